@@ -1,0 +1,18 @@
+"""Names for the array types that cross module boundaries."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to, for arrays that caches and callers share."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

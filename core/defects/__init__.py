@@ -1,0 +1,1 @@
+"""Anomalous points grouped into defects, and their measures."""

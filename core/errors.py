@@ -1,0 +1,5 @@
+"""Failures that are the user's to know about."""
+
+
+class RakelightError(ValueError):
+    """Bad input. The message is one sentence for the user, naming the cause."""

@@ -1,0 +1,1 @@
+"""Neighbours, thinning, normals and the reference surface."""

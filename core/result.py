@@ -1,0 +1,74 @@
+"""What every framework returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.defects.defect import Defect
+from rakelight.core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a scan and its settings mean in the part's terms. Lengths are in the scan's unit."""
+
+    spacing: float
+    noise: float
+    """The typical scatter of sound surface about the reference."""
+    detectable_depth: float
+    """The depth from which typical surface is flagged at this λ."""
+    radius: float
+    """The radius of a neighbourhood of k points."""
+    outside_known: bool
+    """False if the sign of the deviation follows a rule of thumb, which `Settings.flip` reverses."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One judgement of every point of a scan, in the scan's order. Arrays are read-only."""
+
+    labels: Bools
+    """True for an anomaly. Such a point is always assessed."""
+    scores: Floats
+    """Finite, and higher where more anomalous."""
+    deviation: Floats
+    """Signed distance from the reference surface: negative where material is missing."""
+    assessed: Bools
+    normals: Floats
+    """(N, 3) outward unit normals of the reference surface."""
+    settings: Settings
+    """As used: no slider is None."""
+    automatic: Settings
+    """The same, with every slider at the value chosen for this scan."""
+    facts: Facts
+    measure: Callable[[Bools], tuple[Defect, ...]] = field(repr=False)
+    """Groups any labels of this scan into measured defects."""
+    manual: Bools | None = None
+    """True where a person set the label, or None if nobody did."""
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def defects(self) -> tuple[Defect, ...]:
+        """Measured on first use, so that colours need not wait."""
+        return self.measure(self.labels)
+
+    @cached_property
+    def defect_id(self) -> Ints:
+        """The number of each point's defect, or 0."""
+        numbers = np.zeros(len(self.labels), np.int32)
+        for defect in self.defects:
+            numbers[defect.indices] = defect.number
+        return numbers
+
+    def relabelled(self, labels: Bools, manual: Bools | None = None) -> Self:
+        """This result with other labels, whose defects are measured afresh."""
+        return replace(self, labels=labels, assessed=self.assessed | labels, manual=manual)
+
+    def reference(self, points: Floats) -> Floats:
+        """X in Y = X + A + E: the scan's `points` moved onto the reference surface."""
+        moved: Floats = points - self.deviation[:, None] * self.normals
+        return moved

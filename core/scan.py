@@ -1,0 +1,53 @@
+"""One 3D scan, as read from a file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rakelight.core.arrays import Array, Floats, Ints, read_only
+from rakelight.core.errors import RakelightError
+
+MILLIMETRES_PER_UNIT = {"µm": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """The valid points of a scan in file order, with everything that an export must give back."""
+
+    points: Floats
+    """(N, 3) float64, finite and read-only."""
+    fields: dict[str, Array] = field(default_factory=dict)
+    """Per-point values, N rows each."""
+    unit: str | None = None
+    """A key of `MILLIMETRES_PER_UNIT`, or None if unknown."""
+    faces: Ints | None = None
+    """(F, 3) triangles of a mesh, anticlockwise seen from outside."""
+    viewpoint: Floats | None = None
+    """Where the scanner stood, as (x, y, z, 1), or the direction towards it, as (x, y, z, 0)."""
+    source_rows: Ints | None = None
+    """Each point's record in the file, or None if no record was skipped."""
+    grid: tuple[int, int] | None = None
+    """Rows and columns of a gridded scan, whose records run row by row from the top."""
+    skipped: int = 0
+    """Records that held no valid point."""
+    notices: tuple[str, ...] = ()
+    """What the user should know about how the file was read."""
+    path: Path | None = None
+
+    def __post_init__(self) -> None:
+        points = np.ascontiguousarray(self.points, dtype=np.float64)
+        if points.ndim != 2 or points.shape[1] != 3:
+            raise RakelightError(f"Points must be an (N, 3) array, not one of shape {points.shape}.")
+        if not np.isfinite(points).all():
+            raise RakelightError("Points must be finite: remove the rows that hold NaN or infinity.")
+        object.__setattr__(self, "points", read_only(points))
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+
+def as_scan(source: Scan | ArrayLike) -> Scan:
+    """`source` itself, or a scan of a copy of its points."""
+    return source if isinstance(source, Scan) else Scan(np.array(source, dtype=np.float64))
