@@ -1,0 +1,144 @@
+"""The drawings of the sample parts. Every number is a dimension, in millimetres or radians."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rakelight.core.arrays import Array, Bools
+from rakelight.core.samples.faces import Face
+from rakelight.core.samples.flaws import Flaw
+
+Coordinates = tuple[Array, Array, Array]
+FULL_TURN = (0, 2 * np.pi)
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    faces: tuple[Face, ...]
+    flaws: tuple[Flaw, ...]
+    """All on the first face."""
+    noise: float
+    """The standard deviation of the scanner in every direction."""
+    viewpoint: tuple[float, float, float, float] | None = None
+
+
+def _wing(u: Array, v: Array) -> Coordinates:
+    """A crowned pressing that tapers to the nose, with a soft shoulder and a flared wheel arch."""
+    crown = -(u**2) / 1100 - v**2 / 330
+    shoulder = -2.2 * np.tanh((v - 46 - 0.04 * u) / 15)
+    flare = 4.5 * np.exp(-(((np.hypot(u + 38, v + 84) - 44) / 24) ** 2))
+    return u + 0.08 * v, v - (v + 70) * ((u - 120) / 240) ** 2 * 0.2, crown + shoulder + flare
+
+
+def _wheel_arch(u: Array, v: Array) -> Bools:
+    return np.asarray(np.hypot(u + 38, v + 84) < 50)
+
+
+def _knob(polar: Array, azimuth: Array) -> Coordinates:
+    """A flattened superellipsoid with five lobes."""
+    out, up = np.sin(polar), np.cos(polar)
+    radius = (np.abs(out / 56) ** 2.6 + np.abs(up / 25) ** 2.6) ** (-1 / 2.6)
+    lobed = radius * out * (1 + 0.085 * (radius * out / 56) ** 5 * np.cos(5 * azimuth))
+    return lobed * np.cos(azimuth), lobed * np.sin(azimuth), radius * up
+
+
+def _bend(along: Array, around: Array) -> Coordinates:
+    """A tube of radius 24 that turns a right angle of radius 80 between two straights."""
+    angle = np.clip(along / 80, 0, np.pi / 2)
+    straight, out = along - 80 * angle, 80 - 24 * np.sin(around)
+    return (
+        out * np.cos(angle) - straight * np.sin(angle),
+        out * np.sin(angle) + straight * np.cos(angle),
+        24 * np.cos(around),
+    )
+
+
+def _blade(span: Array, chord: Array) -> Coordinates:
+    """A swept, cambered and twisted sheet."""
+    across = chord * (46 + 0.1 * span - span**2 / 900) + span**2 / 650
+    return span, across, across * span / 260 - across**2 / 260
+
+
+def _wall(radius: float, heights: tuple[float, float], x: float = 0, y: float = 0, *, bore: bool) -> Face:
+    sense = -1 if bore else 1
+    return Face(lambda u, z: (x + radius * np.cos(u), y + sense * radius * np.sin(u), z), FULL_TURN, heights)
+
+
+def _ring(inner: float, outer: float, z: float, holes: Callable[[Array, Array], Array], *, up: bool) -> Face:
+    return Face(
+        lambda x, y: (x, y if up else -y, z),
+        (-outer, outer),
+        (-outer, outer),
+        lambda x, y: (np.hypot(x, y) < inner) | (np.hypot(x, y) > outer) | holes(x, y),
+    )
+
+
+def _flange() -> tuple[Face, ...]:
+    """A disc with a hub, a bore and four bolt holes."""
+
+    def holes(x: Array, y: Array) -> Array:
+        return np.hypot(np.abs(x) - 34, np.abs(y) - 34) < 5.5
+
+    return (
+        _ring(21, 62, 12, holes, up=True),
+        _ring(12, 21, 24, holes, up=True),
+        _ring(12, 62, 0, holes, up=False),
+        _wall(62, (0, 12), bore=False),
+        _wall(21, (12, 24), bore=False),
+        _wall(12, (0, 24), bore=True),
+        *(_wall(5.5, (0, 12), x, y, bore=True) for x in (-34, 34) for y in (-34, 34)),
+    )
+
+
+PARTS = {
+    "panel": Part(
+        "Car wing panel",
+        (Face(_wing, (-120, 120), (-70, 70), _wheel_arch),),
+        (
+            Flaw("dent", (62, -26), depth=0.9, width=30),
+            Flaw("bump", (-72, 14), depth=0.55, width=18),
+            Flaw("pit", (84, 20), depth=1.3, width=6.5),
+            Flaw("scratch", (4, 10), depth=0.35, width=4.5, run=56),
+        ),
+        noise=0.02,
+        viewpoint=(0, 0, 600, 1),
+    ),
+    "casting": Part(
+        "Cast hand knob",
+        (Face(_knob, (0, np.pi), FULL_TURN),),
+        (
+            Flaw("dent", (0.8, 5.2), depth=1.0, width=22),
+            Flaw("bump", (0.9, 3.6), depth=0.7, width=14),
+            Flaw("pit", (0.95, 0.3), depth=1.3, width=6),
+            Flaw("scratch", (0.68, 1.7), depth=0.45, width=4, run=32),
+        ),
+        noise=0.03,
+    ),
+    "pipe": Part(
+        "Pipe bend",
+        (Face(_bend, (-40, 166), (-np.pi, np.pi)),),
+        (
+            Flaw("dent", (104, 0.15), depth=1.0, width=22),
+            Flaw("bump", (-16, 0), depth=0.6, width=14),
+            Flaw("pit", (144, -0.1), depth=1.3, width=6.5),
+            Flaw("scratch", (42, 0.1), depth=0.4, width=4.5, run=44),
+        ),
+        noise=0.025,
+    ),
+    "flange": Part(
+        "Machined flange",
+        _flange(),
+        (
+            Flaw("dent", (42, 0), depth=0.6, width=20),
+            Flaw("bump", (-42, 2), depth=0.4, width=14),
+            Flaw("pit", (3, 42), depth=1.3, width=6.5),
+            Flaw("scratch", (0, -44), depth=0.3, width=4.5, run=32),
+        ),
+        noise=0.012,
+    ),
+    "flawless": Part(
+        "Flawless fan blade", (Face(_blade, (-110, 110), (-1, 1)),), (), noise=0.02, viewpoint=(0, 0, 600, 1)
+    ),
+}
