@@ -1,0 +1,4 @@
+"""What turns a detection into an inspection: corrections, tolerances, verdicts, and the files that keep them.
+
+All are immutable values. Start at `findings.inspect`.
+"""

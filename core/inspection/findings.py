@@ -1,0 +1,93 @@
+"""From a scan to its corrected result and verdicts: the one path that the window and the commands share."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rakelight.core.arrays import Bools
+from rakelight.core.defects.defect import Defect
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.verdicts import Verdict, judge_defect, judge_part, worth_reporting
+from rakelight.core.inspector import Inspector
+from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.result import Result
+from rakelight.core.scan import Scan
+from rakelight.core.settings import Settings
+
+DETECTING = 0.9
+"""Detection's share of the progress bar. Measuring takes the rest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """All that an inspection found. Nothing in it is left to compute."""
+
+    result: Result
+    """Corrected, and without the marks that are too small to report. This is what is exported."""
+    verdict: Verdict
+    defect_verdicts: dict[int, Verdict]
+    """By the defect's number."""
+    assessed_share: float
+    """Of the points that are not excluded."""
+    too_small: int
+    """Marks that were left out."""
+    unit: str | None
+    tolerances: Tolerances
+    edits: Edits
+
+
+def inspect(
+    scan: Scan,
+    settings: Settings | None = None,
+    tolerances: Tolerances | None = None,
+    edits: Edits | None = None,
+    *,
+    progress: Progress = silent,
+) -> Findings:
+    """Detect, correct, measure and judge. To keep stages between calls, use its two halves instead."""
+    edits = edits or Edits()
+    detected = inspector_for(scan, edits).run(settings, progress=portion(progress, 0, DETECTING))
+    progress("Measuring defects", DETECTING)
+    return conclude(detected, scan.unit, tolerances or Tolerances(), edits)
+
+
+def inspector_for(scan: Scan, edits: Edits) -> Inspector:
+    """The first half of `inspect`. It serves for as long as `edits.excluded` stays equal."""
+    if len(edits.excluded) == len(scan) > 0:
+        raise RakelightError("Every point is excluded, so there is nothing to inspect.")
+    return Inspector(scan, excluded=edits.excluded.mask(len(scan)) if edits.excluded else None)
+
+
+def conclude(detected: Result, unit: str | None, tolerances: Tolerances, edits: Edits) -> Findings:
+    """The second half of `inspect`. It measures defects, which can take a while."""
+    corrected = edits.applied_to(detected)
+    small = {
+        defect
+        for defect in corrected.defects
+        if not worth_reporting(defect, tolerances, unit) and not _painted(defect, corrected)
+    }
+    result = _without(corrected, small) if small else corrected
+    verdicts = {defect.number: judge_defect(defect, tolerances, unit) for defect in result.defects}
+    share = int(np.count_nonzero(result.assessed)) / (len(result.assessed) - len(edits.excluded))
+    verdict = judge_part(verdicts, tolerances, unit, share, result.facts.detectable_depth)
+    return Findings(result, verdict, verdicts, share, len(small), unit, tolerances, edits)
+
+
+def _painted(defect: Defect, result: Result) -> bool:
+    return result.manual is not None and bool(result.manual[defect.indices].any())
+
+
+def _without(result: Result, dropped: set[Defect]) -> Result:
+    """`result` less some defects. The others close up their numbers and keep their measures."""
+    labels = result.labels.copy()
+    for defect in dropped:
+        labels[defect.indices] = False
+    others = (defect for defect in result.defects if defect not in dropped)
+    kept = tuple(replace(defect, number=number) for number, defect in enumerate(others, 1))
+
+    def measure(asked: Bools) -> tuple[Defect, ...]:
+        return kept if np.array_equal(asked, labels) else result.measure(asked)
+
+    return replace(result.relabelled(labels, result.manual), measure=measure)

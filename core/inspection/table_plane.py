@@ -1,0 +1,91 @@
+"""Finding the table that a part was scanned on."""
+
+import numpy as np
+from scipy.spatial import Delaunay, QhullError
+
+from rakelight.core.arrays import Bools, Floats
+from rakelight.core.errors import RakelightError
+from rakelight.core.scan import Scan
+
+SAMPLE_SIZE = 5_000
+TRIALS = 1_000
+"""Random triples: enough to hit a plane that holds a fifth of the points left, 9,996 times in 10,000."""
+PLANES = 4
+"""The largest planes that are tried, since faces of the part may be larger than the table."""
+SEARCH_BAND = 0.004
+"""Half the thickness of a plane until its scatter is known, as a share of the scan's size."""
+BAND_IN_DEVIATIONS = 5
+"""Half its thickness afterwards: wide enough that noise leaves no specks of table behind."""
+REFITS = 5
+LEAST_SHARE = 0.05
+"""Of the scan, for the table and for the part."""
+MOST_BELOW = 0.1
+"""Points under the table, such as the floor or reflections, for each point of the part."""
+LEAST_HEIGHT = 0.01
+"""Of the part, as a share of the scan's size: anything lower is a mark on a flat sheet."""
+LEAST_AROUND = 0.25
+"""Of the table, seen beside the part. A part's own flat underside has none."""
+
+
+def find_table(scan: Scan) -> Bools:
+    """The points on or under the plane that the rest of the scan stands on.
+
+    A table is a large plane that has the part on one side and reaches out around it.
+    """
+    rng = np.random.default_rng(0)
+    points = scan.points[rng.choice(len(scan), min(len(scan), SAMPLE_SIZE), replace=False)]
+    left = points
+    for _ in range(PLANES):
+        if len(left) < max(3, LEAST_SHARE * len(points)):
+            break
+        size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
+        origin, axes, band = _largest_plane(left, SEARCH_BAND * size, rng)
+        heights = (points - origin) @ axes[2]
+        if np.count_nonzero(heights < -band) > np.count_nonzero(heights > band):
+            axes = -axes
+        if _carries_a_part((points - origin) @ axes.T, band, size) and _faces_scanner(scan, origin, axes[2]):
+            return np.asarray(scan.points @ axes[2] <= origin @ axes[2] + band)
+        left = left[np.abs((left - origin) @ axes[2]) > band]
+    raise RakelightError("No table was found: the scan has no flat surface that the rest stands on.")
+
+
+def _largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
+    """RANSAC, then least squares: a point of the plane, its axes with the normal last, and half its thickness."""
+    centred = points - points[0]
+    a, b, c = centred[rng.integers(len(points), size=(3, TRIALS))]
+    normals = np.cross(b - a, c - a)
+    distances = np.abs(centred @ normals.T - np.einsum("ij,ij->i", a, normals))
+    near = distances < band * np.linalg.norm(normals, axis=1)
+    members = points[near[:, near.sum(axis=0).argmax()]]
+    if len(members) < 3:
+        return points[0], np.eye(3), band
+    for _ in range(REFITS):
+        origin = members.mean(axis=0)
+        axes = np.linalg.eigh(np.cov(members.T))[1].T[::-1]
+        deviation = 1.4826 * float(np.median(np.abs((members - origin) @ axes[2])))
+        # The floor serves noise-free and quantised scans, and the ceiling stops a curved face from growing.
+        fitted = float(np.clip(BAND_IN_DEVIATIONS * deviation, band / 10, band * 4))
+        members = points[np.abs((points - origin) @ axes[2]) <= fitted]
+    return origin, axes, fitted
+
+
+def _carries_a_part(local: Floats, band: float, size: float) -> bool:
+    """Whether the plane z = 0 of the points `local` is a table."""
+    heights = local[:, 2]
+    table, part = local[np.abs(heights) <= band], local[heights > band]
+    if len(table) < LEAST_SHARE * len(local) or len(part) < max(3, LEAST_SHARE * len(local)):
+        return False
+    if np.count_nonzero(heights < -band) > MOST_BELOW * len(part):
+        return False
+    if np.median(part[:, 2]) < max(LEAST_HEIGHT * size, 2 * band):
+        return False
+    try:
+        beside = Delaunay(part[:, :2]).find_simplex(table[:, :2]) < 0
+    except QhullError:  # The part is a sheet on its edge, and covers nothing.
+        return True
+    return bool(beside.mean() >= LEAST_AROUND)
+
+
+def _faces_scanner(scan: Scan, origin: Floats, up: Floats) -> bool:
+    """False where the supposed part is a hollow behind the plane."""
+    return scan.viewpoint is None or bool((scan.viewpoint[:3] - scan.viewpoint[3] * origin) @ up > 0)
