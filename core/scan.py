@@ -19,7 +19,7 @@ class Scan:
     points: Floats
     """(N, 3) float64, finite and read-only."""
     fields: dict[str, Array] = field(default_factory=dict)
-    """Per-point values, N rows each."""
+    """Per-point values, N rows each: numbers, or strings for a table's text column."""
     unit: str | None = None
     """A key of `MILLIMETRES_PER_UNIT`, or None if unknown."""
     faces: Ints | None = None
@@ -30,6 +30,8 @@ class Scan:
     """Each point's record in the file, or None if no record was skipped."""
     grid: tuple[int, int] | None = None
     """Rows and columns of a gridded scan, whose records run row by row from the top."""
+    height_map: bool = False
+    """True if the file held only heights, so that pitch and scale came from `ReadOptions`."""
     skipped: int = 0
     """Records that held no valid point."""
     notices: tuple[str, ...] = ()

@@ -1,0 +1,46 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rakelight.core.errors import RakelightError
+
+
+@contextmanager
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path with the same extension, which replaces `path` if the block succeeds.
+
+    Any exception leaves an earlier file whole and nothing else behind.
+    """
+    target = Path(os.path.realpath(path))
+    temporary = target.parent / f".rakelight-{secrets.token_hex(6)}{Path(path).suffix}"
+    try:
+        if not target.parent.is_dir():
+            raise RakelightError(f"Cannot write {target.name}: the folder {target.parent} does not exist.")
+        if target.is_dir():
+            raise RakelightError(f"Cannot write {target.name}: it is a folder.")
+        # Renaming needs no permission on the file that it replaces.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise RakelightError(f"Cannot write {target.name}: the file is read-only.")
+        temporary.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        with temporary.open("r+b") as file:
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    except OSError as error:
+        raise RakelightError(f"Cannot write {target.name}: {cause(error)}.") from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def cause(error: OSError) -> str:
+    """The system's own words for a failure, as the end of a sentence."""
+    text = (error.strerror or str(error)).rstrip(".")
+    return text[:1].lower() + text[1:]

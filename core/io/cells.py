@@ -1,0 +1,88 @@
+"""How a line of text divides into cells, and a cell becomes a number."""
+
+import csv
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rakelight.core.errors import RakelightError
+
+COMMENT_MARKS = ("#", "//", "%")
+
+_SEPARATORS = (";", "\t", "|", ",", None)
+_WORD = re.compile(r'"((?:[^"]|"")*)"|(\S+(?: [\[(][^\])]*[\])])?)')
+"""A cell between white space: quoted, or with any unit in brackets that follows it."""
+
+_MISSING = re.compile(r"|-+|\*+|n/?a|null|none|-?nan\(\w*\)|#[\w/]+[!?]?|-?1[.,]#\w+", re.IGNORECASE)
+"""No value, as people, spreadsheets and C libraries write it."""
+
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+(\{mark}\d*)?")
+    for mark, other in (".,", ",.")
+}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A separator, or None for white space, and a decimal mark."""
+
+    separator: str | None
+    decimal: str
+
+    def cells(self, line: str) -> list[str]:
+        """The line's cells, without quotes and padding."""
+        if self.separator is None:
+            return [quoted.replace('""', '"') or plain for quoted, plain in _WORD.findall(line)]
+        row = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+        return [cell.strip() for cell in row]
+
+    def number(self, cell: str) -> float | None:
+        """The cell's value: NaN if it says that there is none, and None if it is text."""
+        if not cell.isascii():
+            cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+        if _GROUPED[self.decimal].fullmatch(cell):
+            cell = re.sub(rf"[^\d\{self.decimal}-]", "", cell)
+        try:
+            if "_" not in cell and (self.decimal == "." or "." not in cell):
+                return float(cell.replace(self.decimal, "."))
+        except ValueError:
+            pass
+        return math.nan if _MISSING.fullmatch(cell) else None
+
+    def numbers_in(self, cells: Sequence[str]) -> int:
+        """How many cells are numbers."""
+        return sum(bool(cell) and self.number(cell) is not None for cell in cells)
+
+
+def sniff(lines: Sequence[str]) -> Dialect:
+    """The dialect under which most of the text is numbers."""
+
+    def merit(dialect: Dialect) -> tuple[int, int]:
+        rows = [dialect.cells(line) for line in lines]
+        found = [
+            cell for row in rows if len(row) > 2 for cell in row if cell and dialect.number(cell) is not None
+        ]
+        marked = sum(dialect.decimal in cell for cell in found)
+        # Counted by length, "1,5 2,5" is two decimals sooner than the whole numbers 1 and 5 around some text.
+        return sum(len(cell) + 1 for cell in found) or max(map(dialect.numbers_in, rows), default=0), marked
+
+    present = [mark for mark in _SEPARATORS if mark is None or any(mark in line for line in lines)]
+    return max((Dialect(separator, decimal) for separator in present for decimal in ".,"), key=merit)
+
+
+def check_commas(dialect: Dialect, rows: Sequence[Sequence[str]], named: bool) -> None:
+    """Refuse rows in which a comma may be a decimal mark or something else."""
+    cells = [cell for row in rows for cell in row]
+    if dialect.separator == "," and not named and not any("." in cell or "," in cell for cell in cells):
+        if any(re.fullmatch(r"0\d+", cell) for row in rows for cell in row[1:]):
+            raise RakelightError("Commas seem to be both separator and decimal mark; save with semicolons.")
+    if dialect.decimal == "," and all(_GROUPED["."].fullmatch(cell) for cell in cells if "," in cell):
+        # Fixed decimals mark every cell of a column, and trimmed ones are not all three digits long.
+        for column in zip(*rows, strict=True):
+            marked = [cell for cell in column if "," in cell]
+            if marked and any(cell.lstrip("-").isdigit() and cell != "0" for cell in column):
+                raise RakelightError(
+                    f"The comma in {marked[0]} may mark decimals or thousands; save without thousands marks."
+                )

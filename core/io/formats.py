@@ -1,0 +1,71 @@
+"""Which module serves which file.
+
+A reader is `read(path, options, progress) -> Records`, and a writer `write(path, scan, progress)`.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from rakelight.core.errors import RakelightError
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file, known by its extension."""
+
+    title: str
+    module: str
+    extensions: tuple[str, ...]
+    signatures: tuple[bytes, ...] = ()
+    """Openings that no other format has, which give away a file with the wrong extension."""
+
+    def load(self) -> ModuleType:
+        """The module that reads or writes the format."""
+        return import_module(f"rakelight.core.io.{self.module}")
+
+
+_PLY = Format("PLY", "ply", (".ply",), (b"ply\n", b"ply\r"))
+_PCD = Format("PCD", "pcd", (".pcd",), (b"# .PCD",))
+_LAS = Format("LAS", "las", (".las", ".laz"), (b"LASF",))
+MASK = Format("Mask image", "mask", (".png",))
+
+READERS = (
+    _PLY,
+    _PCD,
+    Format("Text", "text", (".xyz", ".asc", ".txt", ".csv", ".tsv", ".pts")),
+    Format("PTX", "ptx", (".ptx",)),
+    Format("NumPy", "npy", (".npy", ".npz"), (b"\x93NUMPY",)),
+    Format("STL", "stl", (".stl",)),
+    Format("OBJ", "obj", (".obj",)),
+    Format("OFF", "off", (".off",), (b"OFF\n", b"OFF\r")),
+    Format("VTK", "vtk", (".vtp", ".vtk"), (b"# vtk DataFile", b"<VTKFile")),
+    _LAS,
+    Format("E57", "e57", (".e57",), (b"ASTM-E57",)),
+    Format("X3P", "x3p", (".x3p",)),
+    Format("TIFF", "tiff", (".tif", ".tiff"), (b"II*\0", b"MM\0*")),
+    Format("PNG", "png", (".png",), (b"\x89PNG",)),
+)
+WRITERS = (
+    _PLY,
+    Format("CSV", "text_export", (".csv",)),
+    Format("XYZ", "text_export", (".xyz",)),
+    _PCD,
+    _LAS,
+    Format("VTP", "vtp_export", (".vtp",)),
+    Format("NPZ", "npy", (".npz",)),
+    MASK,
+)
+
+READ_FORMATS = {entry.title: entry.extensions for entry in READERS}
+WRITE_FORMATS = {entry.title: entry.extensions for entry in WRITERS}
+
+
+def format_of(path: Path, among: tuple[Format, ...]) -> Format:
+    """The format that the path's extension names, in any case."""
+    for entry in among:
+        if path.suffix.lower() in entry.extensions:
+            return entry
+    known = ", ".join(extension for entry in among for extension in entry.extensions)
+    raise RakelightError(f"The file's name must end in one of {known}.")

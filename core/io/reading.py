@@ -1,0 +1,72 @@
+"""From a path to a scan, or to one sentence that says why not."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.io.atomic import cause
+from rakelight.core.io.formats import READERS, Format, format_of
+from rakelight.core.io.limits import check_size
+from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.records import Records
+from rakelight.core.progress import Cancelled, Progress, silent
+from rakelight.core.scan import Scan
+
+
+def read(
+    path: str | os.PathLike[str],
+    options: ReadOptions | None = None,
+    *,
+    progress: Progress = silent,
+    **option_values: object,
+) -> Scan:
+    """The valid points of a file, in its order. `option_values` are fields of `ReadOptions`."""
+    path = Path(path)
+    options = (options or ReadOptions()).changed(**option_values)
+    try:
+        progress("Reading", 0.0)
+        # Damaged bytes make overflows and NaN, which `to_scan` counts.
+        with np.errstate(all="ignore"):
+            scan = _records(path, options, progress).to_scan(path, options.unit)
+    except RakelightError as error:
+        error.args = (f"{path.name or path}: {error}",)
+        raise
+    except OSError as error:
+        raise RakelightError(f"Cannot read {path}: {cause(error)}.") from error
+    except MemoryError:
+        raise RakelightError(f"Cannot read {path}: there is not enough memory.") from None
+    progress("Reading", 1.0)
+    return scan
+
+
+def _records(path: Path, options: ReadOptions, progress: Progress) -> Records:
+    kind = _checked_format(path)
+    reader = kind.load()
+    try:
+        records: Records = reader.read(path, options, progress)
+    except (RakelightError, Cancelled, MemoryError):
+        raise
+    except Exception as error:
+        # Each library has exceptions of its own for bytes that make no sense, and none lists them all.
+        raise RakelightError(f"The file is damaged, incomplete or not in {kind.title} format.") from error
+    return records
+
+
+def _checked_format(path: Path) -> Format:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise RakelightError(f"This is a {'folder' if path.is_dir() else 'device or pipe'}, not a file.")
+    kind = format_of(path, READERS)
+    if not size:
+        raise RakelightError("The file is empty.")
+    check_size(size)
+    with path.open("rb") as file:
+        opening = file.read(32)
+    for other in READERS:
+        if other is not kind and opening.startswith(other.signatures):
+            raise RakelightError(
+                f"The file is in {other.title} format, so its name must end in {' or '.join(other.extensions)}."
+            )
+    return kind
