@@ -8,6 +8,8 @@ from rakelight.core.arrays import Bools
 from rakelight.core.defects.defect import Defect
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.table_plane import find_table
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import Verdict, judge_defect, judge_part, worth_reporting
 from rakelight.core.inspector import Inspector
@@ -36,6 +38,7 @@ class Findings:
     unit: str | None
     tolerances: Tolerances
     edits: Edits
+    notices: tuple[str, ...]
 
 
 def inspect(
@@ -51,6 +54,18 @@ def inspect(
     detected = inspector_for(scan, edits).run(settings, progress=portion(progress, 0, DETECTING))
     progress("Measuring defects", DETECTING)
     return conclude(detected, scan.unit, tolerances or Tolerances(), edits)
+
+
+def follow(recipe: Recipe, scan: Scan, *, progress: Progress = silent) -> Findings:
+    """`inspect` as a recipe says, for a scan that was read with its options."""
+    edits = Edits()
+    if recipe.exclude_table:
+        try:
+            edits = edits.exclude(find_table(scan))
+        except RakelightError as no_table:
+            findings = inspect(scan, recipe.settings, recipe.tolerances, progress=progress)
+            return replace(findings, notices=(*findings.notices, str(no_table)))
+    return inspect(scan, recipe.settings, recipe.tolerances, edits, progress=progress)
 
 
 def inspector_for(scan: Scan, edits: Edits) -> Inspector:
@@ -72,7 +87,7 @@ def conclude(detected: Result, unit: str | None, tolerances: Tolerances, edits: 
     verdicts = {defect.number: judge_defect(defect, tolerances, unit) for defect in result.defects}
     share = int(np.count_nonzero(result.assessed)) / (len(result.assessed) - len(edits.excluded))
     verdict = judge_part(verdicts, tolerances, unit, share, result.facts.detectable_depth)
-    return Findings(result, verdict, verdicts, share, len(small), unit, tolerances, edits)
+    return Findings(result, verdict, verdicts, share, len(small), unit, tolerances, edits, result.notices)
 
 
 def _painted(defect: Defect, result: Result) -> bool:

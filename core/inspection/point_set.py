@@ -15,7 +15,7 @@ MOST_BYTES = 2**27
 
 @dataclass(frozen=True, repr=False)
 class PointSet:
-    """Bit i is set if point i belongs. That is small enough for a long undo history, and compares by value."""
+    """Bit i is set if point i belongs. That is small enough for a long undo history."""
 
     bits: int = 0
 

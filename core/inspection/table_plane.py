@@ -50,7 +50,7 @@ def find_table(scan: Scan) -> Bools:
 
 
 def _largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
-    """RANSAC, then least squares: a point of the plane, its axes with the normal last, and half its thickness."""
+    """By RANSAC and least squares: a point of it, its axes with the normal last, and half its thickness."""
     centred = points - points[0]
     a, b, c = centred[rng.integers(len(points), size=(3, TRIALS))]
     normals = np.cross(b - a, c - a)

@@ -1,0 +1,65 @@
+"""How to inspect a kind of part, in a TOML file that people can read and edit."""
+
+import json
+import os
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.versioned import load_versioned, stamp
+from rakelight.core.io.atomic import atomic_write
+from rakelight.core.io.options import ReadOptions
+from rakelight.core.settings import Settings
+
+RECIPE_SUFFIX = ".toml"
+VERSION = 1
+SECTIONS = ("settings", "tolerances", "read")
+
+
+class Recipe(BaseModel):
+    """Everything about an inspection that carries over to another scan."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    exclude_table: bool = Field(False, description="Leave out the table that the part stands on, if any.")
+    settings: Settings = Settings()
+    tolerances: Tolerances = Tolerances()
+    read: ReadOptions = ReadOptions()
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        return load_versioned(Path(path), cls, "recipe", VERSION, _parse)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with atomic_write(path) as temporary:
+            temporary.write_text(self.as_text(), encoding="utf-8")
+
+    def as_text(self) -> str:
+        """Every key with its meaning. One that is not set is there as a comment, ready to fill in."""
+        lines = [f"{key} = {json.dumps(value)}" for key, value in stamp("recipe", VERSION).items()]
+        lines += _entries(self, ["exclude_table"])
+        for name in SECTIONS:
+            section = getattr(self, name)
+            lines += ["", f"[{name}]", *_entries(section, type(section).model_fields)]
+        return "\n".join(lines) + "\n"
+
+
+def _entries(model: BaseModel, keys: Iterable[str]) -> Iterator[str]:
+    for key in keys:
+        value = getattr(model, key)
+        # JSON and TOML write numbers, booleans, strings and lists alike.
+        entry = f"# {key} =" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        yield f"{entry:<32}  # {type(model).model_fields[key].description}"
+
+
+def _parse(text: str) -> object:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(
+            f"{error}; numbers take a decimal point and no unit, and words take quotes"
+        ) from error

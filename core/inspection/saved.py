@@ -1,0 +1,100 @@
+"""An inspection as a JSON file, from which the same findings follow again."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_serializer, field_validator
+
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.source import Source, file_hash
+from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.versioned import load_versioned, stamp
+from rakelight.core.io.atomic import atomic_write
+from rakelight.core.settings import Settings
+
+INSPECTION_SUFFIX = ".rakelight"
+VERSION = 1
+
+Vector = tuple[float, float, float]
+
+
+class Camera(BaseModel):
+    """In the scan's own coordinates."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    position: Vector
+    focal_point: Vector
+    up: Vector
+    parallel_scale: float | None = Field(None, gt=0)
+    """Half the height of an orthographic view, or None for perspective."""
+
+
+class SavedInspection(BaseModel):
+    """To open one: `load`, then `scan.reopen()`, then `findings.inspect` with the rest."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scan: Source
+    settings: Settings = Settings()
+    tolerances: Tolerances = Tolerances()
+    notes: str = ""
+    camera: Camera | None = None
+    edits: Edits = Edits()
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The path of a scan that has moved with this file, or lies beside it, is brought up to date."""
+        file = load_versioned(Path(path), _File, "inspection", VERSION, json.loads)
+        scan = _located(file.scan, Path(path).absolute().parent, file.relative_path)
+        return cls(**{name: getattr(file, name) for name in cls.model_fields} | {"scan": scan})
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        content = stamp("inspection", VERSION)
+        if self.scan.path:
+            with suppress(ValueError):  # On Windows no relative path leads to another drive.
+                content["relative_path"] = Path(os.path.relpath(self.scan.path, Path(path).parent)).as_posix()
+        text = json.dumps(content | self.model_dump(exclude_none=True), indent=2, default=os.fspath)
+        with atomic_write(path) as temporary:
+            temporary.write_text(text + "\n", encoding="ascii")
+
+    def for_changed_scan(self, scan: Source) -> Self:
+        """All that still applies after `ScanChanged`, for the source that `open_as_it_is` returned."""
+        return self.model_copy(update={"scan": scan, "edits": Edits()})
+
+    @field_serializer("edits")
+    def _edits_as_text(self, edits: Edits) -> dict[str, str]:
+        return {name: points.as_text() for name, points in vars(edits).items() if points}
+
+    @field_validator("edits", mode="before")
+    @classmethod
+    def _edits_from_text(cls, edits: object, checked: ValidationInfo) -> object:
+        if not isinstance(edits, dict):
+            return edits
+        sets = {name: PointSet.from_text(str(text)) for name, text in edits.items()}
+        if "scan" in checked.data and any(
+            each.extent > checked.data["scan"].points for each in sets.values()
+        ):
+            raise ValueError("it names points that the scan does not have")
+        return sets
+
+
+class _File(SavedInspection):
+    relative_path: Path | None = None
+    """Of the scan, from the folder of the saved inspection."""
+
+
+def _located(scan: Source, folder: Path, relative: Path | None) -> Source:
+    """At the first likely place that holds the same scan, or else any scan, or else where it was."""
+    if scan.path is None:
+        return scan
+    name = PureWindowsPath(scan.path).name  # It splits at the separators of either system.
+    places = (Path(os.path.normpath(folder / (relative or name))), scan.path, folder / name)
+    found = [place for place in dict.fromkeys(places) if os.path.isfile(place)]  # noqa: PTH113 (never raises)
+    if len(found) > 1:
+        found = [place for place in found if file_hash(place) == scan.sha256] or found
+    return scan.moved_to(found[0]) if found else scan

@@ -1,0 +1,115 @@
+"""Where a scan came from, exactly enough to open it again and to notice if it has changed."""
+
+import hashlib
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from rakelight.core import io, samples
+from rakelight.core.errors import RakelightError
+from rakelight.core.io import ReadOptions
+from rakelight.core.io.atomic import cause
+from rakelight.core.progress import Progress, silent
+from rakelight.core.scan import Scan
+
+
+class ScanMissing(RakelightError):
+    """The file is not where it was. Ask where it is now, and use `Source.moved_to`."""
+
+
+class ScanChanged(RakelightError):
+    """The scan is not the one that was inspected, so edits, which name its points, do not apply."""
+
+
+class SampleChoice(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = samples.FIRST_SAMPLE
+    points: int = samples.DEFAULT_POINTS
+    seed: int = Field(0, ge=0)
+
+
+class Source(BaseModel):
+    """A file or a generated sample, as it was when opened. Get one from `open_file` or `open_sample`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    path: Path | None = None
+    sample: SampleChoice | None = None
+    sha256: str
+    """Of the file, or of a sample's points as little-endian float32."""
+    points: int
+    read: ReadOptions = ReadOptions()
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.path is None) == (self.sample is None):
+            raise ValueError("it must name either a path or a sample")
+        return self
+
+    @property
+    def title(self) -> str:
+        if self.sample:
+            return f"{samples.SAMPLES.get(self.sample.name, self.sample.name)} (generated sample)"
+        return printable(self.path.name if self.path else "")
+
+    def with_unit(self, unit: str | None) -> Self:
+        """After the user has said what the unit is."""
+        return self.model_copy(update={"read": self.read.changed(unit=unit)})
+
+    def moved_to(self, path: str | os.PathLike[str]) -> Self:
+        return self.model_copy(update={"path": Path(path).absolute()})
+
+    def open_as_it_is(self, *, progress: Progress = silent) -> tuple[Scan, "Source"]:
+        """Whatever is there now, changed or not."""
+        if self.sample:
+            scan, source = open_sample(self.sample.name, self.sample.points, self.sample.seed)
+            return replace(scan, unit=self.read.unit or scan.unit), source.with_unit(self.read.unit)
+        if self.path is None or not self.path.is_file():
+            raise ScanMissing(f"The scan {self.title} is no longer at {printable(self.path)}.")
+        return open_file(self.path, self.read, progress=progress)
+
+    def reopen(self, *, progress: Progress = silent) -> Scan:
+        """The very same scan. Raises `ScanMissing` or `ScanChanged`."""
+        scan, now = self.open_as_it_is(progress=progress)
+        if (now.sha256, now.points) != (self.sha256, self.points):
+            raise ScanChanged(f"The scan {self.title} has changed since it was inspected.")
+        return scan
+
+
+def open_file(
+    path: str | os.PathLike[str], options: ReadOptions | None = None, *, progress: Progress = silent
+) -> tuple[Scan, Source]:
+    """`read`, and a record of what was read."""
+    options = options or ReadOptions()
+    scan = io.read(path, options, progress=progress)
+    return scan, Source(
+        path=Path(path).absolute(), sha256=file_hash(Path(path)), points=len(scan), read=options
+    )
+
+
+def open_sample(
+    name: str = samples.FIRST_SAMPLE, points: int = samples.DEFAULT_POINTS, seed: int = 0
+) -> tuple[Scan, Source]:
+    scan = samples.sample(name, points, seed)
+    # Single precision hides the last digits, in which platforms' sines differ.
+    digest = hashlib.sha256(scan.points.astype("<f4").data).hexdigest()
+    return scan, Source(
+        sample=SampleChoice(name=name, points=points, seed=seed), sha256=digest, points=points
+    )
+
+
+def file_hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise RakelightError(f"Cannot read {path}: {cause(error)}.") from error
+
+
+def printable(name: object) -> str:
+    """A file's name, or a message that holds one, with `?` for bytes that are in no encoding."""
+    return str(name).encode(errors="replace").decode()

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from rakelight.core import RakelightError, Scan
+from rakelight.core.inspection.table_plane import find_table
+from rakelight.core.samples import SAMPLES, sample
+
+
+def on_a_table(name, table_points, noise):
+    part, rng = sample(name, 8000).points, np.random.default_rng(0)
+    part = part - (*part[:, :2].mean(axis=0), part[:, 2].min())
+    table = np.c_[rng.uniform(-150, 150, (table_points, 2)), rng.normal(0, noise, table_points)]
+    return np.r_[table, part]
+
+
+@pytest.mark.parametrize("name", ["casting", "pipe", "flange"])
+@pytest.mark.parametrize(("table_points", "noise"), [(2500, 0.05), (30_000, 0.2), (8000, 0)])
+@pytest.mark.parametrize("scale", [1, 0.001])
+def test_finds_the_table_in_any_pose_and_unit(name, table_points, noise, scale):
+    points = on_a_table(name, table_points, noise)
+    table = find_table(Scan(Rotation.from_rotvec([2, 1, 0.3]).apply(points) * scale + 5e5 * scale))
+    assert table[:table_points].all()
+    assert not table[points[:, 2] > 2].any()
+
+
+def test_the_floor_goes_with_the_table():
+    points = on_a_table("casting", 8000, 0.05)
+    points[:300, 2] -= 80
+    assert find_table(Scan(points))[:8000].all()
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_part_alone_has_no_table(name):
+    with pytest.raises(RakelightError, match="No table"):
+        find_table(sample(name, 8000))
+
+
+def test_a_hollow_in_a_flat_surface_is_not_a_part_on_a_table():
+    x, y = np.random.default_rng(0).uniform(-50, 50, (2, 8000))
+    road = np.c_[x, y, np.minimum(0, np.hypot(x, y) - 20)]
+    assert find_table(Scan(road, viewpoint=np.array([0, 0, -1.0, 0]))).mean() > 0.8
+    with pytest.raises(RakelightError, match="No table"):
+        find_table(Scan(road, viewpoint=np.array([0, 0, 1.0, 0])))
+
+
+@pytest.mark.parametrize("points", [np.zeros((0, 3)), np.ones((50, 3)), np.outer(np.arange(50), [1, 2, 3])])
+def test_degenerate_scans_have_no_table(points):
+    with pytest.raises(RakelightError, match="No table"):
+        find_table(Scan(points))

@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+
+from rakelight.core import RakelightError
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.findings import conclude, inspect
+from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.verdicts import judge_defect
+from rakelight.core.samples import generate, sample
+
+DENTS = [(30, 50, 1.0, 5), (70, 50, 0.6, 1), (70, 80, 0.3, 4)]
+
+
+def findings(result, unit="mm", edits=None, **limits):
+    return conclude(result, unit, Tolerances(**limits), edits or Edits())
+
+
+@pytest.mark.parametrize(
+    ("name", "passing", "failing", "reason"),
+    [
+        ("max_depth_mm", 0.5, 0.4, "Depth 0.5 mm is over 0.4 mm."),
+        ("max_length_mm", 10, 0, "Length 10 mm is over 0 mm."),
+        ("max_area_mm2", 40, 39, "Area 40 mm² is over 39 mm²."),
+        ("min_width_to_depth", 10, 11, "Width/depth 10 is under 11."),
+    ],
+)
+def test_a_defect_passes_up_to_each_limit(make_defect, name, passing, failing, reason):
+    assert judge_defect(make_defect(), Tolerances(**{name: passing}), "mm").outcome == "pass"
+    verdict = judge_defect(make_defect(), Tolerances(**{name: failing}), "mm")
+    assert (verdict.outcome, verdict.reason) == ("fail", reason)
+
+
+def test_measures_are_converted_to_millimetres(make_defect):
+    defect = make_defect(depth=0.0005, length=0.01, area=40e-6)
+    verdict = judge_defect(defect, Tolerances(max_depth_mm=0.4, max_length_mm=11, max_area_mm2=39), "m")
+    assert verdict.reasons == ("Depth 0.5 mm is over 0.4 mm.", "Area 40 mm² is over 39 mm².")
+
+
+def test_a_near_miss_shows_enough_digits(make_defect):
+    verdict = judge_defect(make_defect(depth=0.500012), Tolerances(max_depth_mm=0.5), "mm")
+    assert verdict.reason == "Depth 0.50001 mm is over 0.5 mm."
+
+
+@pytest.mark.parametrize(
+    ("unit", "limits", "outcome", "reason"),
+    [
+        ("mm", {}, "inconclusive", "No tolerances"),
+        ("mm", {"report_from_depth_mm": 5}, "inconclusive", "No tolerances"),
+        ("mm", {"max_depth_mm": 1.1}, "pass", ""),
+        ("mm", {"max_depth_mm": 0.5}, "fail", "Defects 1 and 2 are out"),
+        ("mm", {"max_count": 3}, "pass", ""),
+        ("mm", {"max_count": 0}, "fail", "3, is over 0"),
+        ("mm", {"max_count": 2, "report_from_depth_mm": 0.4}, "pass", ""),
+        (None, {"max_depth_mm": 0.1}, "inconclusive", "unit is unknown"),
+        (None, {"max_depth_mm": 100}, "inconclusive", "unit is unknown"),
+        (None, {"max_count": 2, "report_from_depth_mm": 0.4}, "inconclusive", "unit is unknown"),
+        (None, {"max_count": 2, "max_depth_mm": 1}, "fail", "is over 2"),
+        (None, {"min_width_to_depth": 6}, "fail", "Defect 1 is out"),
+        (None, {"max_count": 3}, "pass", ""),
+    ],
+)
+def test_the_parts_verdict(plate, unit, limits, outcome, reason):
+    verdict = findings(plate(DENTS, 0.1), unit, **limits).verdict
+    assert verdict.outcome == outcome
+    assert reason in verdict.reason
+
+
+def test_too_little_assessed_cannot_pass_but_can_fail(plate):
+    result = plate(DENTS, 0.1, assessed=np.arange(10_000) >= 2000)
+    assert findings(result, max_depth_mm=2).verdict.reason.startswith("Only 80% of the surface")
+    assert findings(result, max_depth_mm=2, min_assessed_percent=80).verdict.outcome == "pass"
+    assert findings(result, max_depth_mm=0.5).verdict.outcome == "fail"
+
+
+def test_excluded_points_do_not_count_against_coverage(plate):
+    table = np.arange(10_000) < 2000
+    found = findings(plate(DENTS, 0.1, assessed=~table), edits=Edits().exclude(table), max_depth_mm=2)
+    assert (found.assessed_share, found.verdict.outcome) == (1, "pass")
+
+
+@pytest.mark.parametrize("limits", [{"max_depth_mm": 0.5}, {"max_count": 0, "report_from_depth_mm": 0.5}])
+def test_a_threshold_too_high_to_see_a_fault_cannot_pass(plate, limits):
+    verdict = findings(plate(DENTS, 2), **limits).verdict
+    assert verdict.outcome == "inconclusive"
+    assert "only from about 2 mm" in verdict.reason
+
+
+def test_small_marks_leave_the_table_and_the_labels(plate):
+    found = findings(plate(DENTS, 0.1), report_from_length_mm=6)
+    assert [(d.number, round(d.depth, 1)) for d in found.result.defects] == [(1, 1.0), (2, 0.3)]
+    assert np.array_equal(found.result.defect_id > 0, found.result.labels)
+    assert found.too_small == 1
+
+
+def test_a_short_mark_that_is_too_deep_or_painted_is_still_reported(plate):
+    assert findings(plate(DENTS, 0.1), report_from_length_mm=6, max_depth_mm=0.5).too_small == 0
+    painted = findings(plate(DENTS, 2), edits=Edits().paint(np.array([0])), report_from_length_mm=6)
+    assert len(painted.result.defects) == 1
+
+
+@pytest.mark.parametrize("value", [-1, float("nan"), "deep"])
+def test_bad_tolerances_are_named(value):
+    with pytest.raises(RakelightError, match="max_depth_mm"):
+        Tolerances().changed(max_depth_mm=value)
+
+
+def test_excluding_a_dent_takes_it_out_of_a_real_inspection():
+    made = generate(points=15_000)
+    dent = made.defects[0]
+    region = np.linalg.norm(made.scan.points - dent.position, axis=1) < dent.width
+    whole = inspect(made.scan, tolerances=Tolerances(max_depth_mm=0.5))
+    assert whole.verdict.outcome == "fail"
+    assert whole.result.labels[dent.indices].mean() > 0.3
+    assert not inspect(made.scan, edits=Edits().exclude(region)).result.assessed[region].any()
+
+
+def test_excluding_everything_is_refused():
+    with pytest.raises(RakelightError, match="Every point is excluded"):
+        inspect(sample(points=3000), edits=Edits().keep_only(np.zeros(3000, bool)))
