@@ -1,0 +1,53 @@
+"""All three frameworks on one scan."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from rakelight.core.arrays import Bools, Ints
+from rakelight.core.evaluation.metrics import Confusion, auroc
+from rakelight.core.inspector import Inspector
+from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.scan import Scan
+from rakelight.core.settings import FRAMEWORKS, FrameworkName, Settings
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How one framework did. The last two are None without true labels."""
+
+    framework: FrameworkName
+    flagged: int
+    defects: int
+    seconds: float
+    confusion: Confusion | None
+    auroc: float | None
+
+
+def compare(
+    scan: Scan,
+    truth: Ints | None = None,
+    settings: Settings | None = None,
+    excluded: Bools | None = None,
+    *,
+    progress: Progress = silent,
+) -> list[Comparison]:
+    """Each framework starts from nothing, with automatic sliders, since they mean something else in each."""
+    automatic = (settings or Settings()).changed(lam=None, k=None, smoothness=None)
+    rows = []
+    for done, framework in enumerate(FRAMEWORKS):
+        step = portion(progress, done / len(FRAMEWORKS), (done + 1) / len(FRAMEWORKS))
+        start = perf_counter()
+        result = Inspector(scan, excluded=excluded).run(automatic, framework=framework, progress=step)
+        rows.append(
+            Comparison(
+                framework,
+                flagged=int(np.count_nonzero(result.labels)),
+                defects=len(result.defects),
+                seconds=perf_counter() - start,
+                confusion=None if truth is None else Confusion.of(result.labels, truth),
+                auroc=None if truth is None else auroc(result.scores, truth),
+            )
+        )
+    return rows

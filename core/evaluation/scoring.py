@@ -1,0 +1,73 @@
+"""A data set scored scan by scan, and summed up."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from time import perf_counter
+from typing import Self
+
+import numpy as np
+
+from rakelight.core.arrays import Ints
+from rakelight.core.evaluation.metrics import Confusion, auroc
+from rakelight.core.inspector import detect
+from rakelight.core.progress import Progress, silent
+from rakelight.core.scan import Scan
+from rakelight.core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Score:
+    """Of one scan."""
+
+    confusion: Confusion
+    auroc: float | None
+    top_score: float
+    assessed_share: float
+    seconds: float
+
+    @property
+    def has_defects(self) -> bool:
+        return self.confusion.hits + self.confusion.misses > 0
+
+
+def score(scan: Scan, truth: Ints, settings: Settings | None = None, *, progress: Progress = silent) -> Score:
+    start = perf_counter()
+    result = detect(scan, settings, progress=progress)
+    seconds = perf_counter() - start
+    confusion, area = Confusion.of(result.labels, truth), auroc(result.scores, truth)
+    return Score(confusion, area, float(result.scores.max()), float(result.assessed.mean()), seconds)
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Of several scans. A figure that they leave undefined is None."""
+
+    scans: int
+    confusion: Confusion
+    """All points pooled, as in the paper."""
+    mean_dice: float | None
+    """Over the scans that have defects, like `point_auroc`."""
+    point_auroc: float | None
+    scan_auroc: float | None
+    """How well a scan's top score tells damaged parts from good ones."""
+    assessed_share: float | None
+    mean_seconds: float | None
+
+    @classmethod
+    def of(cls, scores: Sequence[Score]) -> Self:
+        damaged = np.array([each.has_defects for each in scores], np.int8)
+        return cls(
+            len(scores),
+            sum((each.confusion for each in scores), Confusion()),
+            _mean(each.confusion.dice for each in scores if each.has_defects),
+            _mean(each.auroc for each in scores),
+            auroc(np.array([each.top_score for each in scores]), damaged),
+            _mean(each.assessed_share for each in scores),
+            _mean(each.seconds for each in scores),
+        )
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
