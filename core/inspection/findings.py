@@ -31,6 +31,8 @@ class Findings:
     verdict: Verdict
     defect_verdicts: dict[int, Verdict]
     """By the defect's number."""
+    corrected: frozenset[int]
+    """The numbers of the defects that a person painted, in whole or in part, or trimmed."""
     assessed_share: float
     """Of the points that are not excluded."""
     too_small: int
@@ -77,20 +79,30 @@ def inspector_for(scan: Scan, edits: Edits) -> Inspector:
 
 def conclude(detected: Result, unit: str | None, tolerances: Tolerances, edits: Edits) -> Findings:
     """The second half of `inspect`. It measures defects, which can take a while."""
-    corrected = edits.applied_to(detected)
-    small = {
-        defect
-        for defect in corrected.defects
-        if not worth_reporting(defect, tolerances, unit) and not _painted(defect, corrected)
-    }
-    result = _without(corrected, small) if small else corrected
+    result = edits.applied_to(detected)
+    unpainted = (defect for defect in result.defects if not _is_painted(defect, result))
+    if small := {defect for defect in unpainted if not worth_reporting(defect, tolerances, unit)}:
+        result = _without(result, small)
     verdicts = {defect.number: judge_defect(defect, tolerances, unit) for defect in result.defects}
     share = int(np.count_nonzero(result.assessed)) / (len(result.assessed) - len(edits.excluded))
     verdict = judge_part(verdicts, tolerances, unit, share, result.facts.detectable_depth)
-    return Findings(result, verdict, verdicts, share, len(small), unit, tolerances, edits, result.notices)
+    corrected = _corrected(detected, result)
+    return Findings(
+        result, verdict, verdicts, corrected, share, len(small), unit, tolerances, edits, result.notices
+    )
 
 
-def _painted(defect: Defect, result: Result) -> bool:
+def _corrected(detected: Result, result: Result) -> frozenset[int]:
+    """The defects that hold a label set by hand, or are what is left of one that did."""
+    if result.manual is None:
+        return frozenset()
+    touched = result.manual.copy()
+    for defect in detected.defects:
+        touched[defect.indices] = result.manual[defect.indices].any()
+    return frozenset(defect.number for defect in result.defects if touched[defect.indices].any())
+
+
+def _is_painted(defect: Defect, result: Result) -> bool:
     return result.manual is not None and bool(result.manual[defect.indices].any())
 
 

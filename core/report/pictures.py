@@ -1,0 +1,150 @@
+"""The report's pictures: overviews that show every defect, and a close-up of each."""
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.defects.defect import Defect
+from rakelight.core.report.canvas import Canvas, Frame, axes_facing
+from rakelight.core.report.plots import round_step
+from rakelight.core.result import Result
+
+COLOURS = {
+    "sound": (205, 211, 218),
+    "defect": (240, 100, 20),
+    "unassessed": (140, 110, 200),
+    "excluded": (242, 238, 226),
+    "low": (25, 95, 175),
+    "level": (240, 240, 238),
+    "high": (205, 70, 20),
+}
+LIGHT = np.array([-0.62, 0.56, 0.55])
+"""Low and from the upper left, in the camera's axes, so that shallow marks show."""
+OVERVIEW, CLOSE_UP = (1400, 700), 300
+"""In pixels. An overview's width is the page's, so two of a compact part fit side by side."""
+MOST_POINTS = 1_000_000
+"""An overview has no pixels for more."""
+MOST_VIEWS = 6
+TILT = 0.45
+"""Overviews look a little from below the picture, so that the part does not seem flat."""
+FAR_SIDE_FROM = 0.2
+"""The share of points hidden in the first view from which the far side is shown too."""
+BADGE = 21
+"""The radius of a defect's number, in pixels."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    number: int
+    target: tuple[float, float]
+    badge: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Picture:
+    uri: str
+    frame: Frame
+    bar: float
+    """The length of the scale bar, in the scan's unit."""
+    markers: Sequence[Marker] = ()
+
+
+def overviews(points: Floats, result: Result, excluded: Bools, defects: Sequence[Defect]) -> list[Picture]:
+    """The broad side, the far side if there is one, then more views until all `defects` have been seen."""
+    drawn = _thinned(np.arange(len(points)))
+    spacing = result.facts.spacing * (len(points) / len(drawn)) ** 0.5
+    cloud, included = points[drawn], points[_thinned(np.flatnonzero(~excluded))]
+    broad, _, long = np.linalg.eigh(np.cov(included.T))[1].T
+    long = long * np.sign(long[np.abs(long).argmax()])
+    # Normals cancel out on a closed part, and then the defects decide which side comes first.
+    outward = result.normals[drawn].mean(axis=0) + 0.2 * np.sum([d.normal for d in defects[:3]], axis=0)
+    directions = [broad if outward @ broad >= 0 else -broad]
+
+    pictures: list[Picture] = []
+    unseen = list(defects)
+    while directions and len(pictures) < MOST_VIEWS:
+        right, up, towards = axes_facing(directions.pop(), long)
+        frame = Frame.around(included, axes_facing(towards - TILT * up, right), OVERVIEW)
+        canvas = Canvas(frame, cloud, spacing)
+        seen = [defect for defect in defects if _shows(canvas, drawn, defect)]
+        if not pictures and 1 - canvas.visible[~excluded[drawn]].mean() > FAR_SIDE_FROM:
+            directions.append(-towards)
+        unseen = [defect for defect in unseen if defect not in seen]
+        if unseen and not directions:
+            directions.append(unseen.pop(0).normal)
+        colour = _label_colours(canvas, result, drawn, excluded)
+        pictures.append(_picture(canvas, colour, _markers(frame, points, seen)))
+    return pictures
+
+
+def close_up(points: Floats, result: Result, defect: Defect) -> Picture:
+    """The deviation about a defect, seen along its normal. Full colour is the defect's depth."""
+    own = points[defect.indices]
+    centre = (own.min(axis=0) + own.max(axis=0)) / 2
+    reach = 1.35 * float(np.linalg.norm(own - centre, axis=1).max()) + 4 * result.facts.spacing
+    near = np.flatnonzero(np.abs(points[:, 0] - centre[0]) < 1.6 * reach)
+    near = near[np.linalg.norm(points[near] - centre, axis=1) < 1.6 * reach]
+    axes = axes_facing(defect.normal, np.array([1.0, 0, 0]))
+    frame = Frame(centre, axes, CLOSE_UP / (2 * reach), CLOSE_UP, CLOSE_UP)
+    canvas = Canvas(frame, points[near], result.facts.spacing)
+    level = canvas.spread(result.deviation[near]) / defect.depth
+    scale = np.transpose([COLOURS[name] for name in ("low", "level", "high")])
+    colour = np.stack([np.interp(level, (-1, 0, 1), channel) for channel in scale], axis=-1)
+    colour = _mixed(colour, "unassessed", canvas.spread(~result.assessed[near]))
+    return _picture(canvas, colour, ())
+
+
+def _thinned(indices: Ints) -> Ints:
+    return indices[np.random.default_rng(0).random(len(indices)) < MOST_POINTS / len(indices)]
+
+
+def _shows(canvas: Canvas, drawn: Ints, defect: Defect) -> bool:
+    """Whether a defect is in plain view, neither hidden nor at a grazing angle."""
+    visible = canvas.visible[np.isin(drawn, defect.indices, kind="table")]
+    facing = abs(defect.normal @ canvas.frame.axes[2]) > 0.35
+    return bool(facing and 2 * visible.sum() >= len(visible))
+
+
+def _label_colours(canvas: Canvas, result: Result, drawn: Ints, excluded: Bools) -> Floats:
+    colour: Floats = np.array(COLOURS["sound"], float)
+    for name, mask in (("unassessed", ~result.assessed), ("excluded", excluded), ("defect", result.labels)):
+        colour = _mixed(colour, name, canvas.spread(mask[drawn]))
+    return colour
+
+
+def _mixed(colour: Floats, name: str, share: Floats) -> Floats:
+    """`colour` with another laid over it where `share` passes a third, so that single points still show."""
+    cover = np.clip(5 * share - 1.2, 0, 1)[..., None]
+    return np.asarray(colour + cover * (COLOURS[name] - colour))
+
+
+def _picture(canvas: Canvas, colour: Floats, markers: Sequence[Marker]) -> Picture:
+    """Lit by the scan's own shape, so that it owes nothing to the detection."""
+    light = 0.5 + 0.75 * np.clip(canvas.normals() @ LIGHT, 0, 1)
+    on_white = 255 + (colour * light[..., None] - 255) * canvas.opacity[..., None]
+    file = io.BytesIO()
+    Image.fromarray(on_white.clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=88, subsampling=0)
+    uri = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return Picture(uri, canvas.frame, round_step(canvas.frame.width / canvas.frame.scale / 12), markers)
+
+
+def _markers(frame: Frame, points: Floats, defects: Sequence[Defect]) -> list[Marker]:
+    """Each number goes on a ring about its defect, where it is clearest of defects and earlier numbers."""
+    outlines = [frame.project(points[d.indices[:: 1 + len(d.indices) // 200]])[:, :2] for d in defects]
+    taken = np.concatenate([np.empty((0, 2)), *outlines])
+    angles = np.radians(np.arange(-45, 315, 30))
+    ring = np.concatenate([BADGE * radius * np.c_[np.cos(angles), np.sin(angles)] for radius in (3, 4.5, 7)])
+    markers = []
+    for defect in defects:
+        target = frame.project(defect.position)[:2]
+        places = np.clip(target + ring, BADGE + 2, (frame.width - BADGE - 2, frame.height - BADGE - 2))
+        room = np.linalg.norm(places[:, None] - taken, axis=-1).min(axis=1)
+        badge = places[np.minimum(room, 2.2 * BADGE).argmax()]
+        taken = np.vstack([taken, badge])
+        markers.append(Marker(defect.number, (target[0], target[1]), (badge[0], badge[1])))
+    return markers

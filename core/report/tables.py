@@ -1,0 +1,104 @@
+"""Findings as plain values, and as CSV and JSON files."""
+
+import csv
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rakelight.core.defects.defect import Defect
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.findings import Findings
+from rakelight.core.inspection.source import Source, printable
+from rakelight.core.io.atomic import atomic_write
+from rakelight.core.io.spreadsheet import as_text
+from rakelight.core.scan import Scan
+
+TABLE_SUFFIXES = (".csv", ".json")
+MEASURES = ("depth", "length", "width", "width_to_depth", "area", "volume")
+COLUMNS = ("number", "kind", *MEASURES, "x", "y", "z", "unit", "points", "manual", "verdict", "reason")
+
+
+def defect_rows(findings: Findings) -> list[dict[str, Any]]:
+    """One for each defect, with the keys of `COLUMNS`. Measures are in the scan's unit."""
+    return [_row(defect, findings) for defect in findings.result.defects]
+
+
+def _row(defect: Defect, findings: Findings) -> dict[str, Any]:
+    verdict = findings.defect_verdicts[defect.number]
+    return {
+        "number": int(defect.number),
+        "kind": defect.kind,
+        **{name: float(getattr(defect, name)) for name in MEASURES},
+        **dict(zip("xyz", defect.position.tolist(), strict=True)),
+        "unit": findings.unit,
+        "points": len(defect.indices),
+        "manual": defect.number in findings.corrected,
+        "verdict": verdict.outcome,
+        "reason": verdict.reason,
+    }
+
+
+def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
+    """All but the per-point values, ready for JSON."""
+    result = findings.result
+    return {
+        "rakelight": version("rakelight"),
+        "scan": printable(source.path or source.title),
+        "sha256": source.sha256,
+        "unit": findings.unit,
+        "verdict": findings.verdict.outcome,
+        "reasons": list(findings.verdict.reasons),
+        "points": len(scan),
+        "skipped_points": int(scan.skipped),
+        "excluded_points": len(findings.edits.excluded),
+        "flagged_points": int(np.count_nonzero(result.labels)),
+        "manual_points": 0 if result.manual is None else int(np.count_nonzero(result.manual)),
+        "assessed_share": findings.assessed_share,
+        "detectable_depth": float(result.facts.detectable_depth),
+        "spacing": float(result.facts.spacing),
+        "noise": float(result.facts.noise),
+        "outside_known": bool(result.facts.outside_known),
+        "too_small_to_report": findings.too_small,
+        "notices": [*scan.notices, *findings.notices],
+        "settings": result.settings.model_dump(),
+        "tolerances": findings.tolerances.model_dump(),
+        "read": source.read.model_dump(),
+        "defects": defect_rows(findings),
+    }
+
+
+def write_table(path: str | os.PathLike[str], scan: Scan, source: Source, findings: Findings) -> None:
+    """The defect table as CSV, or the whole `summary` as JSON, by the extension."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in TABLE_SUFFIXES:
+        raise RakelightError(f"A defect table's name must end in {' or '.join(TABLE_SUFFIXES)}.")
+    if suffix == ".csv":
+        write_csv(path, COLUMNS, defect_rows(findings))
+    else:
+        write_json(path, summary(scan, source, findings))
+
+
+def write_json(path: str | os.PathLike[str], content: object) -> None:
+    with atomic_write(path) as temporary:
+        temporary.write_text(json.dumps(content, indent=2) + "\n", encoding="ascii")
+
+
+def write_csv(
+    path: str | os.PathLike[str], columns: Sequence[str], rows: Iterable[Mapping[str, Any]]
+) -> None:
+    """With a byte order mark, without which Excel misreads anything but ASCII."""
+    with atomic_write(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(columns)
+        table.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return as_text(printable(value))
+    return int(value) if isinstance(value, bool) else value
