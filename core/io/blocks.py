@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import IO, AnyStr, BinaryIO
 
 import numpy as np
 
 from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
+from rakelight.core.io.limits import check_complete
 from rakelight.core.progress import Progress
 
 TEXT_BLOCK = 1 << 19
 """Characters parsed in one call that holds the GIL: about ten milliseconds' worth."""
+
+BLOCK_LINES = 10_000
+"""The same, in lines."""
 
 BINARY_BLOCK = 1 << 24
 """Bytes moved between reports of progress."""
@@ -37,6 +42,16 @@ def text_blocks(file: IO[AnyStr], progress: Progress) -> Iterator[AnyStr]:
         yield block
 
 
+def line_blocks(lines: Iterator[bytes], count: int, things: str) -> Iterator[list[bytes]]:
+    """The next `count` lines, which the file has promised, in blocks."""
+    for start in range(0, count, BLOCK_LINES):
+        wanted = min(BLOCK_LINES, count - start)
+        block = list(islice(lines, wanted))
+        if len(block) < wanted:
+            check_complete(count, start + len(block), things)
+        yield block
+
+
 def read_numbers(file: BinaryIO, progress: Progress) -> Floats:
     """The rest of the file as one run of numbers, whatever its lines."""
     return np.concatenate([np.empty(0), *(numbers(block) for block in text_blocks(file, progress))])
@@ -49,6 +64,16 @@ def numbers(text: bytes) -> Floats:
     except ValueError as error:
         word = str(error).rpartition(": b")[2][:40]
         raise RakelightError(f"The file is damaged: it holds {word} where a number belongs.") from None
+
+
+def number_rows(lines: Sequence[bytes]) -> Floats:
+    """One row of numbers for each line."""
+    widths = {len(line.split()) for line in lines}
+    if len(widths) > 1:
+        raise RakelightError(
+            f"The file is damaged or incomplete: its rows have from {min(widths)} to {max(widths)} values."
+        )
+    return numbers(b" ".join(lines)).reshape(len(lines), -1)
 
 
 def read_bytes(file: BinaryIO, progress: Progress) -> Array:

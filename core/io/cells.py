@@ -9,8 +9,6 @@ from dataclasses import dataclass
 
 from rakelight.core.errors import RakelightError
 
-COMMENT_MARKS = ("#", "//", "%")
-
 _SEPARATORS = (";", "\t", "|", ",", None)
 _WORD = re.compile(r'"((?:[^"]|"")*)"|(\S+(?: [\[(][^\])]*[\])])?)')
 """A cell between white space: quoted, or with any unit in brackets that follows it."""
@@ -57,16 +55,15 @@ class Dialect:
 
 
 def sniff(lines: Sequence[str]) -> Dialect:
-    """The dialect under which most of the text is numbers."""
+    """The dialect that makes most of the text numbers; on a tie, the one with even rows, then with decimals."""
 
-    def merit(dialect: Dialect) -> tuple[int, int]:
+    def merit(dialect: Dialect) -> tuple[int, int, int]:
         rows = [dialect.cells(line) for line in lines]
-        found = [
-            cell for row in rows if len(row) > 2 for cell in row if cell and dialect.number(cell) is not None
-        ]
-        marked = sum(dialect.decimal in cell for cell in found)
-        # Counted by length, "1,5 2,5" is two decimals sooner than the whole numbers 1 and 5 around some text.
-        return sum(len(cell) + 1 for cell in found) or max(map(dialect.numbers_in, rows), default=0), marked
+        found = [[cell for cell in row if cell and dialect.number(cell) is not None] for row in rows]
+        # Counted by length, "1,5 2,5" is two decimals sooner than the numbers 1 and 5 around some text.
+        covered = sum(len(cell) + 1 for row in found if len(row) > 1 for cell in row)
+        widths = {len(row) for row, numbers in zip(rows, found, strict=True) if len(numbers) > 1}
+        return covered, -len(widths), sum(dialect.decimal in cell for row in found for cell in row)
 
     present = [mark for mark in _SEPARATORS if mark is None or any(mark in line for line in lines)]
     return max((Dialect(separator, decimal) for separator in present for decimal in ".,"), key=merit)
@@ -75,9 +72,9 @@ def sniff(lines: Sequence[str]) -> Dialect:
 def check_commas(dialect: Dialect, rows: Sequence[Sequence[str]], named: bool) -> None:
     """Refuse rows in which a comma may be a decimal mark or something else."""
     cells = [cell for row in rows for cell in row]
-    if dialect.separator == "," and not named and not any("." in cell or "," in cell for cell in cells):
-        if any(re.fullmatch(r"0\d+", cell) for row in rows for cell in row[1:]):
-            raise RakelightError("Commas seem to be both separator and decimal mark; save with semicolons.")
+    bare = dialect.separator == "," and not named and all(cell.lstrip("-").isdecimal() for cell in cells)
+    if bare and any(re.fullmatch(r"0\d+", cell) for row in rows for cell in row[1:]):
+        raise RakelightError("Commas seem to be both separator and decimal mark; save with semicolons.")
     if dialect.decimal == "," and all(_GROUPED["."].fullmatch(cell) for cell in cells if "," in cell):
         # Fixed decimals mark every cell of a column, and trimmed ones are not all three digits long.
         for column in zip(*rows, strict=True):

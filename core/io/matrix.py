@@ -30,7 +30,7 @@ def is_height_map(table: Table, options: ReadOptions) -> bool:
     rows, columns = len(table.columns[0]), len(table.columns)
     wide = columns > MOST_COLUMNS
     short = rows <= (LONGEST_STRIP if wide else SQUARISH) * columns
-    if columns == 3 or not (wide or short):
+    if columns == 3 or rows == 1 or not (wide or short):
         return False
     if (wide and short) or columns < 3 or options.pitch or options.height_scale:
         return True

@@ -14,8 +14,8 @@ from rakelight.core.io.colour import CHANNELS, colours
 from rakelight.core.io.comments import comments, viewpoint_stated
 from rakelight.core.io.fields import as_declared, coordinates, flat, named, numeric, one_word, take_points
 from rakelight.core.io.limits import check_complete, check_count
+from rakelight.core.io.mesh import strip_triangles, triangles
 from rakelight.core.io.options import ReadOptions
-from rakelight.core.io.polygons import strip_triangles, triangles
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress, silent
@@ -83,6 +83,8 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         unit=unit_stated(remarks),
         faces=_faces(found),
         viewpoint=viewpoint_stated(remarks),
+        # Mesh editors split vertices along texture seams. An export's rows must stay those of its result.
+        split_vertices=f"{PREFIX}anomaly_label" not in fields,
     )
 
 

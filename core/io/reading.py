@@ -66,7 +66,6 @@ def _checked_format(path: Path) -> Format:
         opening = file.read(32)
     for other in READERS:
         if other is not kind and opening.startswith(other.signatures):
-            raise RakelightError(
-                f"The file is in {other.title} format, so its name must end in {' or '.join(other.extensions)}."
-            )
+            endings = " or ".join(other.extensions)
+            raise RakelightError(f"The file is in {other.title} format, so its name must end in {endings}.")
     return kind

@@ -1,5 +1,6 @@
 """What a reader finds in a file, and the one place where that becomes a scan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 from rakelight.core.arrays import Array, Bools, Floats, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.limits import check_count
+from rakelight.core.io.mesh import first_rows
 from rakelight.core.io.units import MILLIMETRES
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
 
@@ -33,6 +35,8 @@ class Records:
     grid: tuple[int, int] | None = None
     height_map: bool = False
     notices: list[str] = field(default_factory=list)
+    split_vertices: bool = False
+    """True if vertices of a mesh that coincide are one point of the scan."""
 
     def to_scan(self, path: Path, unit: str | None) -> Scan:
         """The valid records. A `unit` that is given replaces the file's."""
@@ -50,11 +54,17 @@ class Records:
             points, unit = points * (MILLIMETRES[unit] / MILLIMETRES["µm"]), "µm"
 
         valid = _finite(points)
-        if invalid := len(points) - np.count_nonzero(valid):
+        if invalid := len(points) - int(np.count_nonzero(valid)):
             notices.append(f"{invalid:,} invalid point{'s' * (invalid != 1)} skipped.")
         if faces is None and not self.height_map and len(empty := _missing_returns(points, valid)):
             notices.append(f"{len(empty):,} points at 0, 0, 0 skipped: scanners write that for no return.")
             valid[empty] = False
+        skipped = len(points) - int(np.count_nonzero(valid))
+        if faces is not None and self.split_vertices:
+            first = first_rows(points)
+            if len(repeats := np.flatnonzero(valid & (first != np.arange(len(points))))):
+                notices.append(f"Repeated vertices were merged: {len(repeats):,} fewer points.")
+                faces, valid[repeats] = first[faces], False
         if not valid.any():
             raise RakelightError("The file holds no valid points.")
 
@@ -69,7 +79,7 @@ class Records:
             source_rows=rows,
             grid=self.grid,
             height_map=self.height_map,
-            skipped=0 if rows is None else len(points) - len(rows),
+            skipped=skipped,
             notices=tuple(notices),
             path=path,
         )
@@ -80,6 +90,21 @@ def faces_among(faces: Ints, kept: Bools) -> Ints | None:
     if not kept.all():
         faces = (np.cumsum(kept) - 1)[faces[kept[faces].all(axis=1)]]
     return faces.astype(np.int32) if len(faces) else None
+
+
+def joined(scans: Sequence[Records]) -> Records:
+    """Several scans as one, which has no single grid or viewpoint. A field that one lacks is 0 there."""
+    if not scans:
+        raise RakelightError("The file holds no points.")
+    if len(scans) == 1:
+        return scans[0]
+    types = {name: values.dtype for scan in scans for name, values in scan.fields.items()}
+    fields = {
+        name: np.concatenate([scan.fields.get(name, np.zeros(len(scan.points), kind)) for scan in scans])
+        for name, kind in types.items()
+    }
+    points = np.concatenate([scan.points for scan in scans])
+    return Records(points, fields, unit=scans[0].unit, notices=[f"{len(scans)} scans were joined."])
 
 
 def camera_at_origin(points: Floats) -> Floats | None:

@@ -1,0 +1,110 @@
+"""E57 (ASTM E2807): one or more scans in metres, each with its pose. Needs the extra `e57`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rakelight.core.arrays import Array, Floats
+from rakelight.core.errors import RakelightError
+from rakelight.core.io.limits import check_complete, check_count
+from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.records import Records, joined
+from rakelight.core.progress import Progress
+
+BLOCK_POINTS = 100_000
+"""Points unpacked in one call that holds the GIL."""
+
+_CARTESIAN = ("cartesianX", "cartesianY", "cartesianZ")
+_SPHERICAL = ("sphericalRange", "sphericalAzimuth", "sphericalElevation")
+
+
+def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
+    """Every scan, placed by its own pose."""
+    try:
+        from pye57 import E57
+    except ImportError:
+        raise RakelightError(
+            'E57 files need an extra: run pip install ".[e57]" in Rakelight\'s folder.'
+        ) from None
+    with E57(str(path)) as file:
+        nodes = [file.data3d[index] for index in range(file.scan_count)]
+        total = sum(node["points"].childCount() for node in nodes)
+        check_count(total)
+        scans: list[Records] = []
+        for node in nodes:
+            if node["points"].childCount():
+                done = sum(len(scan.points) for scan in scans)
+                scans.append(_placed(_columns(file.image_file, node["points"], progress, done, total), node))
+    return joined(scans)
+
+
+def _columns(image: Any, points: Any, progress: Progress, done: int, total: int) -> dict[str, Array]:
+    """Every numeric field in its own range: pye57's readers know few fields, and colours only as bytes."""
+    from pye57 import libe57
+
+    prototype, buffers = libe57.StructureNode(points.prototype()), libe57.VectorSourceDestBuffer()
+    types, block = {}, {}
+    for index in range(prototype.childCount()):
+        name = prototype.get(index).elementName()
+        node = prototype[name]
+        if isinstance(node, libe57.IntegerNode):
+            types[name] = np.result_type(
+                np.min_scalar_type(node.minimum()), np.min_scalar_type(node.maximum())
+            )
+        elif isinstance(node, libe57.FloatNode | libe57.ScaledIntegerNode):
+            types[name] = np.dtype(np.float64)
+        else:
+            continue
+        block[name] = np.empty(BLOCK_POINTS)
+        buffers.append(libe57.SourceDestBuffer(image, name, block[name], BLOCK_POINTS, True, True))
+
+    parts: dict[str, list[Array]] = {name: [] for name in block}
+    held, reader = 0, points.reader(buffers)
+    try:
+        while count := reader.read():
+            progress("Reading", min((done + held) / total, 1.0))
+            held += count
+            for name, values in block.items():
+                parts[name].append(values[:count].astype(types[name]))
+    finally:
+        reader.close()
+    check_complete(points.childCount(), held)
+    return {name.rpartition(":")[2]: np.concatenate(parts.pop(name)) for name in block}
+
+
+def _placed(columns: dict[str, Array], node: Any) -> Records:
+    if _CARTESIAN[0] in columns:
+        points = np.stack([columns.pop(name) for name in _CARTESIAN], axis=1, dtype=np.float64)
+        invalid = columns.pop("cartesianInvalidState", None)
+    else:
+        distance, azimuth, elevation = (columns.pop(name) for name in _SPHERICAL)
+        level = distance * np.cos(elevation)
+        points = np.column_stack(
+            [level * np.cos(azimuth), level * np.sin(azimuth), distance * np.sin(elevation)]
+        )
+        invalid = columns.pop("sphericalInvalidState", None)
+    if invalid is not None:
+        points[invalid != 0] = np.nan
+    rotation, translation = _pose(node)
+    # A converted or merged cloud has a pose too, but only a scanner's own output has rows and columns.
+    from_scanner = "rowIndex" in columns or "columnIndex" in columns
+    if from_scanner:
+        points[~points.any(axis=1)] = np.nan
+    viewpoint = np.append(translation, 1.0) if from_scanner else None
+    return Records(points @ rotation.T + translation, columns, unit="m", viewpoint=viewpoint)
+
+
+def _pose(node: Any) -> tuple[Floats, Floats]:
+    """The rotation matrix and the translation, either of which a scan may leave out."""
+    from scipy.spatial.transform import Rotation
+
+    def part(name: str, components: str) -> Floats:
+        if not node.isDefined("pose") or not node["pose"].isDefined(name):
+            return np.zeros(len(components))
+        return np.array([node["pose"][name][component].value() for component in components], float)
+
+    quaternion = part("rotation", "xyzw")
+    return Rotation.from_quat(quaternion).as_matrix() if quaternion.any() else np.eye(3), part(
+        "translation", "xyz"
+    )

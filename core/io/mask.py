@@ -1,0 +1,25 @@
+"""The labels of a gridded scan as an image with one pixel for each of its records."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.progress import Progress
+from rakelight.core.scan import Scan
+
+SOUND, ANOMALY = 0, 255
+NOT_ASSESSED = 127
+"""Also for pixels with no data. Just under half, so that a threshold at the middle leaves the anomalies."""
+
+
+def write(path: Path, scan: Scan, progress: Progress) -> None:
+    """An 8-bit greyscale PNG."""
+    if scan.grid is None:
+        raise RakelightError("Only a gridded scan, such as a height map, has a mask image.")
+    shades = np.where(scan.fields["assessed"], SOUND, NOT_ASSESSED)
+    shades[scan.fields["anomaly_label"] != 0] = ANOMALY
+    pixels = np.full(scan.grid, NOT_ASSESSED, np.uint8)
+    pixels.reshape(-1)[slice(None) if scan.source_rows is None else scan.source_rows] = shades
+    Image.fromarray(pixels).save(path, "PNG")

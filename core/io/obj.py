@@ -1,0 +1,71 @@
+"""Wavefront OBJ. Point i is the i-th `v` line, whatever textures and faces do with it."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from rakelight.core.arrays import Array, Floats, Ints
+from rakelight.core.errors import RakelightError
+from rakelight.core.io.blocks import numbers, text_blocks
+from rakelight.core.io.colour import CHANNELS
+from rakelight.core.io.limits import check_count
+from rakelight.core.io.mesh import triangles
+from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.records import Records
+from rakelight.core.io.units import unit_stated
+from rakelight.core.progress import Progress
+
+_OTHER_INDICES = re.compile(rb"/\S*")
+_REMARK = re.compile(rb"#[^\r\n]*")
+
+
+def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
+    """Vertices, their colours if all have one, and faces."""
+    vertices: list[Floats] = []
+    faces: list[Ints] = []
+    count, unit, carried = 0, None, b""
+    with path.open("rb") as file:
+        for block in text_blocks(file, progress):
+            unit = unit or unit_stated(b"\n".join(_REMARK.findall(block)).decode("utf-8", "replace"))
+            text = carried + _REMARK.sub(b"", block.removeprefix(b"\xef\xbb\xbf"))
+            lines = re.sub(rb"\\\r?\n", b" ", text).splitlines()
+            carried = lines.pop() if text.endswith((b"\\\n", b"\\\r\n")) else b""
+            new_vertices, polygons, vertices_before = [], [], []
+            for line in lines:
+                key, *rest = line.split(None, 1) or [b""]
+                if key == b"v":
+                    new_vertices.append(rest[0])
+                elif key == b"f":
+                    polygons.append(rest[0])
+                    vertices_before.append(count + len(new_vertices))
+            count += len(new_vertices)
+            check_count(count)
+            if new_vertices:
+                vertices.append(_vertices(new_vertices))
+            if polygons:
+                faces.append(_faces(polygons, vertices_before))
+    if not vertices:
+        raise RakelightError("The file holds no OBJ vertices.")
+    width = min(block.shape[1] for block in vertices)
+    table = np.concatenate([block[:, :width] for block in vertices])
+    fields: dict[str, Array] = dict(zip(CHANNELS, table.T[3:6], strict=True)) if width >= 6 else {}
+    return Records(table[:, [0, 1, 2]], fields, unit=unit, faces=np.concatenate(faces) if faces else None)
+
+
+def _vertices(lines: list[bytes]) -> Floats:
+    """One object of a file may have colours or weights where another has none."""
+    rows = [line.split() for line in lines]
+    width = min(map(len, rows))
+    if width < 3:
+        raise RakelightError("The file is damaged or incomplete: a vertex has fewer than three coordinates.")
+    return numbers(b" ".join(value for row in rows for value in row[:width])).reshape(-1, width)
+
+
+def _faces(lines: list[bytes], vertices_before: list[int]) -> Ints:
+    """Indices count from 1, or back from the latest vertex if negative."""
+    sizes = [len(line.split()) for line in lines]
+    if min(sizes) < 3:
+        raise RakelightError("The file is damaged or incomplete: a face has fewer than three corners.")
+    corners = np.array(_OTHER_INDICES.sub(b"", b" ".join(lines)).split(), np.int64)
+    return triangles(np.where(corners < 0, corners + np.repeat(vertices_before, sizes), corners - 1), sizes)

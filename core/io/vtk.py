@@ -1,0 +1,75 @@
+"""VTK's XML polydata (VTP) and legacy files, read by VTK in a process of its own.
+
+VTK can crash on a damaged file, reports a cut one only on its standard error, and belongs to the window's
+thread. A separate process settles all three.
+"""
+
+import math
+import mmap
+import re
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.io import npy
+from rakelight.core.io.limits import check_count
+from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.records import Records
+from rakelight.core.progress import Progress
+
+POLL_SECONDS = 0.1
+DEFLATE_BEST_RATIO = 1032
+
+
+def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
+    """Points, point data and polygons."""
+    _check_promise(path)
+    with TemporaryDirectory() as folder:
+        converted = Path(folder, "scan.npz")
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "rakelight.core.io.vtk_to_npz",
+            str(path.resolve()),
+            str(converted),
+        ]
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:
+            try:
+                while not _ended(process):
+                    progress("Reading", 0.0)
+            finally:
+                process.kill()
+        if process.returncode:
+            raise RakelightError("The file is damaged, incomplete or not in VTK format.")
+        return npy.read(converted, ReadOptions(height_map=False), progress)
+
+
+def _ended(process: subprocess.Popen[bytes]) -> bool:
+    try:
+        process.wait(POLL_SECONDS)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _check_promise(path: Path) -> None:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if data[:5].lower() == b"# vtk":
+            found = re.search(
+                rb"^(?:POINTS +(\d+)|DIMENSIONS +(\d+) +(\d+) +(\d+))", data[: 1 << 20], re.M | re.I
+            )
+            count = math.prod(int(size) for size in found.groups() if size) if found else 0
+            most = len(data)
+        else:
+            end = data.find(b"<AppendedData")
+            count = sum(map(int, re.findall(rb'NumberOfPoints="\s*(\d+)', data[: end if end > 0 else None])))
+            most = len(data) * DEFLATE_BEST_RATIO
+            if b"</VTKFile>" not in data[-1000:]:
+                raise RakelightError("The file is incomplete or not in VTK format.")
+    check_count(count)
+    if count > most:
+        raise RakelightError(f"The file is incomplete: it is too small for the {count:,} points it promises.")

@@ -1,0 +1,80 @@
+"""`python -m rakelight.core.io.vtk_to_npz IN OUT`: the process behind `vtk.read`. Any complaint fails it."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
+from vtkmodules.vtkIOLegacy import vtkDataSetReader
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+
+from rakelight.core.arrays import Array, Ints
+from rakelight.core.io.fields import named
+from rakelight.core.io.mesh import strip_triangles, triangles
+from rakelight.core.io.npy import WHOLE_SCAN_NAMES, save_archive
+from rakelight.core.progress import silent
+
+_SURFACE_CELLS = (5, 7, 9)
+"""VTK's numbers for a triangle, a polygon and a quadrilateral."""
+
+
+def convert(source: Path, target: Path) -> None:
+    """Save the data set in the layout of an NPZ export."""
+    data = _load(source)
+    points = _array(data.GetPoints().GetData()) if data.GetNumberOfPoints() else np.empty((0, 3))
+    arrays = {"points": points, "faces": _faces(data)}
+    arrays |= named(_numeric(data.GetPointData()), ("points", *WHOLE_SCAN_NAMES))
+    whole = dict(_numeric(data.GetFieldData()))
+    if "viewpoint" in whole:
+        arrays["viewpoint"] = whole["viewpoint"]
+    if (unit := data.GetFieldData().GetAbstractArray("unit")) and unit.IsA("vtkStringArray"):
+        arrays["unit"] = np.array(unit.GetValue(0))
+    save_archive(target, arrays, silent)
+
+
+def _load(path: Path) -> Any:
+    complaints = vtkStringOutputWindow()
+    vtkOutputWindow.SetInstance(complaints)
+    with path.open("rb") as file:
+        legacy = file.read(5).lower() == b"# vtk"
+    reader: Any = vtkDataSetReader() if legacy else vtkXMLPolyDataReader()
+    if legacy:
+        for kind in ("Scalars", "ColorScalars", "Vectors", "Normals", "Tensors", "TCoords", "Fields"):
+            getattr(reader, f"ReadAll{kind}On")()
+    reader.SetFileName(str(path))
+    reader.Update()
+    if complaints.GetOutput():
+        sys.exit(complaints.GetOutput())
+    return reader.GetOutput()
+
+
+def _array(array: Any) -> Array:
+    values: Array = vtk_to_numpy(array)  # type: ignore[no-untyped-call]
+    return values
+
+
+def _numeric(attributes: Any) -> list[tuple[str, Array]]:
+    arrays = filter(None, map(attributes.GetArray, range(attributes.GetNumberOfArrays())))
+    return [(array.GetName() or "field", _array(array)) for array in arrays]
+
+
+def _cells(cells: Any) -> tuple[Ints, Ints]:
+    return _array(cells.GetConnectivityArray()), _array(cells.GetOffsetsArray())
+
+
+def _faces(data: Any) -> Ints:
+    if data.IsA("vtkPolyData"):
+        corners, offsets = _cells(data.GetPolys())
+        strips, ends = _cells(data.GetStrips())
+        return np.vstack([triangles(corners, np.diff(offsets)), strip_triangles(np.insert(strips, ends, -1))])
+    if data.IsA("vtkUnstructuredGrid") and data.GetNumberOfCells():
+        corners, offsets = _cells(data.GetCells())
+        flat = np.isin([data.GetCellType(cell) for cell in range(data.GetNumberOfCells())], _SURFACE_CELLS)
+        return triangles(corners[np.repeat(flat, np.diff(offsets))], np.diff(offsets)[flat])
+    return np.empty((0, 3), int)
+
+
+if __name__ == "__main__":
+    convert(*map(Path, sys.argv[1:]))
