@@ -1,0 +1,150 @@
+"""Span a region with the smooth surface that its surroundings lie on, as an inspector lays a straightedge."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.geometry.fit import QUARTIC, fit, local, offset, scatter_of, soundness
+from rakelight.core.geometry.links import Links
+from rakelight.core.kernels import kernel
+
+MARGIN = 0.6  # area left out around a region, over the region's: a dent fades out beyond its outline
+RING = 1.6  # area of the ring over the region's
+FEWEST, MOST = 60, 320  # sites that a ring is fitted to
+FACING = 0.55  # cosine between a ring site's normal and the region's, below which it is on another face
+
+
+class Ground(NamedTuple):
+    """The sites, as ring kernels need them."""
+
+    sites: Floats
+    normals: Floats
+    counts: Floats
+    links: Links
+    stiffness: float
+    noise: float
+    floor: float
+
+
+class Window(NamedTuple):
+    """One thread's scratch space. `walk` lists a region, then its margin, then its ring."""
+
+    walk: Ints
+    inside: Bools
+    """Whether a site is in `walk`."""
+    facing: Bools
+    residual: Floats
+
+
+@kernel
+def new_window(count: int) -> Window:
+    """Room for a window on `count` sites."""
+    return Window(
+        np.empty(count, np.int32), np.zeros(count, np.bool_), np.zeros(count, np.bool_), np.zeros(count)
+    )
+
+
+@kernel
+def clear(window: Window, size: int) -> None:
+    """Forget the first `size` sites of the walk."""
+    for n in range(size):
+        window.inside[window.walk[n]] = False
+
+
+@kernel
+def surround(ground: Ground, window: Window, size: int, normal: Floats) -> tuple[int, int]:
+    """Extend the walk beyond a region of `size` sites, layer by layer. Returns where margin and ring end."""
+    walk, inside, facing, _ = window
+    start, to = ground.links
+    normals = ground.normals
+    head, tail, margin_end, found, layers = 0, size, 0, 0, 0
+    wanted = max(FEWEST, RING * size)
+    while (
+        head < tail and (found < wanted or layers < 2) and (not margin_end or tail < margin_end + 4 * wanted)
+    ):
+        layer_end = tail
+        for n in range(head, layer_end):
+            for e in range(start[walk[n]], start[walk[n] + 1]):
+                if not inside[to[e]]:
+                    inside[to[e]], walk[tail] = True, to[e]
+                    tail += 1
+        for n in range(layer_end if head else 0, tail):
+            i = walk[n]
+            facing[i] = (
+                normals[i, 0] * normal[0] + normals[i, 1] * normal[1] + normals[i, 2] * normal[2] > FACING
+            )
+            found += margin_end > 0 and facing[i]
+        head, layers = layer_end, layers + (margin_end > 0)
+        if not margin_end and tail >= (1 + MARGIN) * size:
+            margin_end = tail
+    return margin_end or tail, tail
+
+
+@kernel
+def ring_sample(window: Window, margin_end: int, end: int) -> Ints:
+    """An even sample of the ring's sites that face the region's way."""
+    ring, count = np.empty(end - margin_end, np.int32), 0
+    for n in range(margin_end, end):
+        ring[count] = window.walk[n]
+        count += window.facing[window.walk[n]]
+    for n in range(min(count, MOST)):
+        ring[n] = ring[n * max(count, MOST) // MOST]
+    return ring[: min(count, MOST)]
+
+
+@kernel
+def span(ground: Ground, window: Window, ring: Ints, end: int, probe: int, patch: Floats) -> Floats:
+    """Fit `patch` to the ring, starting from the window's residuals and then replacing them.
+
+    Returns the ring's weights.
+    """
+    before, weights = np.empty(len(ring)), np.ones(len(ring))
+    for n, i in enumerate(ring):
+        before[n] = window.residual[i]
+    scatter = max(scatter_of(before, weights), ground.noise, ground.floor)
+    for n in range(len(ring)):
+        weights[n] = soundness(before[n], scatter)
+    fit(
+        patch,
+        ground.sites,
+        ground.normals,
+        ring,
+        weights,
+        QUARTIC,
+        ground.stiffness,
+        ground.noise,
+        ground.floor,
+        probe,
+    )
+    for i in window.walk[:end]:
+        window.residual[i] = offset(patch, ground.sites, i)[0]
+    return weights
+
+
+@kernel
+def outline(sites: Floats, ring: Ints, weights: Floats, patch: Floats) -> Floats:
+    """(2, n): where the ring's sound sites lie in the patch's plane."""
+    flat, count = np.empty((2, len(ring)), np.float32), 0
+    for n, i in enumerate(ring):
+        flat[0, count], flat[1, count], _ = local(patch, sites, i)
+        count += weights[n] > 0.5
+    for n in range(count, len(ring)):
+        flat[0, n], flat[1, n] = flat[0, 0], flat[1, 0]
+    return flat
+
+
+@kernel
+def enclosure(flat: Floats, patch: Floats, sites: Floats, site: int) -> int:
+    """In how many of 16 directions from a site the `outline` lies. A straight edge leaves 9 at most."""
+    u, v, _ = local(patch, sites, site)
+    seen = np.uint32(0)
+    for n in range(flat.shape[1]):
+        a, b = flat[0, n] - np.float32(u), flat[1, n] - np.float32(v)
+        oblique = min(abs(a), abs(b)) > np.float32(0.41421) * max(abs(a), abs(b))  # tan 22.5°
+        sector = np.uint32((a > 0) + 2 * (b > 0) + 4 * (abs(a) > abs(b)) + 8 * oblique)
+        seen = np.uint32(seen | np.uint32(1) << sector)
+    count = 0
+    for bit in range(16):
+        count += seen >> bit & 1
+    return count

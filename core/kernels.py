@@ -1,0 +1,72 @@
+"""Compiled kernels, and running them on every core."""
+
+import hashlib
+import inspect
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from platformdirs import user_cache_path
+
+from rakelight.core.progress import Progress, silent
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+THREADS = os.cpu_count() or 1
+CHUNKS_PER_THREAD = 4  # evens out the load
+LONGEST_CHUNK = 200_000  # items; keeps progress and cancelling prompt
+
+_CACHE = Path(numba.config.CACHE_DIR or user_cache_path("rakelight"))
+_pool = ThreadPoolExecutor(THREADS, thread_name_prefix="rakelight-kernel")
+_fingerprints: dict[str, str] = {}
+
+
+def _fingerprint(function: Callable[..., Any]) -> str:
+    """A hash of the function's module and of every module whose kernels that one imports.
+
+    numba itself notices changes only in a kernel's own file, and would keep stale callees.
+    """
+    name = function.__module__
+    if name not in _fingerprints:
+        imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
+        digest = hashlib.sha256(Path(inspect.getfile(function)).read_bytes())
+        for other in sorted(imported & _fingerprints.keys()):
+            digest.update(_fingerprints[other].encode())
+        _fingerprints[name] = digest.hexdigest()[:16]
+    return _fingerprints[name]
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, to run without the GIL. The machine code is kept in the user's cache.
+
+    Kernels are serial, because numba's own threads abort on concurrent calls: see `in_chunks`.
+    """
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_CACHE / _fingerprint(function))
+    try:
+        vectorise = {"reassoc", "contract", "nsz", "arcp"}
+        return cast(F, numba.njit(function, nogil=True, cache=True, fastmath=vectorise, error_model="numpy"))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def in_chunks(
+    work: Callable[..., T], count: int, *args: Any, progress: Progress = silent, stage: str = ""
+) -> list[T]:
+    """Call `work(first, last, *args)` over pieces of `range(count)` on all cores, and list the returns."""
+    pieces = min(count, max(THREADS * CHUNKS_PER_THREAD, count // LONGEST_CHUNK))
+    bounds = np.linspace(0, count, pieces + 1).astype(int).tolist()
+    jobs = [_pool.submit(work, first, last, *args) for first, last in pairwise(bounds)]
+    try:
+        for done, job in enumerate(jobs):
+            progress(stage, done / pieces)
+            job.result()
+        return [job.result() for job in jobs]
+    finally:
+        wait([job for job in jobs if not job.cancel()])
