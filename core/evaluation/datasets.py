@@ -1,6 +1,7 @@
 """Folders of labelled scans, in the layouts of the public data sets."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,12 +27,13 @@ class Case:
     def load(
         self, options: ReadOptions | None = None, *, sample: int | None = None, remove_table: bool = False
     ) -> tuple[Scan, Ints]:
-        """The scan and its true labels: first without the table, then thinned to `sample` points."""
+        """The scan and its true labels: first without any table, then thinned to `sample` points."""
         scan = read(self.path, options)
         truth = self._labels(scan)
         rows = np.arange(len(scan))
         if remove_table:
-            rows = rows[~find_table(scan)]
+            with suppress(RakelightError):
+                rows = rows[~find_table(scan)]
         if sample is not None and sample < len(rows):
             rows = np.sort(np.random.default_rng(0).choice(rows, sample, replace=False))
         if len(rows) == len(scan):

@@ -1,5 +1,6 @@
 """From a scan to its corrected result and verdicts: the one path that the window and the commands share."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from rakelight.core.defects.defect import Defect
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.recipe import Recipe
-from rakelight.core.inspection.table_plane import find_table
+from rakelight.core.inspection.table_plane import NO_TABLE, find_table
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import Verdict, judge_defect, judge_part, worth_reporting
 from rakelight.core.inspector import Inspector
@@ -60,14 +61,19 @@ def inspect(
 
 def follow(recipe: Recipe, scan: Scan, *, progress: Progress = silent) -> Findings:
     """`inspect` as a recipe says, for a scan that was read with its options."""
-    edits = Edits()
+    edits = edits_for(recipe, scan)
+    findings = inspect(scan, recipe.settings, recipe.tolerances, edits, progress=progress)
+    if recipe.exclude_table and not edits.excluded:
+        return replace(findings, notices=(*findings.notices, NO_TABLE))
+    return findings
+
+
+def edits_for(recipe: Recipe, scan: Scan) -> Edits:
+    """The table excluded, if the recipe asks for that and there is one."""
     if recipe.exclude_table:
-        try:
-            edits = edits.exclude(find_table(scan))
-        except RakelightError as no_table:
-            findings = inspect(scan, recipe.settings, recipe.tolerances, progress=progress)
-            return replace(findings, notices=(*findings.notices, str(no_table)))
-    return inspect(scan, recipe.settings, recipe.tolerances, edits, progress=progress)
+        with suppress(RakelightError):
+            return Edits().exclude(find_table(scan))
+    return Edits()
 
 
 def inspector_for(scan: Scan, edits: Edits) -> Inspector:

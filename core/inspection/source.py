@@ -61,6 +61,8 @@ class Source(BaseModel):
         return self.model_copy(update={"read": self.read.changed(unit=unit)})
 
     def moved_to(self, path: str | os.PathLike[str]) -> Self:
+        if self.sample:
+            raise RakelightError("This inspection is of a generated sample, which has no file.")
         return self.model_copy(update={"path": Path(path).absolute()})
 
     def open_as_it_is(self, *, progress: Progress = silent) -> tuple[Scan, "Source"]:

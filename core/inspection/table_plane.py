@@ -7,6 +7,8 @@ from rakelight.core.arrays import Bools, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.scan import Scan
 
+NO_TABLE = "No table was found: the scan has no flat surface that the rest stands on."
+
 SAMPLE_SIZE = 5_000
 TRIALS = 1_000
 """Random triples: enough to hit a plane that holds a fifth of the points left, 9,996 times in 10,000."""
@@ -31,6 +33,7 @@ def find_table(scan: Scan) -> Bools:
     """The points on or under the plane that the rest of the scan stands on.
 
     A table is a large plane that has the part on one side and reaches out around it.
+    Raises `RakelightError` if there is none.
     """
     rng = np.random.default_rng(0)
     points = scan.points[rng.choice(len(scan), min(len(scan), SAMPLE_SIZE), replace=False)]
@@ -46,7 +49,7 @@ def find_table(scan: Scan) -> Bools:
         if _carries_a_part((points - origin) @ axes.T, band, size) and _faces_scanner(scan, origin, axes[2]):
             return np.asarray(scan.points @ axes[2] <= origin @ axes[2] + band)
         left = left[np.abs((left - origin) @ axes[2]) > band]
-    raise RakelightError("No table was found: the scan has no flat surface that the rest stands on.")
+    raise RakelightError(NO_TABLE)
 
 
 def _largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tuple[Floats, Floats, float]:

@@ -52,7 +52,6 @@ def write_report(
             title=source.title,
             date=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z"),
             notes=notes.strip(),
-            edits=findings.edits,
             measures=MEASURES,
             overviews=overviews,
             details=details,
@@ -73,9 +72,7 @@ def _environment() -> Environment:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {
-        name: getattr(wording, name) for name in ("figure", "with_unit", "percent", "counted")
-    }
+    environment.filters |= {name: getattr(wording, name) for name in ("figure", "with_unit", "percent")}
     return environment
 
 

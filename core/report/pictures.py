@@ -15,7 +15,7 @@ from rakelight.core.report.plots import round_step
 from rakelight.core.result import Result
 
 COLOURS = {
-    "sound": (205, 211, 218),
+    "sound": (192, 199, 208),
     "defect": (240, 100, 20),
     "unassessed": (140, 110, 200),
     "excluded": (242, 238, 226),
@@ -25,7 +25,7 @@ COLOURS = {
 }
 LIGHT = np.array([-0.62, 0.56, 0.55])
 """Low and from the upper left, in the camera's axes, so that shallow marks show."""
-OVERVIEW, CLOSE_UP = (1400, 700), 300
+OVERVIEW, CLOSE_UP = (1400, 620), 300
 """In pixels. An overview's width is the page's, so two of a compact part fit side by side."""
 MOST_POINTS = 1_000_000
 """An overview has no pixels for more."""

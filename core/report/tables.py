@@ -16,6 +16,7 @@ from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.source import Source, printable
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.io.spreadsheet import as_text
+from rakelight.core.report.wording import remarks
 from rakelight.core.scan import Scan
 
 TABLE_SUFFIXES = (".csv", ".json")
@@ -64,7 +65,7 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "noise": float(result.facts.noise),
         "outside_known": bool(result.facts.outside_known),
         "too_small_to_report": findings.too_small,
-        "notices": [*scan.notices, *findings.notices],
+        "notices": remarks(scan, findings),
         "settings": result.settings.model_dump(),
         "tolerances": findings.tolerances.model_dump(),
         "read": source.read.model_dump(),

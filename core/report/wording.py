@@ -3,6 +3,7 @@
 import math
 
 from rakelight.core.inspection.findings import Findings
+from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
 
 
@@ -24,6 +25,24 @@ def percent(share: float) -> str:
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def remarks(scan: Scan, findings: Findings) -> list[str]:
+    """Everything that qualifies the findings, a sentence each."""
+    result, edits = findings.result, findings.edits
+    corrections = (
+        f"{len(edits.painted):,} painted, {len(edits.erased):,} erased, {len(edits.rejected):,} rejected"
+    )
+    conditional = {
+        "The scan's unit is unknown, so lengths are in the file's own units.": findings.unit is None,
+        f"Excluded, and not counted in the share assessed: {counted(len(edits.excluded), 'point')}.": edits.excluded,
+        f"Points labelled manually: {corrections}.": edits.corrects_labels,
+        f"Left out as too small to report: {counted(findings.too_small, 'mark')}.": findings.too_small,
+        "The outside is not known, so dents and bumps may be swapped.": (
+            result.defects and not result.facts.outside_known
+        ),
+    }
+    return [*scan.notices, *findings.notices, *(text for text, applies in conditional.items() if applies)]
 
 
 def settings_used(findings: Findings) -> dict[str, str]:

@@ -1,0 +1,148 @@
+"""The commands that inspect one scan: a file, a generated sample, or a saved inspection."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rakelight.core.cli.options import AsJson, Force, ScanPath, recipe_options
+from rakelight.core.cli.outputs import Outputs
+from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar
+from rakelight.core.inspection.findings import Findings, follow, inspect
+from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.source import Source, open_file, open_sample
+from rakelight.core.io import Content
+from rakelight.core.progress import portion
+from rakelight.core.report.tables import summary
+from rakelight.core.report.wording import counted, figure, percent, remarks, settings_used, with_unit
+from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE, SAMPLES
+from rakelight.core.scan import Scan
+
+READING, DETECTING, WRITING = (0, 0.15), (0.15, 0.8), (0.8, 1)
+"""Shares of the progress bar."""
+MOST_LISTED = 10
+"""Defects in the summary."""
+
+Export = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="OUT", help="The labelled cloud, or a PNG mask.")
+]
+Contents = Annotated[Content, typer.Option(help="What OUT holds; reference is the fitted surface.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE", help="An HTML report.")]
+Table = Annotated[Path | None, typer.Option(metavar="FILE", help="The defect table, as CSV or JSON.")]
+Notes = Annotated[str, typer.Option(help="Text for the report.", show_default=False)]
+
+
+@recipe_options("settings", "tolerances", "read")
+def detect(
+    path: ScanPath,
+    recipe: Recipe,
+    export: Export = None,
+    content: Contents = "all",
+    report: Report = None,
+    table: Table = None,
+    notes: Notes = "",
+    as_json: AsJson = False,
+    force: Force = False,
+) -> None:
+    """Find, measure and judge the defects of a scan."""
+    outputs = Outputs(export, content, report, table)
+    outputs.check([path], force)
+    with progress_bar() as progress:
+        scan, source = open_file(path, recipe.read, progress=portion(progress, *READING))
+        outputs.check_suits(scan)
+        findings = follow(recipe, scan, progress=portion(progress, *DETECTING))
+        outputs.write(scan, source, findings, notes, portion(progress, *WRITING))
+    _finish(scan, source, findings, outputs, as_json)
+
+
+@recipe_options("settings", "tolerances")
+def sample(
+    recipe: Recipe,
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(SAMPLES)}.")] = FIRST_SAMPLE,
+    points: Annotated[int, typer.Option(help="How many points to generate.")] = DEFAULT_POINTS,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives another scan of the same part.")] = 0,
+    export: Export = None,
+    content: Contents = "all",
+    report: Report = None,
+    table: Table = None,
+    as_json: AsJson = False,
+    force: Force = False,
+) -> None:
+    """Inspect a generated part, whose true labels are known."""
+    outputs = Outputs(export, content, report, table)
+    outputs.check([], force)
+    with progress_bar() as progress:
+        scan, source = open_sample(name, points, seed)
+        outputs.check_suits(scan)
+        findings = follow(recipe, scan, progress=portion(progress, *DETECTING))
+        outputs.write(scan, source, findings, progress=portion(progress, *WRITING))
+    _finish(scan, source, findings, outputs, as_json)
+
+
+def reopen(
+    path: Annotated[Path, typer.Argument(metavar="INSPECTION", help="A file saved from the window.")],
+    moved: Annotated[Path | None, typer.Option("--scan", help="Where its scan is now, if it moved.")] = None,
+    export: Export = None,
+    content: Contents = "all",
+    report: Report = None,
+    table: Table = None,
+    as_json: AsJson = False,
+    force: Force = False,
+) -> None:
+    """Repeat a saved inspection, with its regions and corrections."""
+    saved = SavedInspection.load(path)
+    source = saved.scan.moved_to(moved) if moved else saved.scan
+    outputs = Outputs(export, content, report, table)
+    outputs.check([path, source.path], force)
+    with progress_bar() as progress:
+        scan = source.reopen(progress=portion(progress, *READING))
+        outputs.check_suits(scan)
+        detecting = portion(progress, *DETECTING)
+        findings = inspect(scan, saved.settings, saved.tolerances, saved.edits, progress=detecting)
+        outputs.write(scan, source, findings, saved.notes, portion(progress, *WRITING))
+    _finish(scan, source, findings, outputs, as_json)
+
+
+def _finish(scan: Scan, source: Source, findings: Findings, outputs: Outputs, as_json: bool) -> None:
+    """Without tolerances no verdict was asked for, so the exit code only says that the command worked."""
+    if as_json:
+        print_json(summary(scan, source, findings))
+    else:
+        _print_summary(scan, source, findings)
+        for path in outputs.paths:
+            print(f"Wrote {path}")
+    raise typer.Exit(EXIT_CODES[findings.verdict.outcome] if findings.tolerances.are_set else 0)
+
+
+def _print_summary(scan: Scan, source: Source, findings: Findings) -> None:
+    result, unit = findings.result, findings.unit
+    print(f"{source.title}: {counted(len(scan), 'point')}")
+    print(", ".join(f"{name}: {value}" for name, value in settings_used(findings).items()))
+    print(
+        f"Assessed {percent(findings.assessed_share)} of the surface. "
+        f"Defects are detectable from about {with_unit(result.facts.detectable_depth, unit)} deep."
+    )
+    for remark in remarks(scan, findings):
+        print(f"Note: {remark}")
+    print(f"\n{counted(len(result.defects), 'defect')}, {counted(int(result.labels.sum()), 'point')} flagged")
+    if result.defects:
+        _print_defects(findings)
+    if findings.tolerances.are_set:
+        print(f"\nVerdict: {findings.verdict.outcome.upper()}. {findings.verdict.reason}".rstrip())
+
+
+def _print_defects(findings: Findings) -> None:
+    defects, unit = findings.result.defects, findings.unit or "units"
+    headings = ["No.", "Kind", f"Depth {unit}", f"Length {unit}", f"Width {unit}", f"Area {unit}²"]
+    rows = [
+        [str(each.number), each.kind, *map(figure, (each.depth, each.length, each.width, each.area))]
+        for each in defects[:MOST_LISTED]
+    ]
+    if findings.tolerances.are_set:
+        headings.append("Verdict")
+        for row, defect in zip(rows, defects, strict=False):
+            row.append(findings.defect_verdicts[defect.number].outcome)
+    print_table(headings, rows, left=(1, 6))
+    if len(defects) > MOST_LISTED:
+        print(f"and {len(defects) - MOST_LISTED:,} more, which --table and --json list")

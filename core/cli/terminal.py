@@ -1,0 +1,54 @@
+"""What the commands show. Results go to standard output; progress and errors do not."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from rakelight.core.progress import Progress
+
+EXIT_CODES = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
+"""2 is also what a mistyped option gives."""
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Drawn only on a terminal, and gone when the work is done."""
+    console = Console(stderr=True)
+    columns = (
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+    )
+    hidden = not console.is_terminal
+    with bars.Progress(
+        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda stage, done: bar.update(task, description=stage, completed=done)
+
+
+def complain(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, indent=2))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = (0,)) -> None:
+    """Aligned to the right but for the columns `left`, and never cut to fit, so no digit is lost."""
+    lines = [headings, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (f"{cell:{'<' if at in left else '>'}{widths[at]}}" for at, cell in enumerate(line))
+        print("  ".join(cells).rstrip())
+
+
+def rates(values: Iterable[float | None]) -> list[str]:
+    """Metrics as the paper prints them, with a dash for one that is undefined."""
+    return ["-" if value is None else f"{value:.4f}" for value in values]
