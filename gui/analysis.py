@@ -1,0 +1,129 @@
+"""Keeps the answer in step with the question: first colours, then measures, then the limit of λ."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.progress import Progress
+from rakelight.core.result import Result
+from rakelight.core.settings import Settings
+from rakelight.gui.engine import Engine, Sketch
+from rakelight.gui.runner import Job, Runner
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.findings import Findings
+
+T = TypeVar("T")
+
+QUIET_MS = 150
+"""A pause this long ends a stream of requests. Only then is an outdated run cancelled, or a defect measured."""
+
+
+class Analysis(QObject):
+    """The answers about one scan."""
+
+    changed = Signal()
+    stopped = Signal(object)
+    """The newest request failed or was cancelled. Carries the exception."""
+
+    def __init__(self, runner: Runner, parent: QObject) -> None:
+        super().__init__(parent)
+        self._runner = runner
+        self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self._quiet.timeout.connect(self._on_quiet)
+        self.dragging = False
+        """While a slider is held, every run may finish, so that colours keep coming however slow they are."""
+        self.clear()
+
+    def clear(self) -> None:
+        """Forget the scan."""
+        self.pause()
+        self.sketch: Sketch | None = None
+        """The latest colours. They may answer an earlier request."""
+        self.findings: Findings | None = None
+        """Always of the newest request."""
+        self.max_lam: float | None = None
+        self.automatic: Settings | None = None
+        self._sketched: SavedInspection | None = None
+
+    def pause(self) -> None:
+        """Give up the newest request without a word."""
+        self._asked: tuple[Engine, SavedInspection] | None = None
+        self._quiet.stop()
+        for kind in ("sketch", "findings", "limit"):
+            self._runner.cancel(kind)
+
+    @property
+    def result(self) -> Result | None:
+        """The best that there is to show."""
+        return self.findings.result if self.findings else self.sketch.result if self.sketch else None
+
+    @property
+    def colours_are_current(self) -> bool:
+        if self._asked is None or self._sketched is None:
+            return self.findings is not None
+        asked = self._asked[1]
+        return (self._sketched.settings, self._sketched.edits) == (asked.settings, asked.edits)
+
+    @property
+    def pending(self) -> bool:
+        """Whether findings are on their way."""
+        return self._asked is not None and self.findings is None
+
+    def request(self, engine: Engine, state: SavedInspection) -> None:
+        if self.findings and self.sketch:  # go on showing the finished colours until there are newer ones
+            self.sketch = Sketch(self.findings.result, self.sketch.relief, self.sketch.excluded)
+        self._asked, self.findings = (engine, state), None
+        self._runner.cancel("findings")
+        self._runner.cancel("limit")
+        if self.colours_are_current:
+            self._runner.cancel("sketch")
+        else:
+            self._submit("Detecting", "sketch", Engine.sketch, partial(self._on_sketch, state))
+        self._quiet.start()
+
+    def _submit(
+        self,
+        title: str,
+        kind: str,
+        step: Callable[[Engine, SavedInspection, Progress], T],
+        done: Callable[[T], None],
+    ) -> None:
+        if asked := self._asked:
+            stopped = partial(self._on_stopped, asked) if kind != "limit" else None
+            self._runner.submit(Job(title, partial(step, *asked), done, kind, stopped))
+
+    def _on_quiet(self) -> None:
+        if self.colours_are_current:
+            self._submit("Measuring defects", "findings", Engine.findings, self._on_findings)
+        elif self.dragging:
+            self._quiet.start()
+        else:
+            self._runner.cancel_superseded()
+
+    def _on_sketch(self, state: SavedInspection, sketch: Sketch) -> None:
+        if self._sketched and self._sketched.settings.changed(lam=None) != state.settings.changed(lam=None):
+            self.max_lam = None
+        self.sketch, self._sketched, self.automatic = sketch, state, sketch.result.automatic
+        if self.colours_are_current and not self._quiet.isActive():
+            self._on_quiet()
+        self.changed.emit()
+
+    def _on_findings(self, findings: "Findings") -> None:
+        self.findings = findings
+        self._submit("Finding the limit of λ", "limit", Engine.max_lam, self._on_limit)
+        self.changed.emit()
+
+    def _on_limit(self, max_lam: float) -> None:
+        self.max_lam = max_lam
+        self.changed.emit()
+
+    def _on_stopped(self, asked: tuple[Engine, SavedInspection], error: Exception) -> None:
+        if asked is self._asked:  # the colours on show answer another question, and must go
+            self.pause()
+            self.sketch = self._sketched = self.max_lam = None
+            self.changed.emit()
+            self.stopped.emit(error)

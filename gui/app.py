@@ -1,0 +1,40 @@
+"""The `rakelight` command."""
+
+import argparse
+import signal
+import sys
+from pathlib import Path
+
+from rakelight.gui import startup
+
+
+def main() -> None:
+    """Open the window on a scan, a saved inspection or, given neither, a sample."""
+    parser = argparse.ArgumentParser(prog="rakelight", description="Find surface defects in one 3D scan.")
+    parser.add_argument("scan", nargs="?", type=Path, help="a scan or a saved inspection (default: a sample)")
+    path = parser.parse_args().scan
+    try:
+        startup.check_display()
+        startup.check_libraries()
+        startup.start_qt()
+        startup.check_opengl()
+    except startup.StartupError as error:
+        startup.report(error)
+        sys.exit(1)
+    sys.exit(_run(path))
+
+
+def _run(path: Path | None) -> int:
+    from PySide6.QtWidgets import QApplication
+
+    from rakelight.gui.main_window import MainWindow
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never runs in an idle event loop
+    QApplication.setApplicationName("Rakelight")
+    window = MainWindow()
+    window.show()
+    if path is None:
+        window.open_sample()
+    else:
+        window.open(path)
+    return QApplication.exec()

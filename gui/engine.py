@@ -1,0 +1,75 @@
+"""The worker's side of a document. The detector is imported here, on first use, so the window need not wait."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rakelight.core.arrays import Array, Bools, Floats
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.io import colours
+from rakelight.core.progress import Progress
+from rakelight.core.result import Result
+from rakelight.core.scan import Scan
+from rakelight.core.settings import Settings
+from rakelight.gui.viewer.surface import Surface
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.findings import Findings
+    from rakelight.core.inspector import Inspector
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """Enough to colour the scan, before any defect is measured."""
+
+    result: Result
+    relief: Floats
+    excluded: Bools | None
+
+
+class Engine:
+    """Keeps one scan's inspector and latest detection. Its methods run on the worker only."""
+
+    def __init__(self, scan: Scan, progress: Progress) -> None:
+        progress("Preparing the view", 0.9)
+        self.scan = scan
+        self.preview = Surface.of(scan)
+        self.own_colours: Array | None = colours(scan)
+        self._inspector: tuple[PointSet, Inspector] | None = None
+        self._detected: tuple[Settings, Result] | None = None
+        self._max_lam: tuple[Settings, float] | None = None
+
+    def inspector(self, edits: Edits) -> "Inspector":
+        from rakelight.core.inspection.findings import inspector_for
+
+        if self._inspector is None or self._inspector[0] != edits.excluded:
+            self._inspector = self._detected = self._max_lam = None  # free them first
+            self._inspector = edits.excluded, inspector_for(self.scan, edits)
+        return self._inspector[1]
+
+    def sketch(self, state: SavedInspection, progress: Progress) -> Sketch:
+        detected, edits = self._detect(state, progress), state.edits
+        excluded = edits.excluded.mask(len(self.scan)) if edits.excluded else None
+        return Sketch(edits.sketched_on(detected), detected.relief, excluded)
+
+    def findings(self, state: SavedInspection, progress: Progress) -> "Findings":
+        from rakelight.core.inspection.findings import conclude
+
+        detected = self._detect(state, progress)
+        progress("Measuring defects", 0.9)
+        findings = conclude(detected, state.scan.read.unit or self.scan.unit, state.tolerances, state.edits)
+        _ = findings.result.defect_id  # computed on first use, which must not fall to the GUI thread
+        return findings
+
+    def max_lam(self, state: SavedInspection, progress: Progress) -> float:
+        inspector, settings = self.inspector(state.edits), state.settings.changed(lam=None)
+        if self._max_lam is None or self._max_lam[0] != settings:
+            self._max_lam = settings, inspector.max_lam(settings, progress=progress)
+        return self._max_lam[1]
+
+    def _detect(self, state: SavedInspection, progress: Progress) -> Result:
+        inspector = self.inspector(state.edits)
+        if self._detected is None or self._detected[0] != state.settings:
+            self._detected = state.settings, inspector.run(state.settings, progress=progress)
+        return self._detected[1]

@@ -1,0 +1,1 @@
+"""What the docks hold. A panel shows the document and asks it for changes."""

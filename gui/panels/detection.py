@@ -1,0 +1,69 @@
+"""The framework and its three sliders."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from rakelight.core.result import Result
+from rakelight.core.settings import FRAMEWORKS, SLIDERS
+from rakelight.gui import text
+from rakelight.gui.document import Document
+from rakelight.gui.widgets.log_slider import LogSlider
+from rakelight.gui.widgets.parts import choose, chooser, column, label, row
+
+SMOOTHNESS_WORDS = {
+    "decomposition": ("a more supple reference", "a stiffer reference"),
+    "latent": ("freer outlines", "rounder regions"),
+    "local": ("a sharper score", "a smoother score"),
+}
+"""Below and above the automatic value."""
+
+
+class Detection(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        titles = [(name, framework.title) for name, framework in FRAMEWORKS.items()]
+        self.framework = chooser("framework", titles, document.switch)
+        self._prefer = label(role="note", wrap=True)
+        self.sliders = {name: LogSlider(name, spec) for name, spec in SLIDERS.items()}
+        for name, slider in self.sliders.items():
+            slider.moved.connect(partial(self._on_moved, name))
+            slider.track.sliderPressed.connect(partial(self._set_dragging, True))
+            slider.track.sliderReleased.connect(partial(self._set_dragging, False))
+        choice = column(row(label("Framework", "heading"), self.framework), self._prefer, gap=3)
+        self.setLayout(column(choice, *self.sliders.values(), gap=10))
+        document.changed.connect(self._refresh)
+
+    def _on_moved(self, name: str, value: float | None) -> None:
+        self._document.tune(**{name: value})
+
+    def _set_dragging(self, dragging: bool) -> None:
+        self._document.analysis.dragging = dragging
+
+    def _refresh(self) -> None:
+        settings, analysis = self._document.state.settings, self._document.analysis
+        framework, automatic, result = FRAMEWORKS[settings.framework], analysis.automatic, analysis.result
+        choose(self.framework, settings.framework)
+        self._prefer.setText(framework.prefer)
+        meanings = _meanings(result, self._document.scan.unit) if result else {}
+        for name, slider in self.sliders.items():
+            slider.setEnabled(automatic is not None and automatic.framework == settings.framework)
+            tick = analysis.max_lam if name == "lam" else None
+            limit = f"\nThe tick is at {text.number(tick)}: above it, nothing is flagged." if tick else ""
+            slider.setToolTip(framework.sliders[name] + limit)
+            slider.meaning.setText(meanings.get(name, " "))
+            slider.meaning.setEnabled(analysis.colours_are_current or analysis.dragging)
+            if automatic and automatic.framework == settings.framework:
+                slider.display(getattr(settings, name), getattr(automatic, name), tick)
+
+
+def _meanings(result: Result, unit: str | None) -> dict[str, str]:
+    """What each slider means in the part's terms."""
+    ratio = (result.settings.smoothness or 1) / (result.automatic.smoothness or 1)
+    words = SMOOTHNESS_WORDS[result.settings.framework][ratio > 1]
+    return {
+        "lam": f"Flags from about {text.length(result.facts.detectable_depth, unit)} deep",
+        "k": f"Neighbourhood radius {text.length(result.facts.radius, unit)}",
+        "smoothness": "As chosen for this scan" if ratio == 1 else f"×{text.number(ratio, 2)}: {words}",
+    }

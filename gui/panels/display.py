@@ -1,0 +1,47 @@
+"""How the scan is coloured and lit."""
+
+from typing import cast
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QStandardItemModel
+from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+
+from rakelight.gui.document import Document
+from rakelight.gui.viewer import views
+from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.widgets.parts import choose, chooser, column, label, row
+
+
+class Display(QWidget):
+    def __init__(self, document: Document, viewer: Viewer) -> None:
+        super().__init__()
+        self._document, self._viewer = document, viewer
+        self.view = chooser("view", [(name, view[0]) for name, view in views.VIEWS.items()], self._on_view)
+        self.raking = QCheckBox("Raking light")
+        self.raking.setToolTip("A low light that shows the faintest relief (L)")
+        self.raking.clicked.connect(lambda on: viewer.set_look(raking=on))
+        self._azimuth = QSlider(Qt.Orientation.Horizontal, maximum=360, singleStep=15, pageStep=45)
+        self._azimuth.setAccessibleName("Direction of the light")
+        self._azimuth.setToolTip("Move the light round the part")
+        self._azimuth.valueChanged.connect(lambda degrees: viewer.set_look(azimuth=degrees))
+        self.setLayout(column(row(label("View", "heading"), self.view), row(self.raking, self._azimuth)))
+        for changed in (document.changed, viewer.look_changed):
+            changed.connect(self._refresh)
+        self._refresh()
+
+    def _on_view(self, view: str) -> None:
+        self._viewer.set_look(view=view)
+
+    def _refresh(self) -> None:
+        look, scene = self._viewer.look, self._document.scene
+        choose(self.view, look.view)
+        self.raking.setChecked(look.raking)
+        self._azimuth.setVisible(look.raking)
+        with QSignalBlocker(self._azimuth):
+            self._azimuth.setValue(look.azimuth)
+        if scene:
+            items = cast(QStandardItemModel, self.view.model())
+            for index, name in enumerate(views.VIEWS):
+                items.item(index).setEnabled(views.available(scene, name))
+            latent = self._document.state.settings.framework == "latent"
+            self.view.setItemText(self.view.findData("score"), "Posterior" if latent else "Score")

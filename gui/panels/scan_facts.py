@@ -1,0 +1,41 @@
+"""The scan's name, size and unit, and what the user should know about how it was read."""
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from rakelight.core.scan import MILLIMETRES_PER_UNIT
+from rakelight.gui import text
+from rakelight.gui.document import Document
+from rakelight.gui.widgets.parts import STRETCH, choose, chooser, column, label, row, say
+
+
+class ScanFacts(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.title = label("No scan", "heading", wrap=True)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.facts = label(role="note", wrap=True)
+        self.notices = label(role="notice", wrap=True)
+        self.unit = chooser("unit", [(unit, unit) for unit in MILLIMETRES_PER_UNIT], document.set_unit)
+        self.unit.setPlaceholderText("unknown")
+        self.unit.setToolTip("The unit of the scan's coordinates. Choosing one names it; nothing is rescaled.")
+        self._extent = label(role="note")
+        self.setLayout(column(self.title, row(self._extent, STRETCH, self.unit), self.facts, self.notices, gap=2))
+        self.notices.hide()
+        document.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        document = self._document
+        scan, result = document.scan, document.analysis.result
+        self.title.setText(document.state.scan.title)
+        self._extent.setText(" × ".join(text.number(side) for side in document.engine.preview.extent))
+        if scan.unit:
+            choose(self.unit, scan.unit)
+        else:
+            self.unit.setCurrentIndex(-1)
+        facts = text.count(len(scan), "point")
+        if result:
+            facts += f", {text.length(result.facts.spacing, scan.unit)} apart"
+        self.facts.setText(facts)
+        self.facts.setToolTip(f"Noise: {text.length(result.facts.noise, scan.unit)}" if result else "")
+        say(self.notices, "\n".join([*scan.notices, *(result.notices if result else ())]))

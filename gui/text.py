@@ -1,0 +1,36 @@
+"""Numbers as the window shows them."""
+
+import numpy as np
+
+UNKNOWN_UNIT = "units"
+POWERS = {1: "", 2: "²", 3: "³"}
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To `digits` significant figures, or whole, with an exponent only where there would be many zeros."""
+    if abs(value) >= 10 ** (digits - 1):
+        text = f"{value:,.0f}"
+    elif 0 < abs(value) < 1e-5:
+        text = f"{value:.{digits - 1}e}"
+    else:
+        text = np.format_float_positional(value, digits, fractional=False, trim="-")
+    return text.replace("-", "−")
+
+
+def length(value: float, unit: str | None, digits: int = 2) -> str:
+    return f"{number(value, digits)} {unit or UNKNOWN_UNIT}"
+
+
+def position(point: np.typing.ArrayLike, precision: float) -> str:
+    """Coordinates, with the decimals that it takes to show `precision`."""
+    decimals = max(0, int(np.ceil(-np.log10(precision))))
+    return ", ".join(f"{value:z.{decimals}f}" for value in np.ravel(point)).replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{np.floor(round(1000 * share, 6)) / 10:g}%"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

@@ -1,0 +1,71 @@
+"""Colour and shading, baked into each point. OpenGL's own lighting would double the cost of a frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rakelight.core.arrays import Array, Floats, Ints
+from rakelight.gui.viewer import views
+from rakelight.gui.viewer.camera import Camera
+from rakelight.gui.viewer.scene import Look, Scene
+from rakelight.gui.viewer.surface import Patch
+
+AMBIENT, FRONT_LIGHT, SIDE_LIGHT = 0.50, 0.30, 0.26
+"""Shares of full brightness. A face turned to the light reaches about 0.9, which leaves room for relief."""
+RELIEF_LIGHT = 0.34
+RELIEF_GAIN = {False: 3.0, True: 14.0}
+"""For plain and raking light. A light at elevation e magnifies slopes by cot e: these are 18° and 4°."""
+HATCH_PIXELS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A patch, ready for OpenGL."""
+
+    patch: Patch
+    points: Floats
+    """float32, about the surface's centre: far from the origin, float32 would merge them."""
+    rgba: Array
+
+
+def bake(scene: Scene, patch: Patch, camera: Camera, look: Look) -> Frame:
+    points = (scene.surface.scan.points.take(patch.rows, axis=0) - scene.surface.centre).astype(np.float32)
+    colours = views.colouring(scene, look.view).colours(patch.rows)
+    _mark_unassessed(colours, points, scene, patch.rows, camera, look)
+    brightness = _brightness(scene, patch.rows, camera, look)
+    rgba = np.full((len(points), 4), 255, np.uint8)
+    for channel in range(3):
+        rgba[:, channel] = np.minimum(colours[:, channel] * brightness, 255)
+    return Frame(patch, points, rgba)
+
+
+def _mark_unassessed(
+    colours: Array, points: Floats, scene: Scene, rows: Ints, camera: Camera, look: Look
+) -> None:
+    if scene.result is not None and look.view not in views.UNJUDGING:
+        unassessed = ~scene.result.assessed[rows]
+        if look.view == "truth" and scene.truth is not None:
+            unassessed &= scene.truth[rows] <= 0  # a miss is a miss
+        at = np.flatnonzero(unassessed)
+        stripe = points[at] @ (camera.axes[0] - camera.axes[1]) * (camera.scale / HATCH_PIXELS)
+        colours[at] = np.array(views.NOT_ASSESSED, np.uint8)[np.floor(stripe).astype(int) % 2]
+    if scene.excluded is not None:
+        colours[scene.excluded[rows]] = views.EXCLUDED
+
+
+def _brightness(scene: Scene, rows: Ints, camera: Camera, look: Look) -> Floats:
+    """a + f n·v + s n·l + r tanh(g (n − m)·l), with v towards the eye and l across the screen to the light.
+
+    n is the scan's normal and m the reference's, so the last term rakes every face of a curved part at once.
+    """
+    angle = np.radians(look.azimuth)
+    light = np.sin(angle) * camera.axes[0] + np.cos(angle) * camera.axes[1]
+    directions = np.array([camera.axes[2], light], np.float32)
+    front, side = directions @ scene.surface.normals_at(rows).T
+    side *= np.sign(front)  # both sides are lit alike, so normals may point either way
+    brightness: Floats = AMBIENT + FRONT_LIGHT * np.abs(front) + SIDE_LIGHT * side
+    if scene.result is not None:
+        smooth_front, smooth_side = directions @ scene.result.normals.take(rows, axis=0).T
+        slope = (side - smooth_side * np.sign(smooth_front)) * scene.result.assessed[rows]
+        brightness += RELIEF_LIGHT * np.tanh(RELIEF_GAIN[look.raking] * slope) * np.sqrt(np.abs(front))
+    return brightness.clip(0)

@@ -1,0 +1,142 @@
+"""A scan prepared for drawing, and the choice of which of its points to draw."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from rakelight.core.arrays import Floats, Ints
+from rakelight.core.scan import Scan
+from rakelight.gui.viewer.camera import Camera
+
+QUICK_POINTS = 70_000
+"""As many as software OpenGL draws about 15 times a second. A larger scan is thinned while things move."""
+THINNED_POINTS = 40_000
+PREVIEW_POINTS = 200_000
+FINE_POINTS = 1_000_000
+"""The most that are drawn at rest. Zooming in on a larger scan brings up the others."""
+MESH_POINTS = 250_000
+"""A larger mesh is drawn as points, which by then look the same and cost less."""
+CHUNK = 500_000
+"""Points projected at a time, so that ten million need no second copy."""
+PROBES, PROBE_NEIGHBOURS = 2000, 32
+"""That many neighbours reach the next line of a line scan."""
+DOT_PER_GAP = 2.2
+"""A square must reach the middle of a gap from either side, with a little to spare."""
+EVEN_DOT = 1.7
+"""The width, in cells, of squares that close a surface thinned to one point a cell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """The points to draw."""
+
+    rows: Ints
+    """Ascending."""
+    dot: float
+    """The width at which they close the surface, in the scan's unit."""
+    faces: Ints | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    scan: Scan
+    centre: Floats
+    extent: Floats
+    dot: float
+    """The width at which all the points together close the surface."""
+    quick: Patch
+    """Drawn while things move."""
+    normals: Floats
+    """Unit normals of the scan itself, pointing either way."""
+    preview: Ints | None
+    """The rows that have normals so far, or None if all have."""
+
+    @classmethod
+    def of(cls, scan: Scan) -> Self:
+        """A preview, made in about the same short time whatever the size of the scan."""
+        from rakelight.core.geometry import preview_normals
+
+        rows = np.sort(np.random.default_rng(0).choice(len(scan), min(len(scan), PREVIEW_POINTS), False))
+        points = scan.points[rows]
+        spacing, dot = _spacing_and_dot(points)
+        if len(scan) <= QUICK_POINTS:
+            quick = Patch(rows, dot, scan.faces)
+        else:
+            cell = spacing * np.sqrt(len(rows) / THINNED_POINTS)
+            quick = Patch(rows[_one_per_cell(points, cell)], max(EVEN_DOT * cell, dot))
+        low, high = np.array([(column.min(), column.max()) for column in scan.points.T]).T
+        dot *= np.sqrt(len(rows) / len(scan))
+        preview = rows if len(rows) < len(scan) else None
+        return cls(scan, (low + high) / 2, high - low, dot, quick, preview_normals(points), preview)
+
+    def completed(self, normals: Floats) -> Self:
+        """This surface with a normal for every point."""
+        return replace(self, normals=normals, preview=None)
+
+    @property
+    def diameter(self) -> float:
+        return float(np.linalg.norm(self.extent)) or 1.0
+
+    def normals_at(self, rows: Ints) -> Floats:
+        return self.normals.take(rows if self.preview is None else np.searchsorted(self.preview, rows), axis=0)
+
+    def projected(self, camera: Camera) -> Iterator[tuple[int, Floats]]:
+        """Every point on screen, a chunk at a time, each with its first row."""
+        for start in range(0, len(self.scan), CHUNK):
+            yield start, camera.project(self.scan.points[start : start + CHUNK])
+
+    def within(self, camera: Camera, left: float, top: float, right: float, bottom: float) -> Ints:
+        """The rows that are seen inside a rectangle on screen, at any depth."""
+        return np.concatenate(
+            [
+                (start + np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))).astype(np.int32)
+                for start, (x, y, _) in self.projected(camera)
+            ]
+        )
+
+    def fine(self, camera: Camera) -> Patch:
+        """What to draw at rest: the points in view, or `FINE_POINTS` of them."""
+        dot = self.dot
+        if self.preview is not None:
+            return Patch(self.preview, dot * np.sqrt(len(self.scan) / len(self.preview)))
+        if self.scan.faces is not None and len(self.scan) <= MESH_POINTS:
+            return Patch(np.arange(len(self.scan)), dot, self.scan.faces)
+        rows = self.within(camera, 0, 0, *camera.size)
+        share = FINE_POINTS / max(len(rows), FINE_POINTS)
+        return Patch(rows[np.random.default_rng(0).random(len(rows), np.float32) < share], dot / np.sqrt(share))
+
+    def front(self) -> Floats:
+        """The direction from which most of the scan is seen: the scanner's, or else its thinnest."""
+        viewpoint = self.scan.viewpoint
+        if viewpoint is not None and (towards := viewpoint[:3] - viewpoint[3] * self.centre).any():
+            return np.asarray(towards)
+        points = self.scan.points[self.quick.rows]
+        points = points - points.mean(axis=0)
+        thinnest: Floats = np.linalg.eigh(points.T @ points)[1][:, 0]
+        return thinnest if thinnest @ (0.1, -0.3, 1) > 0 else -thinnest  # from above, else from the front
+
+
+def _spacing_and_dot(points: Floats) -> tuple[float, float]:
+    """√(area per point), which is r √(π/n) if n neighbours reach r, and the width of the gaps in the surface.
+
+    Gaps are probed at random places between neighbours, which serves grids, lines and random clouds alike.
+    """
+    from scipy.spatial import KDTree
+
+    tree, count = KDTree(points, balanced_tree=False), min(PROBE_NEIGHBOURS, len(points))
+    origins = points[:: max(1, len(points) // PROBES)]
+    reach, neighbours = tree.query(origins, [1, (count + 1) // 2, count])
+    weights = np.random.default_rng(0).dirichlet((1, 1, 1), len(origins))
+    gaps, _ = tree.query(np.einsum("ij,ijk->ik", weights, points[neighbours]))
+    spacing = float(np.median(reach[:, -1]) * np.sqrt(np.pi / count)) or 1.0
+    return spacing, max(DOT_PER_GAP * float(np.percentile(gaps, 99)), spacing)
+
+
+def _one_per_cell(points: Floats, cell: float) -> Ints:
+    """An even thinning: the ascending rows of the points nearest to the middles of a grid's cubes."""
+    position = (points - points.min(axis=0)) / cell
+    order = np.argsort(np.square(position % 1 - 0.5).sum(axis=1))
+    keys = position[order].astype(np.int64) @ (1 << 42, 1 << 21, 1)
+    return np.sort(order[np.unique(keys, return_index=True)[1]])

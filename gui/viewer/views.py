@@ -1,0 +1,128 @@
+"""The ways to colour a scan. Hues are told apart with any common kind of colour blindness."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyvista as pv
+
+from rakelight.core.arrays import Array, Floats, Ints
+from rakelight.core.result import Result
+from rakelight.gui.viewer.scene import Scene
+
+Colour = tuple[int, int, int]
+
+SOUND: Colour = (205, 211, 218)
+DEFECT: Colour = (255, 106, 19)
+PAINTED: Colour = (255, 214, 46)
+HIT: Colour = (0, 178, 130)
+MISS: Colour = (30, 100, 235)
+UNJUDGED: Colour = (176, 168, 156)
+"""Before there is a result. Like all surface that was not assessed, it is not the colour of sound."""
+NOT_ASSESSED: tuple[Colour, Colour] = ((128, 104, 184), (170, 152, 214))
+"""Hatched, so that no colour scale can be taken for it."""
+EXCLUDED: Colour = (104, 110, 120)
+
+DIVERGING = np.array(pv.LookupTable("RdBu_r").values[:, :3])
+SEQUENTIAL = np.array(pv.LookupTable("YlOrRd").values[:, :3])
+RANGE_IN_NOISE, RANGE_PERCENTILE = 8, 99.7
+"""The deviation's scale reaches the deep defects, but is never so tight that noise looks like one."""
+RANGE_IN_LAMBDA = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Ramp:
+    """A colour scale."""
+
+    title: str
+    low: float
+    high: float
+    table: Array
+    lengths: bool = False
+    """Whether its values are in the scan's unit."""
+
+    def __call__(self, values: Floats) -> Array:
+        steps = (values - self.low) * (len(self.table) / (self.high - self.low))
+        return self.table.take(steps.clip(0, len(self.table) - 1).astype(np.uint8), axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    """Colours for any rows of a scan, and their legend."""
+
+    colours: Callable[[Ints], Array]
+    swatches: tuple[tuple[str, Colour], ...] = ()
+    ramp: Ramp | None = None
+
+
+def _classes(swatches: dict[str, Colour], classify: Callable[[Ints], Array]) -> Colouring:
+    table = np.array(list(swatches.values()), np.uint8)
+    return Colouring(lambda rows: table.take(classify(rows), axis=0), tuple(swatches.items()))
+
+
+def _labels(scene: Scene, result: Result) -> Colouring:
+    labels, manual = result.labels.view(np.uint8), result.manual
+    if manual is None:
+        return _classes({"Sound": SOUND, "Defect": DEFECT}, labels.take)
+    swatches = {"Sound": SOUND, "Defect": DEFECT, "Painted": PAINTED}
+    return _classes(swatches, lambda rows: labels[rows] << manual[rows])
+
+
+def _deviation(scene: Scene, result: Result) -> Colouring:
+    rows = scene.surface.quick.rows
+    deep = np.percentile(np.abs(result.deviation[rows]) * result.assessed[rows], RANGE_PERCENTILE)
+    limit = float(f"{max(deep, RANGE_IN_NOISE * result.facts.noise):.1e}") or 1.0
+    ramp = Ramp("Deviation", -limit, limit, DIVERGING, lengths=True)
+    return Colouring(lambda rows: ramp(result.deviation[rows]), ramp=ramp)
+
+
+def _score(scene: Scene, result: Result) -> Colouring:
+    if result.settings.framework == "latent":
+        ramp = Ramp("Posterior", 0, 1, SEQUENTIAL)
+    else:
+        ramp = Ramp("Score", 0, round(RANGE_IN_LAMBDA * (result.automatic.lam or 1)), SEQUENTIAL)
+    return Colouring(lambda rows: ramp(result.scores[rows]), ramp=ramp)
+
+
+def _surface(scene: Scene, result: Result) -> Colouring:
+    return _plain(SOUND)
+
+
+def _own(scene: Scene, result: Result) -> Colouring:
+    own = scene.own_colours
+    return _plain(SOUND) if own is None else Colouring(lambda rows: own.take(rows, axis=0))
+
+
+def _truth(scene: Scene, result: Result) -> Colouring:
+    truth = scene.truth
+    if truth is None:
+        return _labels(scene, result)
+    swatches = {"Sound": SOUND, "False alarm": DEFECT, "Miss": MISS, "Hit": HIT}
+    return _classes(swatches, lambda rows: (2 * truth[rows] + result.labels[rows]).clip(0))
+
+
+def _plain(colour: Colour) -> Colouring:
+    return Colouring(lambda rows: np.tile(np.array(colour, np.uint8), (len(rows), 1)))
+
+
+VIEWS: dict[str, tuple[str, Callable[[Scene, Result], Colouring]]] = {
+    "labels": ("Defects", _labels),
+    "deviation": ("Deviation", _deviation),
+    "score": ("Score", _score),
+    "surface": ("Bare surface", _surface),
+    "own": ("Scan's own colour", _own),
+    "truth": ("Hits and misses", _truth),
+}
+UNJUDGING = ("surface", "own")
+"""Views that call nothing sound or defective, and so need not mark what was not assessed."""
+
+
+def available(scene: Scene, view: str) -> bool:
+    needs = {"own": scene.own_colours, "truth": scene.truth}
+    return view not in needs or needs[view] is not None
+
+
+def colouring(scene: Scene, view: str) -> Colouring:
+    if scene.result is None:
+        return _classes({"Not inspected yet": UNJUDGED}, np.zeros_like)
+    return VIEWS[view][1](scene, scene.result)

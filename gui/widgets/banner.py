@@ -1,0 +1,54 @@
+"""A message over the 3D view. Unlike a dialog it stops nobody, and no script."""
+
+import logging
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.source import printable
+from rakelight.core.progress import Cancelled
+from rakelight.gui.widgets.parts import STRETCH, button, column, label, row
+
+
+class Banner(QFrame):
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self.setObjectName("banner")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.remedy = button("", self._apply_remedy)
+        self._remedy: Callable[[], object] | None = None
+        layout = row(self.message, self.remedy, button("Dismiss", self.hide))
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(12, 8, 8, 8)
+        self.setLayout(layout)
+        over.setLayout(column(self, STRETCH, margin=12))
+        self.hide()
+
+    def tell(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
+        """`remedy` is a button's title, and what it does."""
+        self.message.setText(printable(message))
+        title, self._remedy = remedy or ("", None)
+        self.remedy.setText(title)
+        self.remedy.setVisible(remedy is not None)
+        self.show()
+
+    def report(self, error: Exception, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
+        if isinstance(error, RakelightError):
+            self.tell(str(error), remedy)
+        elif isinstance(error, Cancelled):
+            self.tell("Stopped before it was done.", remedy)
+        elif isinstance(error, MemoryError):
+            self.tell("There is not enough memory for this. Your edits are kept, and can be saved.", remedy)
+        else:
+            logging.getLogger("rakelight").error("Unexpected failure", exc_info=error)
+            self.tell(f"Something went wrong ({error!r}). Your edits are kept, and can be saved.", remedy)
+
+    def _apply_remedy(self) -> None:
+        self.hide()
+        if self._remedy:
+            self._remedy()
