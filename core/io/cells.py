@@ -55,7 +55,7 @@ class Dialect:
 
 
 def sniff(lines: Sequence[str]) -> Dialect:
-    """The dialect that makes most of the text numbers; on a tie, the one with even rows, then with decimals."""
+    """The dialect that makes most of the text numbers. Even rows break a tie, and then decimals do."""
 
     def merit(dialect: Dialect) -> tuple[int, int, int]:
         rows = [dialect.cells(line) for line in lines]

@@ -65,9 +65,8 @@ def from_table(table: Table, options: ReadOptions) -> Records:
     for index in chosen:
         if table.columns[index].dtype.kind not in "iuf":
             example = str(table.columns[index][0])
-            raise table.ambiguous(
-                f"The column {table.names[index]} holds text such as {example!r}, not numbers"
-            )
+            cause = f"The column {table.names[index]} holds text such as {example!r}, not numbers"
+            raise table.ambiguous(cause, "correct the file or choose another")
     points = np.stack([table.columns[index] for index in chosen], axis=1, dtype=np.float64)
 
     units = [unit for index in chosen if (unit := _unit(table.names[index]))]

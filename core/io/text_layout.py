@@ -16,8 +16,15 @@ from rakelight.core.io.units import unit_named, unit_stated
 SNIFFED_CHARACTERS = 10_000
 """Enough of the sample's end, where titles are over, to tell the dialect."""
 
-_COMMENT = re.compile(r"\s*(//|%|#(?!N/A|[A-Z/0]+[!?]))")
-"""A spreadsheet's #N/A and #DIV/0! are cells."""
+REMARK = re.compile(
+    r"""^[ \t]*(
+        // | % | \#(?!N/A|[A-Z/0]+[!?])                        # a comment, but not a spreadsheet's #N/A
+        | [-=][-=+ \t,;|]*$                                    # a rule
+        | "?(?i:totals?|sum|mean|average):?"?[ \t,;|]          # a summary row
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+"""A line that is no row of the table."""
 
 _LONG_INTEGER = re.compile(r"\d{16,19}")
 """More digits than a double keeps, as in a time in nanoseconds."""
@@ -43,7 +50,7 @@ class Layout:
 
 def find_layout(lines: Sequence[str]) -> Layout:
     """The layout that a file's first lines show."""
-    content = {n: line for n, line in enumerate(lines) if line.strip("\n ") and not is_comment(line)}
+    content = {n: line for n, line in enumerate(lines) if line.strip("\n ") and not REMARK.match(line)}
     dialect = sniff(_last(list(content.values())))
     cells = {n: dialect.cells(line) for n, line in content.items()}
     numeric = {n: row for n, row in cells.items() if dialect.numbers_in(row) > 1}
@@ -68,11 +75,6 @@ def find_layout(lines: Sequence[str]) -> Layout:
         promised=(count_in(above[-1]) or 0) if above else 0,
         unit=unit_stated("\n".join(lines[:start])),
     )
-
-
-def is_comment(line: str) -> bool:
-    """Whether the line is a remark."""
-    return _COMMENT.match(line) is not None
 
 
 def count_in(cells: Sequence[str]) -> int | None:
@@ -130,13 +132,14 @@ def _other_header(
     above = next((line for line in reversed(lines[:start]) if line.strip()), "")
     names = _headings(above, dialect, width)
     fits = len(names) == width and sum(map(bool, names)) >= width - 1
-    return start, names if fits and (dialect.separator or not is_comment(above)) else None
+    return start, names if fits and (dialect.separator or not REMARK.match(above)) else None
 
 
 def _first_row(lines: Sequence[str], start: int, dialect: Dialect, width: int) -> int:
     """`start`, or an earlier line if the rows above it are only short of values."""
-    while start and len(cells := dialect.cells(lines[start - 1])) == width:
-        if None in map(dialect.number, cells) or count_in(list(filter(None, cells))) is not None:
+    while start and not REMARK.match(lines[start - 1]):
+        cells = dialect.cells(lines[start - 1])
+        if len(cells) != width or None in map(dialect.number, cells) or count_in([*filter(None, cells)]):
             break
         start -= 1
     return start

@@ -11,7 +11,7 @@ from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.columns import Table
 from rakelight.core.io.spreadsheet import from_text
-from rakelight.core.io.text_layout import Layout, count_in, is_comment
+from rakelight.core.io.text_layout import REMARK, Layout, count_in
 
 _TRAILING_REMARK = re.compile(r"(?<=\d)\s+(#|//)\s.*")
 _STARTS_AS_NUMBER = re.compile(r"[-+.]?\d")
@@ -38,10 +38,17 @@ class Rows:
         return values
 
     def matrix(self, values: Floats) -> Floats:
-        """The values without labels on the left, or the gap after a separator that ends each row."""
+        """The values without labels on the left, or the gap after a separator that ends each row.
+
+        Empty rows above and below a matrix that has no other gaps are a spreadsheet's padding.
+        """
         layout = self._layout
         gap = layout.width - 1 in layout.blank_columns and bool(np.isnan(values[:, -1]).all())
-        return values[:, len(layout.text_columns) : layout.width - gap]
+        values = values[:, len(layout.text_columns) : layout.width - gap]
+        filled = np.delete(np.arange(len(values)), self._empty_rows)
+        if self._empty_rows and not np.isnan(values[filled]).any():
+            return values[filled[0] : filled[-1] + 1]
+        return values
 
     def table(self, values: Floats) -> Table:
         """The columns without empty rows and empty unnamed columns, and with their strings back."""
@@ -63,8 +70,8 @@ class Rows:
             if "." in block or dialect.separator == "," or layout.text_columns:
                 raise ValueError("not every comma is a decimal mark")
             block = block.replace(",", ".")
-        if block.isspace() or ('"' in block and layout.text_columns):
-            raise ValueError("no rows, or quotes that may not close")
+        if block.isspace() or (layout.text_columns and ('"' in block or REMARK.search(block))):
+            raise ValueError("no rows, or a text column that could swallow a remark or an open quote")
         converters: dict[int | str, Callable[[str], float]] = dict.fromkeys(layout.blank_columns, _blank)
         converters |= dict.fromkeys(layout.text_columns, self._code)
         values: Floats = np.loadtxt(
@@ -85,7 +92,7 @@ class Rows:
     def _parse_cells(self, block: str) -> Floats:
         width, rows = self._layout.width, list[list[float]]()
         for number, line in enumerate(block.split("\n"), self._line + 1):
-            if is_comment(line):
+            if REMARK.match(line):
                 continue
             cells = self._dialect.cells(_TRAILING_REMARK.sub("", line))
             filled = [cell for cell in cells if cell]
