@@ -32,6 +32,7 @@ class Document(QObject):
     opened = Signal()
     changed = Signal()
     selection_changed = Signal()
+    truth_loaded = Signal()
 
     # These three exist once `is_open`.
     engine: Engine
@@ -49,6 +50,7 @@ class Document(QObject):
         self.path: Path | None = None
         """Of the saved inspection, if there is one."""
         self.selected: Defect | None = None
+        self.truth_name: str | None = None
         self._sliders: dict[FrameworkName, Settings] = {}
 
     @property
@@ -64,13 +66,21 @@ class Document(QObject):
         return self.analysis.findings.result.defects if self.analysis.findings else ()
 
     @property
+    def truth(self) -> Ints | None:
+        return self.scene.truth if self.scene else None
+
+    @property
     def modified(self) -> bool:
         """Whether closing would lose work. Sliders count only once the inspection has a file."""
         kept = ("edits", "tolerances", "notes", *(("settings", "scan") if self.path else ()))
         return self.is_open and any(getattr(self.state, name) != getattr(self._saved, name) for name in kept)
 
     def open(
-        self, load: Loader, done: Callable[[], object], failed: Callable[[Exception], object], path: Path | None = None
+        self,
+        load: Loader,
+        done: Callable[[], object],
+        failed: Callable[[Exception], object],
+        path: Path | None = None,
     ) -> None:
         """Load in the background. If that fails, what is open stays."""
 
@@ -83,7 +93,7 @@ class Document(QObject):
             done()
 
         def carry_on(error: Exception) -> None:
-            if not self.runner.expects("open"):
+            if not (self.runner.expects("open") or self.runner.closed):
                 self.resume()
                 failed(error)
 
@@ -113,16 +123,21 @@ class Document(QObject):
     def switch(self, framework: FrameworkName) -> None:
         """The sliders mean something else in each framework, so each keeps its own."""
         self._sliders[self.state.settings.framework] = self.state.settings
-        self.tune(framework=framework, **self._sliders.get(framework, Settings()).model_dump(include=set(SLIDERS)))
+        self.tune(
+            framework=framework, **self._sliders.get(framework, Settings()).model_dump(include=set(SLIDERS))
+        )
 
     def set_unit(self, unit: str | None) -> None:
         self.scan = replace(self.engine.scan, unit=unit or self.engine.scan.unit)
         self._show(unit=self.scan.unit)
         self.update(scan=self.state.scan.with_unit(unit))
 
-    def set_truth(self, truth: Ints | None) -> None:
+    def set_truth(self, name: str | None, truth: Ints | None) -> None:
+        self.truth_name = name
         self._show(truth=truth)
         self.changed.emit()
+        if truth is not None:
+            self.truth_loaded.emit()
 
     def edit(self, title: str, edits: Edits) -> None:
         """As a step that can be undone."""
@@ -155,6 +170,7 @@ class Document(QObject):
         self.engine, self.scan, self.path = engine, engine.scan, path
         self.state = self._saved = state
         self.scene = Scene(engine.preview, engine.scan.unit, own_colours=engine.own_colours)
+        self.truth_name = None
         self._sliders.clear()
         self.history.clear()
         self.select(None)

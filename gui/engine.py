@@ -33,6 +33,9 @@ class Engine:
 
     def __init__(self, scan: Scan, progress: Progress) -> None:
         progress("Preparing the view", 0.9)
+        from rakelight.core.evaluation.truth import label_fields
+
+        self.label_fields = label_fields(scan)
         self.scan = scan
         self.preview = Surface.of(scan)
         self.own_colours: Array | None = colours(scan)

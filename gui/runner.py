@@ -7,7 +7,7 @@ from threading import Event
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, Signal, SignalInstance
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 
 from rakelight.core.progress import Cancelled, Progress
 
@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 REPORT_EVERY = 0.05
 """Seconds between reports of progress, so that a talkative job cannot flood the event loop."""
+POLL_MS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ class Runner(QObject):
         self._worker = ThreadPoolExecutor(1, "rakelight-worker")
         self._waiting: list[Job[Any]] = []
         self._running: Job[Any] | None = None
-        self._closed = False
+        self.closed = False
+        self._failures = 0
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -55,7 +57,7 @@ class Runner(QObject):
         return self._running is not None or bool(self._waiting)
 
     def submit(self, job: Job[Any]) -> None:
-        if self._closed:
+        if self.closed:
             return
         self._waiting = [other for other in self._waiting if job.kind is None or other.kind != job.kind]
         self._waiting.append(job)
@@ -83,12 +85,17 @@ class Runner(QObject):
         """Whether a job of this kind is waiting."""
         return any(job.kind == kind for job in self._waiting)
 
+    def finish_writing(self) -> bool:
+        """Wait for the jobs that are never dropped. False if one fails."""
+        failures = self._failures
+        wait_while(lambda: any(job and not job.kind for job in (self._running, *self._waiting)))
+        return self._failures == failures
+
     def close(self) -> None:
-        """Finish the jobs that are never dropped, cancel the others, and end the thread."""
-        self._closed = True
-        self.cancel_droppable()
-        while self.busy:
-            wait_for(self.idle)
+        """Cancel every job, and end the thread."""
+        self.closed = True
+        self.cancel()
+        wait_while(lambda: self.busy)
         self._worker.shutdown()
 
     def _start_next(self) -> None:
@@ -119,6 +126,7 @@ class Runner(QObject):
             if job.kind and job.cancelled.is_set():
                 raise Cancelled
         except Exception as error:
+            self._failures += not job.kind
             if job.stopped:
                 job.stopped(error)
             elif not isinstance(error, Cancelled):
@@ -131,8 +139,10 @@ class Runner(QObject):
                 self.idle.emit()
 
 
-def wait_for(signal: SignalInstance) -> None:
-    """Keep the window drawing, but deaf to the user, until `signal` is emitted."""
-    loop = QEventLoop()
-    signal.connect(loop.quit)
-    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+def wait_while(condition: Callable[[], bool]) -> None:
+    """Keep the window drawing, but deaf to the user, for as long as `condition` holds."""
+    loop, poll = QEventLoop(), QTimer(interval=POLL_MS)
+    poll.timeout.connect(loop.quit)
+    poll.start()
+    while condition():
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)

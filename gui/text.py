@@ -32,5 +32,10 @@ def percent(share: float) -> str:
     return f"{np.floor(round(1000 * share, 6)) / 10:g}%"
 
 
+def metric(value: float | None) -> str:
+    """A share from 0 to 1, or a dash where it is not defined."""
+    return "–" if value is None else f"{value:.4f}"
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

@@ -28,6 +28,9 @@ class Theme:
     view_top: str
     view_bottom: str
 
+    def of_outcome(self, outcome: str) -> str:
+        return {"pass": self.good, "fail": self.bad}.get(outcome, self.doubt)
+
 
 THEMES = {
     "light": Theme(
@@ -67,6 +70,13 @@ def named(name: str) -> Theme:
     """One of `THEMES` or, for any other name, the one that suits the desktop."""
     light = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
     return THEMES.get(name, THEMES["light" if light else "dark"])
+
+
+def current() -> Theme:
+    """The one that was last applied."""
+    return THEMES[
+        "light" if QApplication.palette().window().color() == QColor(THEMES["light"].window) else "dark"
+    ]
 
 
 def apply(theme: Theme, window: QWidget) -> None:

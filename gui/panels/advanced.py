@@ -8,7 +8,11 @@ from rakelight.gui.widgets.fold import Fold
 from rakelight.gui.widgets.parts import button, choose, chooser, column, label, row
 
 DESCRIPTORS = {"fpfh": "FPFH", "pfh": "PFH", "tensor": "Tensor voting"}
-OUTLIER_MODELS = {"covariance": "Robust covariance", "forest": "Isolation forest", "neighbours": "Nearest neighbours"}
+OUTLIER_MODELS = {
+    "covariance": "Robust covariance",
+    "forest": "Isolation forest",
+    "neighbours": "Nearest neighbours",
+}
 
 
 class Advanced(QWidget):
@@ -25,8 +29,12 @@ class Advanced(QWidget):
             lambda: tuning.flag_share(self.share.value() / 100),
             "Find the λ that flags about this share of the surface",
         )
-        self.descriptor = chooser("descriptor", DESCRIPTORS.items(), lambda name: document.tune(descriptor=name))
-        self.model = chooser("outlier_model", OUTLIER_MODELS.items(), lambda name: document.tune(outlier_model=name))
+        self.descriptor = chooser(
+            "descriptor", DESCRIPTORS.items(), lambda name: document.tune(descriptor=name)
+        )
+        self.model = chooser(
+            "outlier_model", OUTLIER_MODELS.items(), lambda name: document.tune(outlier_model=name)
+        )
         self._local = QWidget()
         form = QFormLayout(self._local)
         form.setContentsMargins(0, 0, 0, 0)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from rakelight.core.result import Result
@@ -20,6 +21,9 @@ SMOOTHNESS_WORDS = {
 
 
 class Detection(QWidget):
+    held = Signal(bool)
+    """A slider was taken hold of, or let go."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -40,6 +44,7 @@ class Detection(QWidget):
 
     def _set_dragging(self, dragging: bool) -> None:
         self._document.analysis.dragging = dragging
+        self.held.emit(dragging)
 
     def _refresh(self) -> None:
         settings, analysis = self._document.state.settings, self._document.analysis

@@ -18,9 +18,13 @@ class ScanFacts(QWidget):
         self.notices = label(role="notice", wrap=True)
         self.unit = chooser("unit", [(unit, unit) for unit in MILLIMETRES_PER_UNIT], document.set_unit)
         self.unit.setPlaceholderText("unknown")
-        self.unit.setToolTip("The unit of the scan's coordinates. Choosing one names it; nothing is rescaled.")
+        self.unit.setToolTip(
+            "The unit of the scan's coordinates. Choosing one names it; nothing is rescaled."
+        )
         self._extent = label(role="note")
-        self.setLayout(column(self.title, row(self._extent, STRETCH, self.unit), self.facts, self.notices, gap=2))
+        self.setLayout(
+            column(self.title, row(self._extent, STRETCH, self.unit), self.facts, self.notices, gap=2)
+        )
         self.notices.hide()
         document.changed.connect(self._refresh)
 

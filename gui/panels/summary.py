@@ -24,9 +24,14 @@ class Summary(QFrame):
         findings = analysis.findings
         self.headline.setEnabled(findings is not None)
         self.coverage.setEnabled(findings is not None)
-        say(self.verdict, findings.verdict.outcome.capitalize() if findings and findings.tolerances.are_set else "")
+        say(
+            self.verdict,
+            findings.verdict.outcome.capitalize() if findings and findings.tolerances.are_set else "",
+        )
         if findings is None:
-            self.headline.setText("No result" if not analysis.pending else "Updating…" if analysis.result else "Inspecting…")
+            self.headline.setText(
+                "No result" if not analysis.pending else "Updating…" if analysis.result else "Inspecting…"
+            )
             if analysis.result is None:
                 self.coverage.setText(" \n ")
             return

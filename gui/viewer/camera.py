@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rakelight.core.arrays import Floats
+from rakelight.core.inspection.saved import Camera as SavedCamera
 
 STANDARD_VIEWS = {
     "Top": (0, 0, 1),
@@ -48,6 +49,29 @@ class Camera:
         screen += shift[:, None]
         return screen
 
+    def saved(self) -> SavedCamera:
+        _, up, towards = self.axes
+        eye = self.centre + self.span * towards
+        return SavedCamera(
+            position=eye.tolist(),
+            focal_point=self.centre.tolist(),
+            up=up.tolist(),
+            parallel_scale=self.span / 2,
+        )
+
+    def restored(self, saved: SavedCamera) -> Self:
+        """Unchanged if `saved` looks in no direction."""
+        centre = np.array(saved.focal_point)
+        towards = np.array(saved.position) - centre
+        right = np.cross(saved.up, towards)
+        if not right.any():
+            return self
+        axes = np.array([right, np.cross(towards, right), towards])
+        span = 2 * saved.parallel_scale if saved.parallel_scale else float(np.linalg.norm(towards))
+        return replace(
+            self, centre=centre, axes=axes / np.linalg.norm(axes, axis=1, keepdims=True), span=span
+        )
+
     def facing(self, towards: ArrayLike) -> Self:
         """Seen from the direction `towards`, with z up or, from above and below, y."""
         towards = np.asarray(towards, float) / np.linalg.norm(np.asarray(towards, float))
@@ -87,4 +111,6 @@ class Camera:
         left, _, right = np.linalg.svd((1 - share) * self.axes + share * goal.axes)
         left[:, 2] *= np.sign(np.linalg.det(left @ right))
         centre = (1 - share) * self.centre + share * goal.centre
-        return replace(self, centre=centre, axes=left @ right, span=self.span ** (1 - share) * goal.span**share)
+        return replace(
+            self, centre=centre, axes=left @ right, span=self.span ** (1 - share) * goal.span**share
+        )

@@ -36,7 +36,11 @@ class Canvas:
     def draw(self, frame: Frame, surface: Surface, camera: Camera, dot_scale: float) -> None:
         if frame.patch is not self._patch:
             self._patch, faces = frame.patch, frame.patch.faces
-            mesh = pv.PolyData(frame.points) if faces is None else pv.PolyData.from_regular_faces(frame.points, faces)
+            mesh = (
+                pv.PolyData(frame.points)
+                if faces is None
+                else pv.PolyData.from_regular_faces(frame.points, faces)
+            )
             self._mapper.dataset = mesh
         self._mapper.dataset.point_data.set_scalars(frame.rgba, "rgba")
         dot = min(frame.patch.dot * camera.scale, LARGEST_DOT) * dot_scale

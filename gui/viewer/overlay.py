@@ -97,8 +97,17 @@ class Overlay(QWidget):
 
     def _draw_legend(self, painter: QPainter) -> None:
         line, ramp = self.fontMetrics().height() + 4, self.ramp
-        title = "" if ramp is None else f"{ramp.title}, {self.unit or text.UNKNOWN_UNIT}" if ramp.lengths else ramp.title
-        widths = [self._text_box(title).width(), *(self._text_box(name).width() + 20 for name, _ in self.swatches)]
+        title = (
+            ""
+            if ramp is None
+            else f"{ramp.title}, {self.unit or text.UNKNOWN_UNIT}"
+            if ramp.lengths
+            else ramp.title
+        )
+        widths = [
+            self._text_box(title).width(),
+            *(self._text_box(name).width() + 20 for name, _ in self.swatches),
+        ]
         height = line * len(self.swatches) + (RAMP_HEIGHT + 2 * line if ramp else 0)
         if not height:
             return
@@ -143,4 +152,6 @@ class Overlay(QWidget):
         box = QRectF(QPointF(left, bottom - line - 4), QPointF(right, bottom - 4))
         self._draw_plate(painter, box.adjusted(-10, -4, 10, 12))
         painter.drawText(box.adjusted(-10, 0, 10, 0), CENTRED, text.length(size, self.unit))
-        painter.drawPolyline([QPointF(x, bottom - rise) for x, rise in ((left, 5), (left, 0), (right, 0), (right, 5))])
+        painter.drawPolyline(
+            [QPointF(x, bottom - rise) for x, rise in ((left, 5), (left, 0), (right, 0), (right, 5))]
+        )

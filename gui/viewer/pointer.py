@@ -117,7 +117,9 @@ class Pointer(QObject):
         viewer, camera = self._viewer, self._viewer.camera
         if event.key() in ARROWS:
             dx, dy = (sign * KEY_STEP * camera.size[1] for sign in ARROWS[event.key()])
-            viewer.move(camera.panned(dx, dy) if event.modifiers() & SHIFT else camera.orbited(dx, dy, viewer.pivot))
+            viewer.move(
+                camera.panned(dx, dy) if event.modifiers() & SHIFT else camera.orbited(dx, dy, viewer.pivot)
+            )
         elif event.key() in ZOOM_KEYS:
             self._zoom(ZOOM_KEYS[event.key()], QPointF(*camera.size) / 2)
 

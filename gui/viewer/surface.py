@@ -56,7 +56,7 @@ class Surface:
     @classmethod
     def of(cls, scan: Scan) -> Self:
         """A preview, made in about the same short time whatever the size of the scan."""
-        from rakelight.core.geometry import preview_normals
+        from rakelight.core.geometry.preview import preview_normals
 
         rows = np.sort(np.random.default_rng(0).choice(len(scan), min(len(scan), PREVIEW_POINTS), False))
         points = scan.points[rows]
@@ -80,7 +80,9 @@ class Surface:
         return float(np.linalg.norm(self.extent)) or 1.0
 
     def normals_at(self, rows: Ints) -> Floats:
-        return self.normals.take(rows if self.preview is None else np.searchsorted(self.preview, rows), axis=0)
+        return self.normals.take(
+            rows if self.preview is None else np.searchsorted(self.preview, rows), axis=0
+        )
 
     def projected(self, camera: Camera) -> Iterator[tuple[int, Floats]]:
         """Every point on screen, a chunk at a time, each with its first row."""
@@ -91,7 +93,9 @@ class Surface:
         """The rows that are seen inside a rectangle on screen, at any depth."""
         return np.concatenate(
             [
-                (start + np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))).astype(np.int32)
+                (start + np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))).astype(
+                    np.int32
+                )
                 for start, (x, y, _) in self.projected(camera)
             ]
         )
@@ -105,7 +109,9 @@ class Surface:
             return Patch(np.arange(len(self.scan)), dot, self.scan.faces)
         rows = self.within(camera, 0, 0, *camera.size)
         share = FINE_POINTS / max(len(rows), FINE_POINTS)
-        return Patch(rows[np.random.default_rng(0).random(len(rows), np.float32) < share], dot / np.sqrt(share))
+        return Patch(
+            rows[np.random.default_rng(0).random(len(rows), np.float32) < share], dot / np.sqrt(share)
+        )
 
     def front(self) -> Floats:
         """The direction from which most of the scan is seen: the scanner's, or else its thinnest."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPointF, QTimer, QVari
 
 from rakelight.core.arrays import Floats
 from rakelight.core.defects.defect import Defect
+from rakelight.core.inspection.saved import Camera as SavedCamera
 from rakelight.gui.runner import Job, Runner
 from rakelight.gui.viewer import picking, views
 from rakelight.gui.viewer.baking import Frame, bake
@@ -29,7 +30,6 @@ SURROUNDINGS, FEWEST_DOTS = 4, 70
 
 class Viewer(QObject):
     look_changed = Signal()
-    rested = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -45,14 +45,12 @@ class Viewer(QObject):
         self._selected: Defect | None = None
         self._held = False
         self._baker = Runner(self)
-        self._baker.idle.connect(self.rested)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._refine)
         self._flight = QVariantAnimation(self, duration=FLIGHT_MS, startValue=0.0, endValue=1.0)
         self._flight.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._route = (self.camera, self.camera)
         self._flight.valueChanged.connect(self._fly)
-        self._flight.finished.connect(self.rested)
         self.widget.installEventFilter(self)
 
     @property
@@ -77,12 +75,17 @@ class Viewer(QObject):
         self.look_changed.emit()
 
     def mark(self, defects: tuple[Defect, ...], selected: Defect | None) -> None:
-        self._defects, self._selected = defects, selected
-        self._annotate()
+        if (defects, selected) != (self._defects, self._selected):
+            self._defects, self._selected = defects, selected
+            self._annotate()
 
     def move(self, camera: Camera) -> None:
         self._flight.stop()
         self._aim(camera)
+
+    def restore(self, saved: SavedCamera) -> None:
+        self.move(self.camera.restored(saved))
+        self.pivot = self.camera.centre
 
     def fit(self, camera: Camera | None = None) -> None:
         """Show all that is not excluded, from the direction of `camera`."""
@@ -155,10 +158,10 @@ class Viewer(QObject):
     def _refine(self) -> None:
         scene, camera, look = self.scene, self.camera, self.look
         if scene and not self._held and len(scene.surface.quick.rows) < len(scene.surface.scan):
-            job = Job("Drawing", lambda _: bake(scene, scene.surface.fine(camera), camera, look), self._draw, "bake")
+            job = Job(
+                "Drawing", lambda _: bake(scene, scene.surface.fine(camera), camera, look), self._draw, "bake"
+            )
             self._baker.submit(job)
-        else:
-            self.rested.emit()
 
     def _draw(self, frame: Frame) -> None:
         if self.scene:

@@ -48,6 +48,11 @@ class Banner(QFrame):
             logging.getLogger("rakelight").error("Unexpected failure", exc_info=error)
             self.tell(f"Something went wrong ({error!r}). Your edits are kept, and can be saved.", remedy)
 
+    def withdraw(self, remedy: Callable[[], object]) -> None:
+        """Hide the message if `remedy` is its button, which is no longer needed."""
+        if self._remedy == remedy:
+            self.hide()
+
     def _apply_remedy(self) -> None:
         self.hide()
         if self._remedy:

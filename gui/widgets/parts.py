@@ -48,7 +48,9 @@ def button(words: str, pressed: Callable[[], object], tip: str = "") -> QPushBut
     return widget
 
 
-def chooser(name: str, options: Iterable[tuple[object, str]], chosen: Callable[..., object] | None = None) -> QComboBox:
+def chooser(
+    name: str, options: Iterable[tuple[object, str]], chosen: Callable[..., object] | None = None
+) -> QComboBox:
     """`options` are values with their titles. `chosen` hears only of the user's own choices."""
     widget = QComboBox()
     widget.setObjectName(name)

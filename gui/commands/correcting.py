@@ -1,0 +1,145 @@
+"""Regions, brushes and rejections."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainterPath
+from PySide6.QtWidgets import QMainWindow, QSlider
+
+from rakelight.core.arrays import Bools
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.progress import Progress
+from rakelight.gui import text
+from rakelight.gui.commands.group import Group, describe
+from rakelight.gui.document import Document
+from rakelight.gui.runner import Job
+from rakelight.gui.viewer import picking
+from rakelight.gui.viewer.pointer import Pointer, Shape
+from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.widgets.banner import Banner
+from rakelight.gui.widgets.parts import chooser
+
+REGIONS = {"Exclude": Edits.exclude, "Keep only": Edits.keep_only, "Include": Edits.include}
+BRUSHES = {"Paint": Edits.paint, "Erase": Edits.erase}
+TOOLS: dict[str, tuple[Shape | None, str, str, str]] = {
+    "Navigate": (None, "Esc", "cursor-default-outline", "Turn the part and pick defects"),
+    "Lasso": ("lasso", "S", "lasso", "Draw round a region"),
+    "Box": ("box", "B", "selection-drag", "Drag a box over a region"),
+    "Paint": ("brush", "P", "brush", "Paint over a defect that was missed"),
+    "Erase": ("brush", "E", "eraser", "Brush away what is no defect"),
+}
+"""Shape, key, glyph and hint."""
+
+
+class Correcting(Group):
+    def __init__(
+        self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer, pointer: Pointer
+    ) -> None:
+        super().__init__(window, document, banner)
+        self._viewer, self._pointer, self._tool = viewer, pointer, "Navigate"
+        self.tools = {
+            name: self.action(name, partial(self._take, name), keys, glyph, hint)
+            for name, (_, keys, glyph, hint) in TOOLS.items()
+        }
+        exclusive = QActionGroup(self)
+        for action in self.tools.values():
+            action.setCheckable(True)
+            exclusive.addAction(action)
+        self.tools[self._tool].setChecked(True)
+        self.region = chooser("region", [(name, name) for name in REGIONS], lambda _: self._on_region())
+        self.region.setToolTip("What the lasso and the box do with the points behind them")
+        self.brush = QSlider(
+            Qt.Orientation.Horizontal, minimum=6, maximum=120, singleStep=4, value=pointer.brush_width
+        )
+        self.brush.setAccessibleName("Brush width")
+        self.brush.setToolTip("Brush width")
+        self.brush.setFixedWidth(80)
+        self.brush.valueChanged.connect(lambda width: setattr(pointer, "brush_width", width))
+        self.remove_table = self.action(
+            "Remove &table",
+            self._remove_table,
+            "T",
+            "table-furniture",
+            "Exclude the table that the part stands on",
+        )
+        self.reject = self.action(
+            "Re&ject defect",
+            self._reject,
+            "Del",
+            "close-circle-outline",
+            "Declare the selected defect false",
+            when=lambda: document.selected in document.defects,
+        )
+        self.include_all = self.action(
+            "&Include everything", self._include_all, when=lambda: document.state.edits.excluded
+        )
+        self.clear = self.action(
+            "&Clear manual labels",
+            lambda: document.edit("Clear manual labels", document.state.edits.without_corrections()),
+            when=lambda: document.state.edits.corrects_labels,
+        )
+        self.undo = _history(document.history.createUndoAction(self), ["Ctrl+Z"], "Undo")
+        self.redo = _history(document.history.createRedoAction(self), ["Ctrl+Shift+Z", "Ctrl+Y"], "Redo")
+        pointer.drawn.connect(self._on_drawn)
+        document.opened.connect(self.put_down)
+
+    def put_down(self) -> None:
+        """Go back to navigating."""
+        self.tools["Navigate"].setChecked(True)
+        self._take("Navigate")
+
+    def _take(self, tool: str) -> None:
+        if tool == self._tool == "Navigate":
+            self.document.select(None)
+        self._tool = tool
+        shape, _, _, hint = TOOLS[tool]
+        if shape and tool not in BRUSHES:
+            hint += f" to {self.region.currentText().lower().replace('keep only', 'keep')}"
+        self._pointer.choose(shape)
+        self._viewer.overlay.caption = f"{hint}. Shift+drag turns; Esc ends." if shape else ""
+        self._viewer.overlay.update()
+
+    def _on_region(self) -> None:
+        self.tools["Box" if self._tool == "Box" else "Lasso"].trigger()
+
+    def _on_drawn(self, area: QPainterPath) -> None:
+        scene, edits = self.document.scene, self.document.state.edits
+        if scene is None:
+            return
+        if self._tool in BRUSHES:
+            rows = picking.visible_inside(scene.surface, self._viewer.camera, area)
+            self.document.edit(self._tool, BRUSHES[self._tool](edits, rows))
+        elif (inside := picking.points_inside(scene.surface, self._viewer.camera, area)).any():
+            region = self.region.currentText()
+            self.document.edit(f"{region} region", REGIONS[region](edits, inside))
+
+    def _remove_table(self) -> None:
+        scan = self.document.scan
+
+        def work(progress: Progress) -> Bools:
+            from rakelight.core.inspection.table_plane import find_table
+
+            return find_table(scan)
+
+        def done(table: Bools) -> None:
+            self.document.edit("Remove table", self.document.state.edits.exclude(table))
+            self.say(f"Excluded the table: {text.count(int(table.sum()), 'point')}")
+
+        self.document.runner.submit(Job("Finding the table", work, done, "table"))
+
+    def _reject(self) -> None:
+        defect, findings = self.document.selected, self.document.analysis.findings
+        if defect and findings:
+            self.document.edit(
+                f"Reject {defect.kind}", self.document.state.edits.reject(defect, findings.result)
+            )
+
+    def _include_all(self) -> None:
+        self.document.edit("Include everything", replace(self.document.state.edits, excluded=PointSet()))
+
+
+def _history(action: QAction, keys: list[str], title: str) -> QAction:
+    action.setShortcuts([QKeySequence(each) for each in keys])
+    return describe(action, title.lower(), short=title)

@@ -1,0 +1,163 @@
+"""Opening scans, samples and saved inspections, with the questions that some of them raise."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
+from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample, printable
+from rakelight.core.io import READ_FORMATS, AmbiguousColumns, ReadOptions
+from rakelight.core.progress import Progress
+from rakelight.core.samples import DEFAULT_POINTS, SAMPLES
+from rakelight.core.scan import Scan
+from rakelight.core.settings import Settings
+from rakelight.gui import preferences
+from rakelight.gui.commands.group import Group
+from rakelight.gui.dialogs import files
+from rakelight.gui.dialogs.columns import ColumnsDialog
+from rakelight.gui.dialogs.height_map import HeightMapDialog
+from rakelight.gui.document import Document
+from rakelight.gui.widgets.banner import Banner
+
+Loaded = tuple[Scan, SavedInspection]
+
+OPENABLE = {"Inspection": (INSPECTION_SUFFIX,), **READ_FORMATS}
+
+
+class Opening(Group):
+    def __init__(
+        self, window: QMainWindow, document: Document, banner: Banner, may_discard: Callable[[], bool]
+    ) -> None:
+        super().__init__(window, document, banner)
+        self._may_discard = may_discard
+        tip = "Open a scan or a saved inspection"
+        self.browse = self.action(
+            "&Open…", self._browse, QKeySequence.StandardKey.Open, "folder-open-outline", tip, when=None
+        )
+        self.rescale = self.action(
+            "&Height map scale…", self._ask_scale, when=lambda: document.scan.height_map
+        )
+        self.samples = [
+            self.action(title, partial(self._choose_sample, name), when=None)
+            for name, title in SAMPLES.items()
+        ]
+        self.recent = QMenu("Open &recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+
+    def choose(self, path: Path) -> None:
+        """`open`, unless the user would rather keep unsaved work."""
+        if self._may_discard():
+            self.open(path)
+
+    def open(self, path: Path, options: ReadOptions | None = None) -> None:
+        if path.suffix.lower() == INSPECTION_SUFFIX:
+            self._open_inspection(path)
+            return
+
+        def done() -> None:
+            preferences.add_recent(path)
+            if self.document.scan.height_map:
+                self._ask_scale()
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, AmbiguousColumns):
+                ColumnsDialog(self.window, error, partial(self.open, path)).open()
+            else:
+                self.banner.report(error)
+
+        self.document.open(partial(_load_file, path, options), done, failed)
+
+    def open_sample(self, name: str, points: int) -> None:
+        def load(progress: Progress) -> Loaded:
+            scan, source = open_sample(name, points)
+            return scan, SavedInspection(scan=source)
+
+        self.document.open(load, lambda: None, self.banner.report)
+
+    def read_again(self, options: ReadOptions, then: Callable[[], object] = lambda: None) -> None:
+        """The open file with other options. All work on it is kept, but for edits of points that differ."""
+        document = self.document
+        before = document.state
+
+        def done() -> None:
+            document.update(settings=before.settings, tolerances=before.tolerances, notes=before.notes)
+            if same_points:
+                document.update(edits=before.edits)
+            then()
+
+        same_points = all(
+            getattr(options, name) == getattr(before.scan.read, name)
+            for name in ("no_data", "columns", "height_map")
+        )
+        if before.scan.path and (same_points or self._may_discard()):
+            document.open(partial(_load_file, before.scan.path, options), done, self.banner.report)
+
+    def _browse(self) -> None:
+        if path := files.to_open(self.window, "Open a scan", OPENABLE):
+            self.choose(path)
+
+    def _choose_sample(self, name: str) -> None:
+        if self._may_discard():
+            self.open_sample(name, DEFAULT_POINTS)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in preferences.recent():
+            self.recent.addAction(printable(path).replace("&", "&&"), partial(self.choose, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _ask_scale(self) -> None:
+        source = self.document.state.scan
+        shown = source.read
+        if shown.pitch is None and shown.height_scale is None:
+            shown = shown.changed(**preferences.height_map_options().model_dump(exclude_defaults=True))
+
+        def answered(options: ReadOptions) -> None:
+            preferences.set_height_map_options(options)
+            if self.document.state.scan == source and options != source.read:
+                self.read_again(options)
+
+        HeightMapDialog(self.window, source.title, shown, answered).open()
+
+    def _open_inspection(self, path: Path, moved: Path | None = None, changed: bool = False) -> None:
+        """`moved` is where its scan is now, and `changed` accepts a scan that is no longer the same."""
+
+        def load(progress: Progress) -> Loaded:
+            saved = SavedInspection.load(path)
+            check_solver(saved.settings)
+            source = saved.scan.moved_to(moved) if moved else saved.scan
+            if changed:
+                scan, source = source.open_as_it_is(progress=progress)
+                return scan, saved.for_changed_scan(source)
+            return source.reopen(progress=progress), saved.model_copy(update={"scan": source})
+
+        def locate() -> None:
+            if found := files.to_open(self.window, "Locate the scan", READ_FORMATS):
+                self._open_inspection(path, found)
+
+        def failed(error: Exception) -> None:
+            remedies = {
+                ScanMissing: ("Locate it…", locate),
+                ScanChanged: ("Open it without the edits", partial(self._open_inspection, path, moved, True)),
+            }
+            self.banner.report(error, remedies.get(type(error)))  # type: ignore[arg-type]
+
+        # Saving must not replace the edits that a changed scan had to do without.
+        self.document.open(load, partial(preferences.add_recent, path), failed, None if changed else path)
+
+
+def check_solver(settings: Settings) -> None:
+    if settings.solver != "fast":
+        raise RakelightError(
+            "This file asks for PointSGRADE, which is too slow for sliders: use rakelight-cli."
+        )
+
+
+def _load_file(path: Path, options: ReadOptions | None, progress: Progress) -> Loaded:
+    scan, source = open_file(path, options, progress=progress)
+    return scan, SavedInspection(scan=source)

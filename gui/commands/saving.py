@@ -1,0 +1,57 @@
+"""Keeping the inspection, and never losing it unasked."""
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMessageBox
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.saved import INSPECTION_SUFFIX
+from rakelight.core.inspection.source import printable
+from rakelight.gui import preferences
+from rakelight.gui.commands.group import Group
+from rakelight.gui.dialogs import files
+from rakelight.gui.document import Document
+from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.widgets.banner import Banner
+
+Button = QMessageBox.StandardButton
+
+
+class Saving(Group):
+    def __init__(self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer) -> None:
+        super().__init__(window, document, banner)
+        self._viewer = viewer
+        self.save = self.action(
+            "&Save inspection", self._save, QKeySequence.StandardKey.Save, "content-save-outline"
+        )
+        self.save_as = self.action("Save inspection &as…", lambda: self._save(ask=True), "Ctrl+Shift+S")
+
+    def may_discard(self) -> bool:
+        """True once nothing is unsaved, or the user has said that it may go."""
+        if not self.document.modified:
+            return True
+        box = QMessageBox(self.window, windowTitle="Unsaved inspection", text="Save this inspection first?")
+        box.setInformativeText("Otherwise its corrections, tolerances and notes are lost.")
+        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
+        box.setDefaultButton(Button.Save)
+        answer = box.exec()
+        box.deleteLater()
+        return answer == Button.Discard or (answer == Button.Save and self._save())
+
+    def _save(self, ask: bool = False) -> bool:
+        document, path = self.document, self.document.path
+        if ask or path is None:
+            name = path or files.beside(document.state.scan, INSPECTION_SUFFIX)
+            path = files.to_save(
+                self.window, "Save the inspection", {"Inspection": (INSPECTION_SUFFIX,)}, name
+            )
+        if path is None:
+            return False
+        try:
+            document.state.model_copy(update={"camera": self._viewer.camera.saved()}).save(path)
+        except RakelightError as error:
+            self.banner.report(error)
+            return False
+        document.mark_saved(path)
+        preferences.add_recent(path)
+        self.say(f"Saved {printable(path)}")
+        return True

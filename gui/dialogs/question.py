@@ -1,0 +1,75 @@
+"""The frame that dialogs share."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
+    QDialogButtonBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from rakelight.core.errors import RakelightError
+from rakelight.gui.widgets.parts import Item, column, label, say
+
+Button = QDialogButtonBox.StandardButton
+
+PADDING, WIDEST = 16, 900
+
+
+class Question(QDialog):
+    """Show it with `open`. It stays for as long as `answer` raises a `RakelightError`, which it shows."""
+
+    def __init__(self, parent: QWidget, title: str, intro: str, *items: Item, accept: str = "OK") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fault = label(role="notice", wrap=True)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons.button(Button.Ok).setText(accept)
+        self.buttons.accepted.connect(self._try)
+        self.buttons.rejected.connect(self.reject)
+        self.setLayout(column(label(intro, wrap=True), *items, self.fault, self.buttons, gap=12, margin=16))
+        self.fault.hide()
+
+    def answer(self) -> None:
+        """Act on what was entered."""
+        raise NotImplementedError
+
+    def _try(self) -> None:
+        try:
+            self.answer()
+        except RakelightError as error:
+            say(self.fault, str(error))
+        else:
+            self.accept()
+
+
+def grid(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> QTableWidget:
+    """A table to read, sized to show all its rows and, within reason, its columns."""
+    table = QTableWidget(len(rows), len(headings), showGrid=False, tabKeyNavigation=False)
+    table.setHorizontalHeaderLabels(list(headings))
+    table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    table.verticalHeader().hide()
+    for row, cells in enumerate(rows):
+        for place, words in enumerate(cells):
+            item = QTableWidgetItem(words)
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            table.setItem(row, place, item)
+    header = table.horizontalHeader()
+    header.setHighlightSections(False)
+    table.resizeColumnsToContents()
+    for place in range(len(headings)):
+        header.resizeSection(place, header.sectionSize(place) + PADDING)
+    header.setStretchLastSection(True)
+    scrolls = header.length() > WIDEST
+    height = header.sizeHint().height() + table.verticalHeader().length()
+    height += scrolls * table.horizontalScrollBar().sizeHint().height()
+    table.setMinimumSize(min(header.length(), WIDEST) + 2, height + 4)
+    table.setMaximumHeight(height + 4)
+    return table

@@ -1,0 +1,112 @@
+"""Where the panels sit. All but the first stay closed until they are wanted."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QFrame,
+    QLayout,
+    QMainWindow,
+    QScrollArea,
+    QSplitter,
+    QTabWidget,
+    QWidget,
+)
+
+from rakelight.gui.commands.group import describe
+from rakelight.gui.commands.tuning import Tuning
+from rakelight.gui.document import Document
+from rakelight.gui.panels.advanced import Advanced
+from rakelight.gui.panels.defect_table import DefectTable
+from rakelight.gui.panels.detection import Detection
+from rakelight.gui.panels.display import Display
+from rakelight.gui.panels.plots import Histogram, SectionPlot
+from rakelight.gui.panels.scan_facts import ScanFacts
+from rakelight.gui.panels.summary import Summary
+from rakelight.gui.panels.tolerances import TolerancePanel
+from rakelight.gui.panels.truth import TruthPanel
+from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.widgets.parts import STRETCH, column
+
+Area = Qt.DockWidgetArea
+MARGIN = 12
+LIST_LINES = 14
+"""The first height of the defect list, in lines of text."""
+
+
+class Docks:
+    def __init__(self, window: QMainWindow, document: Document, viewer: Viewer, tuning: Tuning) -> None:
+        self._window = window
+        self.facts, self.summary, self.detection = ScanFacts(document), Summary(document), Detection(document)
+        self.advanced, self.display = Advanced(document, tuning), Display(document, viewer)
+        self.table, self.section, self.histogram = (
+            DefectTable(document),
+            SectionPlot(document),
+            Histogram(document),
+        )
+        self.tolerances, self.truth = TolerancePanel(document), TruthPanel(document, tuning)
+
+        self.plots = QTabWidget(documentMode=True)
+        self.plots.tabBar().setDrawBase(False)
+        self.plots.addTab(self.section, "Section")
+        self.plots.addTab(self.histogram, "Histogram")
+        split = _List(childrenCollapsible=False)
+        split.addWidget(self.table)
+        split.addWidget(self.plots)
+        split.setSizes([620, 380])
+
+        main = self.facts, self.summary, self.detection, self.advanced, _rule(), self.display, STRETCH
+        self.main = self._add("Detection", _Side(column(*main, gap=10), 40), Area.LeftDockWidgetArea)
+        self.defects = self._add("Defects", split, Area.BottomDockWidgetArea, "Ctrl+D")
+        self.limits = self._add(
+            "Tolerances", _Side(column(self.tolerances), 35), Area.RightDockWidgetArea, "Ctrl+T"
+        )
+        self.labels = self._add("True labels", _Side(column(self.truth), 35), Area.RightDockWidgetArea)
+        self.all = self.main, self.defects, self.limits, self.labels
+        describe(self.defects.toggleViewAction(), "format-list-numbered", "List and measure the defects")
+        describe(self.limits.toggleViewAction(), "scale-balance", "Judge the part against tolerances")
+        window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
+        window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.tabifyDockWidget(self.limits, self.labels)
+        for dock in self.all[1:]:
+            dock.hide()
+        for dock in self.all:
+            dock.widget().setEnabled(False)  # type: ignore[union-attr]
+            document.opened.connect(lambda dock=dock: dock.widget().setEnabled(True))
+
+    def _add(self, title: str, content: QWidget, area: Area, keys: str = "") -> QDockWidget:
+        dock = QDockWidget(title, self._window)
+        dock.setObjectName(title)
+        dock.setWidget(content)
+        dock.setFeatures(dock.DockWidgetFeature.DockWidgetClosable | dock.DockWidgetFeature.DockWidgetMovable)
+        dock.toggleViewAction().setShortcut(keys)
+        dock.toggleViewAction().triggered.connect(dock.raise_)
+        self._window.addDockWidget(area, dock)
+        return dock
+
+
+class _Side(QScrollArea):
+    """A column of controls that scrolls, and is never narrower than so many digits."""
+
+    def __init__(self, content: QLayout, digits: int) -> None:
+        super().__init__(widgetResizable=True)
+        page = QWidget()
+        content.setContentsMargins(MARGIN, 2, MARGIN, MARGIN // 2)
+        page.setLayout(content)
+        self.setWidget(page)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * digits))
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.minimumWidth(), super().sizeHint().height())
+
+
+class _List(QSplitter):
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), LIST_LINES * self.fontMetrics().height())
+
+
+def _rule() -> QFrame:
+    rule = QFrame()
+    rule.setProperty("role", "rule")
+    return rule

@@ -1,0 +1,146 @@
+"""The window: wiring only."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSizePolicy
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE
+from rakelight.gui import preferences
+from rakelight.gui.docks import Docks
+from rakelight.gui.document import Document
+from rakelight.gui.menus import Commands, add_menus, add_tool_bars
+from rakelight.gui.panels.readout import readout
+from rakelight.gui.runner import wait_while
+from rakelight.gui.viewer.pointer import Pointer
+from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.widgets.activity import Activity
+from rakelight.gui.widgets.banner import Banner
+from rakelight.gui.widgets.parts import label
+
+FIRST_SIZE = QSize(1280, 700)
+"""Fits a screen of 1366×768 beside its task bar."""
+
+
+class MainWindow(QMainWindow):
+    """Scripts drive it with `open`, `export` and `wait_until_idle`."""
+
+    def __init__(self) -> None:
+        super().__init__(windowTitle="Rakelight", acceptDrops=True, animated=False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.document = Document(self)
+        self.viewer = Viewer(self)
+        self.setCentralWidget(self.viewer.widget)
+        self.pointer = Pointer(self.viewer)
+        self.banner = Banner(self.viewer.widget)
+        self.commands = Commands(self, self.document, self.banner, self.viewer, self.pointer)
+        self.docks = Docks(self, self.document, self.viewer, self.commands.tuning)
+        self.tools = add_tool_bars(self, self.commands, self.docks)
+        first_layout = self.saveState()
+        reset = self.commands.viewing.action(
+            "&Reset the layout", lambda: self.restoreState(first_layout), when=None
+        )
+        add_menus(self, self.commands, self.docks, self.tools, reset)
+        self.readout, self.activity = label(role="note"), Activity(self.document.runner)
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.readout.setIndent(10)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addWidget(self.readout, 1)
+        self.statusBar().addPermanentWidget(self.activity)
+        self._connect()
+        self._restore()
+        self.viewer.widget.setFocus()
+
+    def open(self, path: str | os.PathLike[str]) -> None:
+        """Start to open a scan or a saved inspection. If that fails, the window says why."""
+        self.commands.opening.open(Path(path))
+
+    def open_sample(self, name: str = FIRST_SAMPLE, points: int = DEFAULT_POINTS) -> None:
+        self.commands.opening.open_sample(name, points)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the labelled scan, and return once it is written or the window has said why not."""
+        wait_while(lambda: self.document.busy)
+        if not self.document.is_open:
+            raise RakelightError("No scan is open, so there is nothing to export.")
+        self.commands.exporting.cloud(Path(path))
+        wait_while(lambda: self.document.busy)
+
+    def wait_until_idle(self) -> None:
+        """Run the event loop until all work is done and drawn."""
+        wait_while(lambda: self.document.busy or self.viewer.busy)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        self.commands.opening.choose(Path(paths[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.document.runner.closed:
+            return
+        if not (self.commands.saving.may_discard() and self.document.runner.finish_writing()):
+            event.ignore()
+            return
+        preferences.store().setValue("geometry", self.saveGeometry())
+        preferences.store().setValue("layout", self.saveState())
+        self.hide()  # a kernel that is being compiled cannot be cancelled, and nobody need watch it
+        self.document.close()
+        self.viewer.close()
+
+    def _connect(self) -> None:
+        document, viewer = self.document, self.viewer
+        document.opened.connect(self._on_opened)
+        document.changed.connect(self._on_changed)
+        document.selection_changed.connect(self._mark)
+        document.truth_loaded.connect(lambda: viewer.set_look(view="truth"))
+        document.runner.failed.connect(self.banner.report)
+        document.analysis.stopped.connect(
+            lambda error: self.banner.report(error, ("Try again", document.resume))
+        )
+        self.docks.table.chosen.connect(viewer.fly_to)
+        self.docks.detection.held.connect(viewer.hold)
+        self.pointer.clicked.connect(self._on_click)
+        self.pointer.hovered.connect(self._on_hover)
+
+    def _restore(self) -> None:
+        store = preferences.store()
+        self.commands.viewing.set_theme(str(store.value("theme", "system")))
+        self.resize(FIRST_SIZE)
+        for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
+            if isinstance(kept := store.value(key), QByteArray):
+                restore(kept)
+
+    def _on_opened(self) -> None:
+        self.banner.hide()
+        self.readout.clear()
+        self.statusBar().clearMessage()
+        self._on_changed()
+        if camera := self.document.state.camera:
+            self.viewer.restore(camera)
+
+    def _on_changed(self) -> None:
+        document = self.document
+        if document.scene and document.scene is not self.viewer.scene:
+            self.viewer.show(document.scene)
+        if document.analysis.pending:
+            self.banner.withdraw(document.resume)
+        self._mark()
+        self.setWindowTitle(f"{document.state.scan.title}[*] – Rakelight")
+        self.setWindowModified(document.modified)
+
+    def _mark(self) -> None:
+        self.viewer.mark(self.document.defects, self.document.selected)
+
+    def _on_click(self, row: int | None) -> None:
+        self.document.select(None if row is None else self.document.defect_among(np.array([row])))
+        if self.document.selected:
+            self.docks.defects.show()
+
+    def _on_hover(self, row: int | None) -> None:
+        self.readout.setText("" if row is None else readout(self.document, row))

@@ -1,0 +1,172 @@
+"""The list of defects, whose selection is the document's."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from rakelight.core.defects.defect import Defect
+from rakelight.gui import text, theme
+from rakelight.gui.document import Document
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.findings import Findings
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+TOP = QModelIndex()
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    """An attribute of `Defect`, or "verdict"."""
+    title: str
+    tip: str
+    power: int = 0
+    """Of the unit of length."""
+
+
+COLUMNS = (
+    Column("number", "No.", "Deepest first"),
+    Column("kind", "Kind", "✎ marks a defect that was painted or trimmed by hand"),
+    Column("verdict", "Verdict", "Against the tolerances"),
+    Column("depth", "Depth", "Or height, from a reference fitted to the surroundings", 1),
+    Column("length", "Length", "Along the defect, following its curve", 1),
+    Column("width", "Width", "Across the defect", 1),
+    Column("width_to_depth", "Width/\ndepth", "Low for a sharp defect, high for a gentle one"),
+    Column("area", "Area", "On the reference surface", 2),
+    Column("volume", "Volume", "Between the scan and the reference", 3),
+    Column("position", "Position", "x, y and z of the deepest point", 1),
+)
+WORDS = ("kind", "verdict", "position")
+"""Columns that are aligned left."""
+
+
+class DefectModel(QAbstractTableModel):
+    """It sorts its own rows: a proxy would call back into Python for every comparison."""
+
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.findings: Findings | None = None
+        self.defects: list[Defect] = []
+        self.outdated = False
+        self._order = (0, Qt.SortOrder.AscendingOrder)
+
+    def show(self, findings: "Findings | None") -> None:
+        self.beginResetModel()
+        self.findings, self.defects = findings, list(findings.result.defects if findings else ())
+        name, descending = COLUMNS[self._order[0]].name, self._order[1] == Qt.SortOrder.DescendingOrder
+        self.defects.sort(key=lambda defect: self._value(defect, name), reverse=descending)
+        self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order = column, order
+        self.show(self.findings)
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.defects)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        column = COLUMNS[section]
+        if role == Role.DisplayRole:
+            unit = (self.findings and self.findings.unit) or text.UNKNOWN_UNIT
+            return column.title + (f"\n{unit}{text.POWERS[column.power]}" if column.power else "")
+        if role == Role.TextAlignmentRole:
+            return _side(column) | Qt.AlignmentFlag.AlignTop
+        return column.tip if role == Role.ToolTipRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        defect, column, findings = self.defects[index.row()], COLUMNS[index.column()], self.findings
+        if findings is None:
+            return None
+        if role == Role.DisplayRole:
+            return self._words(defect, column.name, findings)
+        if role == Role.TextAlignmentRole:
+            return _side(column) | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.ForegroundRole and self.outdated:
+            return QApplication.palette().color(QPalette.ColorRole.Mid)
+        if role == Role.ForegroundRole and column.name == "verdict":
+            return QColor(theme.current().of_outcome(findings.defect_verdicts[defect.number].outcome))
+        if role == Role.ToolTipRole and column.name == "verdict":
+            return findings.defect_verdicts[defect.number].reason
+        return None
+
+    def _value(self, defect: Defect, name: str) -> Any:
+        if name == "verdict":
+            return self.findings and self.findings.defect_verdicts[defect.number].outcome
+        return defect.position.tolist() if name == "position" else getattr(defect, name)
+
+    def _words(self, defect: Defect, name: str, findings: "Findings") -> str:
+        value = self._value(defect, name)
+        if name == "position":
+            return text.position(value, findings.result.facts.spacing)
+        if name == "kind" and defect.number in findings.corrected:
+            return f"{value} ✎"
+        return str(value) if name in ("number", *WORDS) else text.number(value)
+
+
+def _side(column: Column) -> Qt.AlignmentFlag:
+    return Qt.AlignmentFlag.AlignLeft if column.name in WORDS else Qt.AlignmentFlag.AlignRight
+
+
+class DefectTable(QTableView):
+    chosen = Signal(object)
+    """The user selected this defect's row."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(showGrid=False, tabKeyNavigation=False, wordWrap=False)
+        self.setObjectName("defects")
+        self.setAccessibleName("Defects")
+        self._document, self._following = document, False
+        self.rows = DefectModel(self)
+        self.setModel(self.rows)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setResizeContentsPrecision(10)
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.selectionModel().selectionChanged.connect(self._on_selection)
+        self.rows.modelReset.connect(self._follow_selection)
+        document.changed.connect(self._refresh)
+        document.selection_changed.connect(self._follow_selection)
+
+    def _refresh(self) -> None:
+        """While new findings are on their way, the old ones stay, faded."""
+        analysis = self._document.analysis
+        self.rows.outdated = analysis.findings is None
+        if analysis.findings is not self.rows.findings and (analysis.findings or analysis.result is None):
+            self.rows.show(analysis.findings)
+            self.resizeColumnsToContents()
+        self.setColumnHidden(2, not self._document.state.tolerances.are_set)
+        self.viewport().update()
+
+    def _follow_selection(self) -> None:
+        self._following = True
+        if (selected := self._document.selected) and selected in self.rows.defects:
+            self.selectRow(self.rows.defects.index(selected))
+        else:
+            self.clearSelection()
+        self._following = False
+
+    def _on_selection(self) -> None:
+        if not self._following:
+            rows = self.selectionModel().selectedRows()
+            defect = self.rows.defects[rows[0].row()] if rows else None
+            self._document.select(defect)
+            if defect:
+                self.chosen.emit(defect)
