@@ -19,7 +19,6 @@ from rakelight.core.io import AmbiguousColumns
 
 app = typer.Typer(
     add_completion=False,
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -44,8 +43,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit. No failure exits with Python's usual 1, which means that a part failed."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A pipe on Windows has no λ.
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="rakelight-cli")
+        sys.exit(app(arguments or ["--help"], prog_name="rakelight-cli", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        complain(error.format_message().replace("Value error, ", ""))
     except AmbiguousColumns as error:
         complain(f"{error} Use --columns X,Y,Z or --height-map.")
     except RakelightError as error:

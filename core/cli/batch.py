@@ -11,8 +11,8 @@ import typer
 from joblib import Parallel, delayed
 
 from rakelight.core.cli.batch_job import COLUMNS, Job, Row
-from rakelight.core.cli.options import AsJson, Force, recipe_options
-from rakelight.core.cli.outputs import EXPORT_SUFFIXES, check_output, same_file
+from rakelight.core.cli.options import AsJson, recipe_options
+from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force, check_output, same_file
 from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.recipe import Recipe
@@ -23,7 +23,7 @@ from rakelight.core.report.wording import counted
 
 WORST_FIRST = ("error", "fail", "inconclusive", "pass")
 DEFAULT_JOBS = 2
-"""Each detection uses every core already. A second job fills the time spent on files; more only take memory."""
+"""Each detection uses every core already. A second job fills the time spent on files; more take memory."""
 
 
 @recipe_options("settings", "tolerances", "read")

@@ -16,8 +16,9 @@ from rakelight.core.report.tables import summary, write_json
 Row = dict[str, Any]
 State = Literal["to do", "done", "in the way"]
 
-COPIED = ("verdict", "unit", "points", "flagged_points", "assessed_share", "detectable_depth", "sha256")
-COLUMNS = ("scan", COPIED[0], "reason", "defects", "failed_defects", "max_depth", *COPIED[1:])
+COPIED = ("unit", "points", "excluded_points", "flagged_points", "assessed_share", "detectable_depth")
+"""From a scan's record into the summary."""
+COLUMNS = ("scan", "verdict", "reason", "defects", "failed_defects", "max_depth", *COPIED, "sha256")
 BEGUN = {"batch": "begun"}
 """The record while the other files are being written, which shows that they are unfinished work."""
 
@@ -30,7 +31,7 @@ class Job:
     export_suffix: str | None
 
     def state(self) -> State:
-        """Files are in the way unless they come from this very scan, recipe and release, or are unfinished."""
+        """Files are in the way unless they come from this scan, recipe and release, or are unfinished."""
         record = self._record()
         if record == BEGUN or not any(path.exists() for path in self._possible_files()):
             return "to do"
@@ -71,6 +72,8 @@ class Job:
         record = self._record()
         return {name: record[name] for name in COPIED} | {
             "scan": self.scan.name,
+            "sha256": record["sha256"],
+            "verdict": record["verdict"],
             "reason": " ".join(record["reasons"]),
             "defects": len(record["defects"]),
             "failed_defects": sum(defect["verdict"] == "fail" for defect in record["defects"]),

@@ -1,19 +1,22 @@
 """The commands that inspect one scan: a file, a generated sample, or a saved inspection."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rakelight.core.cli.options import AsJson, Force, ScanPath, recipe_options
+from rakelight.core.cli.options import AsJson, ScanPath, output_options, recipe_options
 from rakelight.core.cli.outputs import Outputs
 from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar
+from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, follow, inspect
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.inspection.source import Source, open_file, open_sample
-from rakelight.core.io import Content
-from rakelight.core.progress import portion
+from rakelight.core.inspection.source import ScanMissing, Source, open_file, open_sample
+from rakelight.core.progress import Progress, portion
 from rakelight.core.report.tables import summary
 from rakelight.core.report.wording import counted, figure, percent, remarks, settings_used, with_unit
 from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE, SAMPLES
@@ -24,88 +27,69 @@ READING, DETECTING, WRITING = (0, 0.15), (0.15, 0.8), (0.8, 1)
 MOST_LISTED = 10
 """Defects in the summary."""
 
-Export = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="OUT", help="The labelled cloud, or a PNG mask.")
-]
-Contents = Annotated[Content, typer.Option(help="What OUT holds; reference is the fitted surface.")]
-Report = Annotated[Path | None, typer.Option(metavar="FILE", help="An HTML report.")]
-Table = Annotated[Path | None, typer.Option(metavar="FILE", help="The defect table, as CSV or JSON.")]
-Notes = Annotated[str, typer.Option(help="Text for the report.", show_default=False)]
-
 
 @recipe_options("settings", "tolerances", "read")
-def detect(
-    path: ScanPath,
-    recipe: Recipe,
-    export: Export = None,
-    content: Contents = "all",
-    report: Report = None,
-    table: Table = None,
-    notes: Notes = "",
-    as_json: AsJson = False,
-    force: Force = False,
-) -> None:
+@output_options
+def detect(path: ScanPath, recipe: Recipe, outputs: Outputs, as_json: AsJson = False) -> None:
     """Find, measure and judge the defects of a scan."""
-    outputs = Outputs(export, content, report, table)
-    outputs.check([path], force)
-    with progress_bar() as progress:
-        scan, source = open_file(path, recipe.read, progress=portion(progress, *READING))
-        outputs.check_suits(scan)
-        findings = follow(recipe, scan, progress=portion(progress, *DETECTING))
-        outputs.write(scan, source, findings, notes, portion(progress, *WRITING))
-    _finish(scan, source, findings, outputs, as_json)
+    outputs.check(path)
+    _run(
+        lambda progress: open_file(path, recipe.read, progress=progress),
+        partial(follow, recipe),
+        outputs,
+        as_json,
+    )
 
 
 @recipe_options("settings", "tolerances")
+@output_options
 def sample(
     recipe: Recipe,
+    outputs: Outputs,
     name: Annotated[str, typer.Argument(help=f"One of {', '.join(SAMPLES)}.")] = FIRST_SAMPLE,
     points: Annotated[int, typer.Option(help="How many points to generate.")] = DEFAULT_POINTS,
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives another scan of the same part.")] = 0,
-    export: Export = None,
-    content: Contents = "all",
-    report: Report = None,
-    table: Table = None,
     as_json: AsJson = False,
-    force: Force = False,
 ) -> None:
     """Inspect a generated part, whose true labels are known."""
-    outputs = Outputs(export, content, report, table)
-    outputs.check([], force)
-    with progress_bar() as progress:
-        scan, source = open_sample(name, points, seed)
-        outputs.check_suits(scan)
-        findings = follow(recipe, scan, progress=portion(progress, *DETECTING))
-        outputs.write(scan, source, findings, progress=portion(progress, *WRITING))
-    _finish(scan, source, findings, outputs, as_json)
+    outputs.check()
+    _run(lambda _: open_sample(name, points, seed), partial(follow, recipe), outputs, as_json)
 
 
+@output_options
 def reopen(
-    path: Annotated[Path, typer.Argument(metavar="INSPECTION", help="A file saved from the window.")],
+    path: Annotated[Path, typer.Argument(metavar="INSPECTION", help="A saved inspection.")],
+    outputs: Outputs,
     moved: Annotated[Path | None, typer.Option("--scan", help="Where its scan is now, if it moved.")] = None,
-    export: Export = None,
-    content: Contents = "all",
-    report: Report = None,
-    table: Table = None,
     as_json: AsJson = False,
-    force: Force = False,
 ) -> None:
     """Repeat a saved inspection, with its regions and corrections."""
     saved = SavedInspection.load(path)
     source = saved.scan.moved_to(moved) if moved else saved.scan
-    outputs = Outputs(export, content, report, table)
-    outputs.check([path, source.path], force)
-    with progress_bar() as progress:
-        scan = source.reopen(progress=portion(progress, *READING))
-        outputs.check_suits(scan)
-        detecting = portion(progress, *DETECTING)
-        findings = inspect(scan, saved.settings, saved.tolerances, saved.edits, progress=detecting)
-        outputs.write(scan, source, findings, saved.notes, portion(progress, *WRITING))
-    _finish(scan, source, findings, outputs, as_json)
+    outputs.check(path, source.path, saved.scan.path)
+    try:
+        _run(
+            lambda progress: (source.reopen(progress=progress), source),
+            partial(inspect, settings=saved.settings, tolerances=saved.tolerances, edits=saved.edits),
+            replace(outputs, notes=outputs.notes or saved.notes),
+            as_json,
+        )
+    except ScanMissing as error:
+        raise RakelightError(f"{str(error).removesuffix('.')}: say where it is with --scan.") from None
 
 
-def _finish(scan: Scan, source: Source, findings: Findings, outputs: Outputs, as_json: bool) -> None:
+def _run(
+    open_scan: Callable[[Progress], tuple[Scan, Source]],
+    find: Callable[..., Findings],
+    outputs: Outputs,
+    as_json: bool,
+) -> None:
     """Without tolerances no verdict was asked for, so the exit code only says that the command worked."""
+    with progress_bar() as progress:
+        scan, source = open_scan(portion(progress, *READING))
+        outputs.check_suits(scan)
+        findings = find(scan, progress=portion(progress, *DETECTING))
+        outputs.write(scan, source, findings, portion(progress, *WRITING))
     if as_json:
         print_json(summary(scan, source, findings))
     else:

@@ -13,7 +13,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation import compare as comparison
 from rakelight.core.evaluation.datasets import find_cases
 from rakelight.core.evaluation.metrics import METRICS
-from rakelight.core.evaluation.scoring import Score, Totals, score
+from rakelight.core.evaluation.scoring import Score, Totals, score, warm_up
 from rakelight.core.inspection.findings import edits_for
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io import read
@@ -59,8 +59,9 @@ def evaluate(
     """Score the detection on a labelled data set."""
     cases = find_cases(folder)
     scores: dict[str, list[Score]] = defaultdict(list)
-    errors = {}
+    by_scan, errors = {}, {}
     with progress_bar() as progress:
+        warm_up(recipe.settings, portion(progress, 0, 0))
         for done, case in enumerate(cases):
             name = case.path.relative_to(folder.absolute()).as_posix()
             progress(name, done / len(cases))
@@ -69,22 +70,23 @@ def evaluate(
                 scored = score(scan, truth, recipe.settings)
             except RakelightError as error:
                 errors[name] = str(error)
-                complain(f"{name} is left out. {error}")
+                complain(f"Left out {name}: {str(error).removeprefix(f'{case.path.name}: ')}")
             else:
                 scores[case.category].append(scored)
+                by_scan[name] = _values(scored)
 
     categories = {category: Totals.of(each) for category, each in scores.items()}
     overall = Totals.of([each for category in scores.values() for each in category])
     if as_json:
         by_name = {category: _values(totals) for category, totals in categories.items()}
-        print_json({"categories": by_name, "all": _values(overall), "errors": errors})
+        print_json({"categories": by_name, "all": _values(overall), "scans": by_scan, "errors": errors})
     elif categories:
         rows = [*categories.items(), *([("All", overall)] if len(categories) > 1 else [])]
         print_table(["Category", "Scans", *METRICS, *AVERAGES, "Seconds"], (_row(*row) for row in rows))
     raise typer.Exit(EXIT_CODES["error"] if errors else 0)
 
 
-def _values(totals: Totals) -> dict[str, Any]:
+def _values(totals: Totals | Score) -> dict[str, Any]:
     return asdict(totals) | totals.confusion.metrics()
 
 

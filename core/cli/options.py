@@ -1,25 +1,31 @@
 """Options that commands share. Those of a recipe are made from its models, so none is declared twice."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
 
 from rakelight.core.arrays import Ints
+from rakelight.core.cli.outputs import Outputs, refuse_input
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_field, labels_from_file, own_labels
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.io import ReadOptions
+from rakelight.core.report.wording import ONLY_FOR
 from rakelight.core.scan import Scan
+from rakelight.core.settings import SLIDERS, Settings
 
 Command = Callable[..., None]
+Section = TypeVar("Section", Settings, Tolerances, ReadOptions)
 
 ScanPath = Annotated[Path, typer.Argument(metavar="SCAN", help="A point cloud, mesh or height map.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace outputs that exist. Never an input.")]
 Truth = Annotated[
     str | None,
     typer.Option(metavar="FIELD|FILE", help="The true labels, if not in a field named label or true_label."),
@@ -27,51 +33,86 @@ Truth = Annotated[
 
 PANELS = {"settings": "Detection", "tolerances": "Tolerances", "read": "Reading"}
 """The heading in the help for each section of a recipe."""
+AUTOMATIC = "auto"
+"""Frees a slider that a recipe has fixed."""
 
 
 def true_labels(scan: Scan, truth: str | None) -> Ints | None:
     """What the `Truth` option names."""
     if truth is None:
         return own_labels(scan)
-    if truth in scan.fields:
+    if truth in scan.fields or not Path(truth).suffix:
         return labels_from_field(scan, truth)
-    if not Path(truth).suffix:
-        raise RakelightError(f"The scan has no field {truth!r}; it has {', '.join(scan.fields) or 'none'}.")
     return labels_from_file(scan, truth)
+
+
+def output_options(command: Command) -> Command:
+    """Replace a command's `outputs` parameter by an option for each field of `Outputs`."""
+    added = [_parameter(field.name, field.type, field.default) for field in fields(Outputs)]
+    return _expanded(command, "outputs", added, lambda given, _: Outputs(**given))
 
 
 def recipe_options(*sections: str, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
     """Replace a command's `recipe` parameter by `--recipe FILE` and options that override the file's keys."""
-    fields = {section: type(getattr(Recipe(), section)).model_fields for section in sections}
+    declared = {section: type(getattr(Recipe(), section)).model_fields for section in sections}
     file = typer.Option(metavar="FILE", help="A recipe. Other options override its values.")
     added = [
-        _parameter("recipe", Path, file),
+        _parameter("recipe", Annotated[Path | None, file]),
         _option("exclude_table", Recipe.model_fields["exclude_table"], PANELS["settings"]),
         *(
             _option(name, field, PANELS[section])
             for section in sections
-            for name, field in fields[section].items()
+            for name, field in declared[section].items()
             if name not in without
         ),
     ]
 
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def with_recipe(**values: Any) -> None:
-            given = {each.name: value for each in added if (value := values.pop(each.name)) is not None}
-            recipe = Recipe.load(given["recipe"]) if "recipe" in given else Recipe()
-            changes = {"exclude_table": given.get("exclude_table", recipe.exclude_table)}
-            for section, names in fields.items():
-                overrides = {name: given[name] for name in names if name in given}
-                changes[section] = getattr(recipe, section).changed(**overrides)
-            command(recipe=recipe.model_copy(update=changes), **values)
+    def build(values: dict[str, Any], others: dict[str, Any]) -> Recipe:
+        given = {name: value for name, value in values.items() if value is not None}
+        recipe = Recipe.load(given["recipe"]) if "recipe" in given else Recipe()
+        if others.get("output"):
+            refuse_input(others["output"], [given.get("recipe")])
+        changes = {section: _overridden(getattr(recipe, section), given) for section in sections}
+        for name, framework in ONLY_FOR.items():
+            if name in given and "framework" in values and changes["settings"].framework != framework:
+                raise RakelightError(f"{_flag(name)} needs --framework {framework}.")
+        exclude_table = given.get("exclude_table", recipe.exclude_table)
+        return recipe.model_copy(update=changes | {"exclude_table": exclude_table})
 
-        own = [each for each in inspect.signature(command).parameters.values() if each.name != "recipe"]
-        vars(with_recipe)["__signature__"] = inspect.Signature([*own, *added])
-        with_recipe.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
-        return with_recipe
+    return lambda command: _expanded(command, "recipe", added, build)
 
-    return decorate
+
+def _expanded(
+    command: Command,
+    name: str,
+    added: Sequence[inspect.Parameter],
+    build: Callable[[dict[str, Any], dict[str, Any]], object],
+) -> Command:
+    """`command` with its parameter `name` built from the values of the `added` ones, and of the others."""
+
+    @wraps(command)
+    def expanded(**values: Any) -> None:
+        given = {each.name: values.pop(each.name) for each in added}
+        command(**values, **{name: build(given, values)})
+
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != name]
+    vars(expanded)["__signature__"] = inspect.Signature([*own, *added])
+    expanded.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+    return expanded
+
+
+def _overridden(section: Section, given: dict[str, Any]) -> Section:
+    for name in filter(given.__contains__, type(section).model_fields):
+        value = None if name in SLIDERS and given[name] == AUTOMATIC else given[name]
+        try:
+            section = section.changed(**{name: value})
+        except RakelightError as error:
+            raise RakelightError(str(error).replace(name, _flag(name), 1)) from None
+    return section
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _option(name: str, field: FieldInfo, panel: str) -> inspect.Parameter:
@@ -79,11 +120,14 @@ def _option(name: str, field: FieldInfo, panel: str) -> inspect.Parameter:
     kinds, text = {field.annotation, *get_args(field.annotation)}, field.description
     if get_origin(field.annotation) is Literal:
         text = f"{text} One of {', '.join(get_args(field.annotation))}."
-    metavar = None if bool in kinds else "N" if int in kinds else "X" if float in kinds else "NAME"
+    if name in SLIDERS:
+        text = f"{text} Default: {AUTOMATIC}."
+    elif field.default:
+        text = f"{text} Default: {field.default}."
+    metavar = "" if bool in kinds else "N" if int in kinds else "X" if float in kinds else "NAME"
     option = typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
-    return _parameter(name, bool if bool in kinds else str, option)
+    return _parameter(name, Annotated[(bool if bool in kinds else str) | None, option])
 
 
-def _parameter(name: str, kind: type, option: object) -> inspect.Parameter:
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+def _parameter(name: str, annotation: object, default: object = None) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

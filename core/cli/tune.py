@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from rakelight.core.cli.options import AsJson, Force, ScanPath, Truth, recipe_options, true_labels
-from rakelight.core.cli.outputs import check_output
+from rakelight.core.cli.options import AsJson, ScanPath, Truth, recipe_options, true_labels
+from rakelight.core.cli.outputs import Force, check_output
 from rakelight.core.cli.terminal import print_json, print_table, progress_bar, rates
 from rakelight.core.errors import RakelightError
-from rakelight.core.evaluation.metrics import METRICS
+from rakelight.core.evaluation.metrics import METRICS, unscored
 from rakelight.core.evaluation.tuning import Grid, Trial, flagged_share, grid_search, lam_for_share
 from rakelight.core.inspection.findings import edits_for, inspector_for
 from rakelight.core.inspection.recipe import RECIPE_SUFFIX, Recipe
@@ -51,17 +51,19 @@ def tune(
         labels = true_labels(scan, truth) if grid else None
         if grid and labels is None:
             raise RakelightError("A grid search needs true labels: name a field or a file with --truth.")
-        inspector, searching = inspector_for(scan, edits_for(recipe, scan)), portion(progress, 0.2, 0.9)
+        edits = edits_for(recipe, scan)
+        inspector, searching = inspector_for(scan, edits), portion(progress, 0.2, 0.9)
         usual = Grid.around(inspector.run(settings, progress=portion(progress, 0.1, 0.2)).automatic)
         if labels is not None:
             chosen = Grid(try_lam or usual.lam, try_k or usual.k, try_smoothness or usual.smoothness)
+            labels = unscored(labels, edits.excluded.mask(len(scan)))
             trials = grid_search(inspector, labels, settings, chosen, progress=searching)
             settings = trials[0].settings
         elif percent is not None:
             found = lam_for_share(inspector, percent / 100, settings, progress=searching)
             settings = settings.changed(lam=found.settings.lam)
-        result = inspector.run(settings, progress=portion(progress, 0.9, 1))
-        max_lam = inspector.max_lam(settings)
+        result = inspector.run(settings, progress=portion(progress, 0.9, 0.95))
+        max_lam = inspector.max_lam(settings, progress=portion(progress, 0.95, 1))
     if output:
         recipe.model_copy(update={"settings": settings}).save(output)
 
@@ -79,7 +81,7 @@ def tune(
 
 
 def _value(value: float | None) -> str:
-    return str(value) if isinstance(value, int) else f"{value:.6g}"
+    return str(value) if isinstance(value, int) else f"{value:.8g}"
 
 
 def _trial(trial: Trial) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from time import perf_counter
 import numpy as np
 
 from rakelight.core.arrays import Bools, Ints
-from rakelight.core.evaluation.metrics import Confusion, auroc
+from rakelight.core.evaluation.metrics import Confusion, auroc, unscored
+from rakelight.core.evaluation.scoring import warm_up
 from rakelight.core.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.scan import Scan
@@ -35,11 +36,15 @@ def compare(
 ) -> list[Comparison]:
     """Each framework starts from nothing, with automatic sliders, since they mean something else in each."""
     automatic = (settings or Settings()).changed(lam=None, k=None, smoothness=None)
+    if truth is not None and excluded is not None:
+        truth = unscored(truth, excluded)
     rows = []
     for done, framework in enumerate(FRAMEWORKS):
         step = portion(progress, done / len(FRAMEWORKS), (done + 1) / len(FRAMEWORKS))
+        warm_up(automatic.changed(framework=framework), portion(step, 0, 0.1))
         start = perf_counter()
-        result = Inspector(scan, excluded=excluded).run(automatic, framework=framework, progress=step)
+        inspector = Inspector(scan, excluded=excluded)
+        result = inspector.run(automatic, framework=framework, progress=portion(step, 0.1, 1))
         rows.append(
             Comparison(
                 framework,

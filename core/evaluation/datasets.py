@@ -43,7 +43,7 @@ class Case:
     def _labels(self, scan: Scan) -> Ints:
         if self.truth is None:
             if (labels := own_labels(scan)) is None:
-                raise RakelightError(f"{self.path.name} has no array called labels.")
+                raise RakelightError(f"{self.path.name} has no array of whole numbers called labels.")
             return labels
         # MVTec 3D-AD files its good parts under that name. The other layouts just leave their labels out.
         may_lack_labels = self.truth.suffix == ".txt" or self.path.parent.parent.name == "good"

@@ -73,5 +73,10 @@ def auroc(scores: Array, truth: Ints) -> float | None:
     return float((below + up_to).mean() / (2 * len(sound)))
 
 
+def unscored(truth: Ints, points: Bools) -> Ints:
+    """`truth` with some points, such as excluded ones, left out of every metric."""
+    return np.where(points, -1, truth)
+
+
 def _share(part: int, rest: int) -> float | None:
     return part / (part + rest) if part + rest else None

@@ -12,8 +12,11 @@ from rakelight.core.arrays import Ints
 from rakelight.core.evaluation.metrics import Confusion, auroc
 from rakelight.core.inspector import detect
 from rakelight.core.progress import Progress, silent
+from rakelight.core.samples import sample
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
+
+WARM_UP_POINTS = 3_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,11 @@ class Score:
     @property
     def has_defects(self) -> bool:
         return self.confusion.hits + self.confusion.misses > 0
+
+
+def warm_up(settings: Settings, progress: Progress = silent) -> None:
+    """Load libraries and compile kernels on a small part, so that a time measures the detection alone."""
+    len(detect(sample(points=WARM_UP_POINTS), settings, k=None, progress=progress).defects)
 
 
 def score(scan: Scan, truth: Ints, settings: Settings | None = None, *, progress: Progress = silent) -> Score:

@@ -30,8 +30,8 @@ def label_fields(scan: Scan) -> list[str]:
 
 
 def own_labels(scan: Scan) -> Ints | None:
-    """From a field whose name is in `LABEL_NAMES`, if there is one."""
-    named = [name for name in scan.fields if name.lower() in LABEL_NAMES]
+    """From a field of whole numbers whose name is in `LABEL_NAMES`, if there is one."""
+    named = [name for name in label_fields(scan) if name.lower() in LABEL_NAMES]
     return labels_from_field(scan, named[0]) if named else None
 
 

@@ -17,6 +17,8 @@ from rakelight.core.settings import SLIDERS, Settings
 
 HALVINGS = 14
 """They narrow the whole range of λ to 0.04%."""
+DIGITS = 5
+"""Of the values tried, so that what is printed or typed is exactly what was run."""
 FACTORS = {
     "lam": (1, 0.8, 1.25, 0.6, 1.6, 0.4, 2.5, 4),
     "k": (1, 0.5, 2, 0.25, 4),
@@ -44,7 +46,7 @@ def lam_for_share(
     for step in range(HALVINGS):
         done = 0.5 + 0.5 * step / HALVINGS
         progress("Bisecting λ", done)
-        lam = float(np.sqrt(low * high))
+        lam = _typable(np.sqrt(low * high))
         result = inspector.run(settings, lam=lam, progress=_held(progress, "Bisecting λ", done))
         low, high = (lam, high) if flagged_share(result) > share else (low, lam)
         best = min(result, best, key=lambda each: abs(flagged_share(each) - share))
@@ -66,7 +68,9 @@ class Grid:
         def steps(name: str) -> list[float]:
             centre = getattr(automatic, name)
             low, high = SLIDERS[name].span(centre)
-            return list(dict.fromkeys(min(max(centre * factor, low), high) for factor in FACTORS[name]))
+            values = (min(max(centre * factor, low), high) for factor in FACTORS[name][1:])
+            rounded = (round(value) if SLIDERS[name].integer else _typable(value) for value in values)
+            return list(dict.fromkeys([centre, *rounded]))
 
         return cls(steps("lam"), [round(k) for k in steps("k")], steps("smoothness"))
 
@@ -102,6 +106,10 @@ def grid_search(
         result = inspector.run(candidate, progress=_held(progress, stage, done / len(candidates)))
         trials.append(Trial(candidate, Confusion.of(result.labels, truth)))
     return sorted(trials, key=lambda trial: -(trial.confusion.dice or 0))
+
+
+def _typable(value: float) -> float:
+    return float(f"{value:.{DIGITS}g}")
 
 
 def _held(progress: Progress, stage: str, done: float) -> Progress:

@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_serializer, field_validator
 
@@ -14,7 +14,10 @@ from rakelight.core.inspection.source import Source, file_hash
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.versioned import load_versioned, stamp
 from rakelight.core.io.atomic import atomic_write
-from rakelight.core.settings import Settings
+from rakelight.core.settings import SLIDERS, Settings
+
+if TYPE_CHECKING:  # The window loads this module before it loads the detector.
+    from rakelight.core.inspection.findings import Findings
 
 INSPECTION_SUFFIX = ".rakelight"
 VERSION = 1
@@ -45,6 +48,16 @@ class SavedInspection(BaseModel):
     notes: str = ""
     camera: Camera | None = None
     edits: Edits = Edits()
+
+    @classmethod
+    def of(cls, scan: Source, findings: "Findings", notes: str = "") -> Self:
+        """What gives these findings again. A slider at its automatic value is left automatic."""
+        used, automatic = findings.result.settings, findings.result.automatic
+        free = {name: None for name in SLIDERS if getattr(used, name) == getattr(automatic, name)}
+        settings = used.changed(**free)
+        return cls(
+            scan=scan, settings=settings, tolerances=findings.tolerances, edits=findings.edits, notes=notes
+        )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

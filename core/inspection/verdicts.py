@@ -1,7 +1,7 @@
 """Defects and parts judged against tolerances."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rakelight.core.defects.defect import Defect
@@ -21,6 +21,8 @@ class Verdict:
     outcome: Outcome
     reasons: tuple[str, ...] = ()
     """Whole sentences. A pass has none."""
+    broken: tuple[str, ...] = ()
+    """The measures of a defect that are out of tolerance, by their names in `Defect`."""
 
     @property
     def reason(self) -> str:
@@ -41,10 +43,11 @@ def judge_defect(defect: Defect, tolerances: Tolerances, unit: str | None) -> Ve
         return Verdict("inconclusive", (NO_TOLERANCES,))
     if unit is None and tolerances.ignores_small:
         return Verdict("inconclusive", (UNKNOWN_UNIT,))
-    faults = [] if unit is None else _oversize(defect, tolerances, unit)
+    faults = {} if unit is None else _oversize(defect, tolerances, unit)
     if (least := tolerances.min_width_to_depth) is not None and defect.width_to_depth < least:
-        faults.append(f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}.")
-    return _verdict(faults, [UNKNOWN_UNIT] if unit is None and tolerances.limits_size else [])
+        faults["width_to_depth"] = f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
+    doubts = [UNKNOWN_UNIT] if unit is None and tolerances.limits_size else []
+    return replace(_verdict(list(faults.values()), doubts), broken=tuple(faults))
 
 
 def judge_part(
@@ -93,18 +96,18 @@ def _verdict(faults: list[str], doubts: list[str]) -> Verdict:
     return Verdict("fail" if faults else "inconclusive" if doubts else "pass", (*faults, *doubts))
 
 
-def _oversize(defect: Defect, tolerances: Tolerances, unit: str) -> list[str]:
+def _oversize(defect: Defect, tolerances: Tolerances, unit: str) -> dict[str, str]:
     scale = MILLIMETRES_PER_UNIT[unit]
     checks = (
         ("Depth", defect.depth * scale, tolerances.max_depth_mm, "mm"),
         ("Length", defect.length * scale, tolerances.max_length_mm, "mm"),
         ("Area", defect.area * scale**2, tolerances.max_area_mm2, "mm²"),
     )
-    return [
-        f"{name} {_beside(value, limit)} {symbol} is over {limit:g} {symbol}."
+    return {
+        name.lower(): f"{name} {_beside(value, limit)} {symbol} is over {limit:g} {symbol}."
         for name, value, limit, symbol in checks
         if limit is not None and value > limit
-    ]
+    }
 
 
 def _out_of_tolerance(numbers: list[int]) -> str:

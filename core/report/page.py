@@ -15,7 +15,7 @@ from rakelight.core.progress import Progress, silent
 from rakelight.core.report import pictures, wording
 from rakelight.core.report.plots import section_plot
 from rakelight.core.report.tables import MEASURES, summary
-from rakelight.core.scan import Scan
+from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
 
 REPORT_SUFFIXES = (".html", ".htm")
 MOST_PICTURED = 100
@@ -53,6 +53,9 @@ def write_report(
             date=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z"),
             notes=notes.strip(),
             measures=MEASURES,
+            judged=findings.tolerances.are_set,
+            verdicts=verdicts,
+            limits=_limits(findings),
             overviews=overviews,
             details=details,
             colours=pictures.COLOURS,
@@ -78,6 +81,25 @@ def _environment() -> Environment:
 
 def _resource(name: str) -> str:
     return files("rakelight.resources").joinpath(name).read_text(encoding="utf-8")
+
+
+def _limits(findings: Findings) -> dict[str, str]:
+    """To stand under the table's columns, by measure and in the scan's unit."""
+    tolerances = findings.tolerances
+    limits = (
+        {}
+        if tolerances.min_width_to_depth is None
+        else {"width_to_depth": f"≥ {tolerances.min_width_to_depth:g}"}
+    )
+    if findings.unit:
+        scale = MILLIMETRES_PER_UNIT[findings.unit]
+        sizes = (
+            ("depth", tolerances.max_depth_mm, scale),
+            ("length", tolerances.max_length_mm, scale),
+            ("area", tolerances.max_area_mm2, scale**2),
+        )
+        limits |= {name: f"≤ {limit / per_unit:g}" for name, limit, per_unit in sizes if limit is not None}
+    return limits
 
 
 def _tolerances(tolerances: Tolerances) -> dict[str, str]:

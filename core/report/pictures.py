@@ -18,6 +18,8 @@ COLOURS = {
     "sound": (192, 199, 208),
     "defect": (240, 100, 20),
     "unassessed": (140, 110, 200),
+    "cleared": (0, 150, 135),
+    "outline": (28, 37, 48),
     "excluded": (242, 238, 226),
     "low": (25, 95, 175),
     "level": (240, 240, 238),
@@ -96,6 +98,8 @@ def close_up(points: Floats, result: Result, defect: Defect) -> Picture:
     scale = np.transpose([COLOURS[name] for name in ("low", "level", "high")])
     colour = np.stack([np.interp(level, (-1, 0, 1), channel) for channel in scale], axis=-1)
     colour = _mixed(colour, "unassessed", canvas.spread(~result.assessed[near]))
+    inside = canvas.spread(np.isin(near, defect.indices))
+    colour = _mixed(colour, "outline", _contour(inside, 0.5 * inside.max()))
     return _picture(canvas, colour, ())
 
 
@@ -112,9 +116,17 @@ def _shows(canvas: Canvas, drawn: Ints, defect: Defect) -> bool:
 
 def _label_colours(canvas: Canvas, result: Result, drawn: Ints, excluded: Bools) -> Floats:
     colour: Floats = np.array(COLOURS["sound"], float)
-    for name, mask in (("unassessed", ~result.assessed), ("excluded", excluded), ("defect", result.labels)):
-        colour = _mixed(colour, name, canvas.spread(mask[drawn]))
+    layers = {"cleared": result.manual, "unassessed": ~result.assessed, "excluded": excluded}
+    for name, mask in (*layers.items(), ("defect", result.labels)):
+        if mask is not None and mask.any():
+            colour = _mixed(colour, name, canvas.spread(mask[drawn]))
     return colour
+
+
+def _contour(values: Floats, level: float) -> Floats:
+    """A line about a pixel wide where `values` cross `level`, as a share for `_mixed`."""
+    pixels_away = np.abs(values - level) / (np.hypot(*np.gradient(values)) + 1e-9)
+    return np.asarray(0.42 - 0.15 * pixels_away)
 
 
 def _mixed(colour: Floats, name: str, share: Floats) -> Floats:

@@ -6,6 +6,9 @@ from rakelight.core.inspection.findings import Findings
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
 
+ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "local"}
+"""The settings that only one framework heeds."""
+
 
 def figure(value: float, digits: int = 3) -> str:
     """To at least `digits` significant digits, and never with an exponent."""
@@ -30,12 +33,12 @@ def counted(count: int, thing: str) -> str:
 def remarks(scan: Scan, findings: Findings) -> list[str]:
     """Everything that qualifies the findings, a sentence each."""
     result, edits = findings.result, findings.edits
-    corrections = (
-        f"{len(edits.painted):,} painted, {len(edits.erased):,} erased, {len(edits.rejected):,} rejected"
-    )
+    by_hand = ("painted", edits.painted), ("erased", edits.erased), ("in rejected defects", edits.rejected)
+    corrections = ", ".join(f"{len(points):,} {how}" for how, points in by_hand if points)
+    excluded = f"{counted(len(edits.excluded), 'point')} ({len(edits.excluded) / len(scan):.0%} of the scan)"
     conditional = {
         "The scan's unit is unknown, so lengths are in the file's own units.": findings.unit is None,
-        f"Excluded, and not counted in the share assessed: {counted(len(edits.excluded), 'point')}.": edits.excluded,
+        f"Excluded, and not counted in the share assessed: {excluded}.": edits.excluded,
         f"Points labelled manually: {corrections}.": edits.corrects_labels,
         f"Left out as too small to report: {counted(findings.too_small, 'mark')}.": findings.too_small,
         "The outside is not known, so dents and bumps may be swapped.": (
@@ -53,7 +56,10 @@ def settings_used(findings: Findings) -> dict[str, str]:
         value = getattr(used, name)
         number = f"{value:,}" if slider.integer else f"{value:.4g}"
         words[slider.label] = f"{number} (automatic)" if value == getattr(automatic, name) else number
-    return words | labelled(used.model_dump(exclude_defaults=True, exclude={"framework", *SLIDERS}))
+    unheeded = (name for name, framework in ONLY_FOR.items() if framework != used.framework)
+    return words | labelled(
+        used.model_dump(exclude_defaults=True, exclude={"framework", *SLIDERS, *unheeded})
+    )
 
 
 def labelled(options: dict[str, object]) -> dict[str, str]:

@@ -79,7 +79,7 @@ def _flange() -> tuple[Face, ...]:
     """A disc with a hub, a bore and four bolt holes."""
 
     def holes(x: Array, y: Array) -> Array:
-        return np.hypot(np.abs(x) - 34, np.abs(y) - 34) < 5.5
+        return np.asarray(np.hypot(np.abs(x) - 34, np.abs(y) - 34) < 5.5)
 
     return (
         _ring(21, 62, 12, holes, up=True),

@@ -1,0 +1,114 @@
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.progress import Cancelled
+from rakelight.core.report import page
+from rakelight.core.report.wording import figure, percent
+
+
+class Page(HTMLParser):
+    """A written report as its text and its elements."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.elements, self.text = [], ""
+        self.html = path.read_text(encoding="utf-8")
+        self.feed(self.html)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def all(self, tag, style=None):
+        found = (attributes for name, attributes in self.elements if name == tag)
+        return [each for each in found if style is None or style in each.get("class", "").split()]
+
+
+@pytest.fixture
+def report(tmp_path):
+    def write(*arguments):
+        page.write_report(tmp_path / "report.html", *arguments)
+        return Page(tmp_path / "report.html")
+
+    return write
+
+
+def test_the_report_holds_the_whole_record(report, judged):
+    scan, source, findings = judged(max_depth_mm=0.7)
+    written, result = report(scan, source, findings), findings.result
+    facts = "FAIL", findings.verdict.reason, source.sha256, percent(findings.assessed_share), "≤ 0.7"
+    for fact in (*facts, "Decomposition", "Rakelight 0.", *(figure(each.depth) for each in result.defects)):
+        assert fact in written.text
+    anchors = {f"#{article['id']}" for article in written.all("article")}
+    assert len(anchors) == len(written.all("svg", "section")) == len(result.defects)
+    assert {marker["href"] for marker in written.all("a", "marker")} == anchors
+    too_deep = [figure(each.depth) for each in result.defects if each.depth > 0.7]
+    assert re.findall(r'class="broken">([^<]*)', written.html) == too_deep != []
+
+
+def test_limits_stand_in_the_unit_of_the_table(report, judged):
+    assert "≤ 0.07" in report(*judged(unit="cm", max_depth_mm=0.7)).text
+    assert "≤" not in report(*judged(unit=None, max_depth_mm=0.7)).text
+
+
+def test_it_needs_no_other_file(report, judged):
+    written = report(*judged())
+    links = [value for _, each in written.elements for name, value in each.items() if name in ("href", "src")]
+    assert {link[:5] for link in links} == {"data:", "#defe"}
+    assert not re.search(r"url\(|@import|<script", written.html)
+
+
+def test_names_and_notes_stay_text_and_folders_stay_private(report, judged):
+    scan, source, findings = judged()
+    name, notes = "<img src=x> & {{ 7 * 7 }} 点云.ply", '</p><script>alert("1")</script>'
+    source = source.model_copy(update={"sample": None, "path": Path("secret-customer", name)})
+    written = report(scan, source, findings, notes)
+    assert name in written.text
+    assert notes in written.text
+    assert written.all("img") == written.all("script") == []
+    assert "secret-customer" not in written.html
+
+
+def test_corrections_are_declared(report, judged, panel):
+    scan, _, result = panel
+    edits = (
+        Edits()
+        .reject(result.defects[0], result)
+        .paint(np.linalg.norm(scan.points[:, :2] - (20, -40), axis=1) < 5)
+    )
+    written = report(*judged(edits))
+    assert f"{len(edits.painted)} painted, {len(edits.rejected)} in rejected defects" in written.text
+    assert "<em>manual</em>" in written.html
+    assert "manual" not in report(*judged()).text
+
+
+def test_a_part_without_defects(report, judged, panel):
+    written = report(*judged(Edits().erase(panel[2].labels), max_count=0))
+    assert "PASS" in written.text
+    assert written.all("table") == written.all("article") == []
+
+
+def test_when_there_are_too_many_to_picture_failed_defects_come_first(report, judged, panel, monkeypatch):
+    monkeypatch.setattr(page, "MOST_PICTURED", 1)
+    longest = max(panel[2].defects, key=lambda defect: defect.length)
+    written = report(*judged(max_length_mm=0.999 * longest.length))
+    assert [article["id"] for article in written.all("article")] == [f"defect-{longest.number}"]
+    assert len(written.all("span", "outcome")) == len(panel[2].defects) + 1
+
+
+def test_a_cancel_leaves_the_earlier_report(tmp_path, judged):
+    def cancel(stage, done):
+        if done >= 0.5:
+            raise Cancelled
+
+    (path := tmp_path / "report.html").write_text("earlier")
+    with pytest.raises(Cancelled):
+        page.write_report(path, *judged(), progress=cancel)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
