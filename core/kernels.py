@@ -3,13 +3,15 @@
 import hashlib
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.core.event
 import numpy as np
 from platformdirs import user_cache_path
 
@@ -54,6 +56,15 @@ def kernel(function: F) -> F:
         return cast(F, numba.njit(function, nogil=True, cache=True, fastmath=vectorise, error_model="numpy"))
     finally:
         numba.config.CACHE_DIR = usual
+
+
+@contextmanager
+def announcing_compilation(progress: Progress) -> Iterator[Progress]:
+    """A `Progress` that says so once a kernel has had to be compiled, which takes far longer than the work."""
+    with numba.core.event.install_recorder("numba:compile") as compiled:
+        yield lambda stage, done: progress(
+            f"{stage} (compiling, first run only)" if compiled.buffer else stage, done
+        )
 
 
 def in_chunks(

@@ -40,6 +40,8 @@ class Result:
     assessed: Bools
     normals: Floats
     """(N, 3) outward unit normals of the reference surface."""
+    relief: Floats
+    """The same of the scan itself, lightly smoothed: what a raking light shows."""
     settings: Settings
     """As used: no slider is None."""
     automatic: Settings

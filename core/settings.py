@@ -96,6 +96,12 @@ class Settings(BaseModel):
     descriptor: Descriptor = Field("fpfh", description="Local geometry: what describes a neighbourhood.")
     outlier_model: OutlierModel = Field("covariance", description="Local geometry: what scores descriptors.")
 
+    def sliders(self) -> tuple[float, int, float]:
+        """λ, k and smoothness, once none is left to be chosen."""
+        if self.lam is None or self.k is None or self.smoothness is None:
+            raise ValueError("These settings leave a slider to be chosen for the scan.")
+        return self.lam, self.k, self.smoothness
+
     def changed(self, **changes: object) -> Self:
         """A checked copy with some values replaced."""
         try:

@@ -1,235 +1,90 @@
-"""Regions that stand out from the ring of surface around them."""
+"""Regions that may be defects, from every rung, each with its significance."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
-from rakelight.core.geometry.fit import AXES, DOUBT, RADIUS, ROW, SCATTER, local, offset, quantile
+from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.geometry.fit import DOUBT, offset, scatter_of
 from rakelight.core.geometry.ladder import Rung
-from rakelight.core.geometry.links import Links, averaged
-from rakelight.core.geometry.ring import (
-    FEWEST,
-    Ground,
-    Window,
-    clear,
-    enclosure,
-    new_window,
-    outline,
-    ring_sample,
-    span,
-    surround,
-)
-from rakelight.core.kernels import in_chunks, kernel
+from rakelight.core.geometry.regions import Region, regions_of
+from rakelight.core.geometry.ring import Ground
+from rakelight.core.geometry.significance import CLEAR, chance, designed, misfit, support, waviness
+from rakelight.core.geometry.surface import Surface
+from rakelight.core.kernels import kernel
+from rakelight.core.progress import Progress, portion
 
-ENCLOSED = 10
-LARGEST = 0.3
+SMOOTHED_SITES = 9  # a site and its neighbours
+SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
+LOCAL = 0.03  # share of the sites up to which a doubtful region is left unassessed; more is plainly form
 
 
-class Candidate(NamedTuple):
-    patch: Floats
-    window: Ints
-    size: int
-    margin_end: int
-    peak: int
-    sign: float
-    depth: float
-    scatter: float
-    median: float
-    third: float
-    closure: float
-    sectors: int
-    sound: float
-    hover: float
-    steep: float
-    rounds: int
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A region, and what its ring says about the surface there."""
+
+    region: Region
+    significance: float
+    """Its depth over the depth that sound surface could show there."""
+    pooled_significance: float
+    """The same if all its points pool their evidence, so that noise hardly counts."""
+    noise: float
+    """The part of the points' scatter that is independent from one to the next."""
+    waviness: float
+    """The rest of it."""
 
 
-def propose(rung: Rung, first: bool, ground: Ground) -> tuple[Ints, Floats]:
-    distance, _, scatter = rung.offsets
-    covered = scatter > 0
-    if not covered.any():
-        return np.empty(0, np.int32), distance
-    smooth = averaged(rung.level.links, distance, covered * 1.0)
-    bar = np.minimum(np.median(scatter[covered]), scatter) * 1.5
-    bar = np.maximum(bar, (1.5 if first else 0.5) * ground.noise)
-    high = np.flatnonzero(covered & (np.abs(smooth) > bar))
-    return _peaks(rung.level.links, smooth, high[np.argsort(-np.abs(smooth[high]))]), smooth
+def find_candidates(
+    surface: Surface, rungs: list[Rung], ground: Ground, progress: Progress
+) -> tuple[list[Candidate], Bools]:
+    """The candidates, strongest first; and the sites that stand out but may be the part's own form."""
+    count = len(surface.sites)
+    found, doubtful = [], np.zeros(count, bool)
+    for n, rung in enumerate(rungs):
+        least = (0.5 if n else 1.5) * ground.noise
+        for region in regions_of(
+            rung, ground, least, portion(progress, n / len(rungs), (n + 1) / len(rungs))
+        ):
+            if not designed(region, surface.site_spacing, count):
+                usual = waviness(rungs, region.size)
+                found.append(_weighed(surface, ground, region, usual))
+                plain = min(region.depth / chance(region, usual), support(region))
+                if found[-1].significance <= CLEAR < plain and region.size < LOCAL * count:
+                    doubtful[region.sites[: region.size]] = True
+    return _distinct(found, count), doubtful
 
 
-@kernel
-def _peaks(links: Links, values: Floats, order: Ints) -> Ints:
-    peaks, count = np.empty(len(order), np.int32), 0
-    owner, queue = np.full(len(values), -1, np.int32), np.empty(len(values), np.int32)
-    for i in order:
-        highest = owner[i] < 0
-        for e in range(links.start[i], links.start[i + 1]):
-            highest = highest and values[links.to[e]] / values[i] <= 1
-        if not highest:
-            continue
-        peaks[count], queue[0], owner[i], head, size = i, i, i, 0, 1
-        count += 1
-        while head < size < 64:
-            for e in range(links.start[queue[head]], links.start[queue[head] + 1]):
-                if owner[links.to[e]] != i and values[links.to[e]] / values[i] > 0.5:
-                    queue[size], owner[links.to[e]] = links.to[e], i
-                    size += 1
-            head += 1
-    return peaks[:count]
-
-
-def verify(rung: Rung, first: bool, ground: Ground) -> list[Candidate]:
-    peaks, smooth = propose(rung, first, ground)
-    level = rung.level
-    largest = int(min(64 * len(ground.sites) / len(level.sites), LARGEST * len(ground.sites)))
-    chunks = in_chunks(
-        _verify,
-        len(peaks),
-        ground,
-        level.sites[peaks],
-        level.cell,
-        smooth,
-        rung.offsets.distance,
-        rung.offsets.normals,
-        largest,
-    )
-    verify.count = len(peaks)
-    return [candidate for chunk in chunks for candidate in chunk]
+def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> Candidate:
+    by_chance, by_form = chance(region, usual), misfit(region)
+    # Points scatter by noise² + waviness², and smoothed sites by noise² / pool + waviness².
+    pool = SMOOTHED_SITES * len(surface.points) / len(surface.sites)
+    scatter = max(_point_scatter(surface.points, surface.start, region.ring, region.patch), ground.floor)
+    noise = np.sqrt(max((scatter**2 - region.scatter**2) * pool / (pool - 1), ground.floor**2))
+    wavy = np.sqrt(max(region.scatter**2 - 1.3 * noise**2 / pool, 0))
+    averaged_out = min(noise**2 / pool, region.scatter**2) * max(1 - 4 * SMOOTHED_SITES / region.size, 0)
+    pooled = np.sqrt(max(by_chance**2 - averaged_out, region.patch[DOUBT] ** 2, usual**2 / 4) + by_form**2)
+    significance = min(region.depth / np.hypot(by_chance, by_form), support(region))
+    return Candidate(region, significance, min(region.depth / pooled, 3 * significance), noise, wavy)
 
 
 @kernel
-def _smooth(ground: Ground, window: Window, site: int) -> float:
-    start, to = ground.links
-    total, weight = ground.counts[site] * window.residual[site], ground.counts[site]
-    for e in range(start[site], start[site + 1]):
-        other = to[e]
-        share = ground.counts[other] * (window.inside[other] & (window.facing[other] == window.facing[site]))
-        total, weight = total + share * window.residual[other], weight + share
-    return total / weight
+def _point_scatter(points: Floats, start: Ints, ring: Ints, patch: Floats) -> float:
+    """Of up to four points from each site of a ring."""
+    residuals, count = np.empty(4 * len(ring)), 0
+    for site in ring:
+        for i in range(start[site], min(start[site + 1], start[site] + 4)):
+            residuals[count] = offset(patch, points, i)[0]
+            count += 1
+    return scatter_of(residuals[:count], np.ones(count))
 
 
-@kernel
-def _verify(
-    first: int,
-    last: int,
-    ground: Ground,
-    peaks: Ints,
-    cell: Ints,
-    hint: Floats,
-    raw: Floats,
-    normals: Floats,
-    largest: int,
-) -> list[Candidate]:
-    count = len(ground.sites)
-    window, region, taken = new_window(count), np.empty(count, np.int32), np.zeros(count, np.bool_)
-    walk, inside, facing, residual = window
-    start, to = ground.links
-    found = []
-    for peak in peaks[first:last]:
-        top = hint[cell[peak]]
-        sign, normal = np.sign(top), normals[cell[peak]].copy()
-        walk[0], inside[peak], head, size = peak, True, 0, 1
-        while head < size < largest:
-            for e in range(start[walk[head]], start[walk[head] + 1]):
-                if not inside[to[e]] and hint[cell[to[e]]] / top > 0.3:
-                    walk[size], inside[to[e]] = to[e], True
-                    size += 1
-            head += 1
-        patch = np.zeros(ROW)
-        for rounds in range(7):
-            margin_end, end = surround(ground, window, size, normal)
-            ring = ring_sample(window, margin_end, end)
-            if len(ring) < FEWEST // 2:
-                break
-            for i in ring:
-                residual[i] = offset(patch, ground.sites, i)[0] if rounds else raw[cell[i]]
-            weights = span(ground, window, ring, end, peak, patch)
-            for a in range(3):
-                normal[a] = patch[AXES + 6 + a] * patch[RADIUS]
-            flat = outline(ground.sites, ring, weights, patch)
-            sizes = np.empty(len(ring))
-            for n, i in enumerate(ring):
-                sizes[n] = abs(_smooth(ground, window, i))
-            median = max(quantile(sizes, 0.5) * 1.4826, ground.floor)
-            scatter = max(quantile(sizes, 0.8) / 1.2816, ground.floor)
-            depth = 0.0
-            for i in walk[:size]:
-                value = sign * _smooth(ground, window, i)
-                if value > depth and enclosure(flat, patch, ground.sites, i) >= ENCLOSED + 1:
-                    depth, peak = value, i
-            if depth < 2.5 * median:
-                break
-            bar = max(2 * median, 0.1 * depth)
-            region[0], taken[peak], head, grown, rim, leak = peak, True, 0, 1, 0, 0.0
-            while head < grown:
-                for e in range(start[region[head]], start[region[head] + 1]):
-                    other = to[e]
-                    if not taken[other]:
-                        taken[other] = inside[other]
-                        value = (
-                            sign * _smooth(ground, window, other)
-                            if inside[other]
-                            else sign * residual[region[head]]
-                        )
-                        if (
-                            inside[other]
-                            and value > bar
-                            and enclosure(flat, patch, ground.sites, other) >= ENCLOSED
-                        ):
-                            region[grown] = other
-                            grown += 1
-                        else:
-                            rim, leak = rim + 1, leak + min(max((value - bar) / (0.5 * depth), 0.0), 1.0)
-                head += 1
-            for i in walk[:end]:
-                taken[i] = False
-            if grown > LARGEST * count:
-                break
-            if abs(grown - size) <= 0.15 * size + 4 or rounds == 6:
-                values, hover, steep = np.empty(grown), 0, 0
-                for n in range(grown):
-                    values[n] = -sign * residual[region[n]]
-                    steep += (
-                        ground.normals[region[n], 0] * normal[0]
-                        + ground.normals[region[n], 1] * normal[1]
-                        + ground.normals[region[n], 2] * normal[2]
-                    ) < 0.15
-                    taken[region[n]] = True
-                third = -quantile(values, 2.5 / grown) if grown > 2 else 0.0
-                fill = grown
-                for n in range(end):
-                    if not taken[walk[n]]:
-                        region[fill] = walk[n]
-                        fill += 1
-                    if n == margin_end - 1:
-                        inner = fill
-                for i in region[:grown]:
-                    taken[i] = False
-                found.append(
-                    Candidate(
-                        patch,
-                        region[:fill].copy(),
-                        grown,
-                        inner,
-                        peak,
-                        sign,
-                        depth,
-                        scatter,
-                        median,
-                        third,
-                        1 - leak / max(rim, 1),
-                        enclosure(flat, patch, ground.sites, peak),
-                        weights.sum() / len(ring),
-                        0.0,
-                        steep / grown,
-                        rounds,
-                    )
-                )
-                break
-            clear(window, end)
-            size = grown
-            for n in range(size):
-                walk[n], inside[region[n]] = region[n], True
-        clear(window, end)
-        clear(window, size)
-    return found
+def _distinct(candidates: list[Candidate], count: int) -> list[Candidate]:
+    """Several rungs find one defect. The strongest view of it stays."""
+    kept, widest = [], {1.0: np.zeros(count, int), -1.0: np.zeros(count, int)}
+    for candidate in sorted(candidates, key=lambda each: -each.significance):
+        region = candidate.region
+        seen, sites = widest[region.side], region.sites[: region.size]
+        if region.size > SAME * seen[sites[0]]:
+            seen[sites] = np.maximum(seen[sites], region.size)
+            kept.append(candidate)
+    return kept

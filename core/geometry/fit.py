@@ -13,8 +13,12 @@ import numpy as np
 from rakelight.core.arrays import Floats, Ints
 from rakelight.core.kernels import kernel
 
-ORIGIN, AXES, RADIUS, COEFFICIENTS, SCATTER, DOUBT, ROW = 0, 3, 12, 13, 29, 30, 37
-"""Layout of a row. SCATTER is the sound points' deviation; DOUBT the patch's own, at a chosen point."""
+# The layout of a row.
+ORIGIN, AXES, RADIUS, COEFFICIENTS = 0, 3, 12, 13
+SCATTER = 29  # the standard deviation of its sound points
+DOUBT, QUARTIC_PART = 30, 31  # at a chosen point: its standard error, and what degree 4 adds there
+BEND, WARP = 32, 33  # the root mean square, over its points, of degree 2 and of the degrees above
+ROW = 34
 CUBIC, QUARTIC = 11, 16  # numbers of terms
 GAMMA = 6  # the index of the term in w²
 BLOCKS = (3, 7, 11, 16)  # where the terms of degree 1, 2, 3 and 4 end
@@ -67,6 +71,15 @@ def offset(patch: Floats, points: Floats, i: int) -> tuple[float, float, float, 
         radius * (a * patch[AXES + 1] + b * patch[AXES + 4] + c * patch[AXES + 7]),
         radius * (a * patch[AXES + 2] + b * patch[AXES + 5] + c * patch[AXES + 8]),
     )
+
+
+@kernel
+def offsets(patch: Floats, points: Floats, ids: Ints) -> Floats:
+    """The signed distances of `points[ids]` from the patch."""
+    distances = np.empty(len(ids))
+    for n, i in enumerate(ids):
+        distances[n] = offset(patch, points, i)[0]
+    return distances
 
 
 @kernel
@@ -145,20 +158,27 @@ def fit(
         if change < SETTLED * count:
             break
     us[0], vs[0], _ = local(patch, points, probe)
-    ws[0], column, leverage = 0.0, np.empty((terms + 1, 1)), 0.0
+    ws[0], column = 0.0, np.empty((terms + 1, 1))
     _tabulate(column, us, vs, ws)
+    _appraise(patch, column, factor, kept, chance)
+
+
+@kernel
+def _appraise(patch: Floats, column: Floats, factor: Floats, kept: Floats, chance: float) -> None:
+    """Fill in the end of the row, for the point whose terms are `column`. The rest is as `_solve` left it."""
+    terms, radius = len(kept), patch[RADIUS]
+    leverage = quartic = bend = warp = 0.0
     for a in range(terms):
         for b in range(a):
             column[a, 0] -= factor[a, b] * column[b, 0]
         column[a, 0] /= factor[a, a]
+        size = kept[a] * factor[terms, a]
         leverage += (kept[a] * column[a, 0]) ** 2
-        if a == 0:
-            patch[31:] = 0
-        if a >= 3:
-            blk = 0 if a < 7 else 1 if a < 11 else 2
-            patch[31 + blk] += radius * kept[a] * column[a, 0] * factor[terms, a]
-            patch[34 + blk] += (radius * kept[a] * factor[terms, a] / factor[0, 0]) ** 2
-    patch[DOUBT] = radius * np.sqrt(chance * leverage)
+        quartic += (a >= CUBIC) * size * column[a, 0]
+        bend += (BLOCKS[0] <= a < BLOCKS[1]) * size**2
+        warp += (a >= BLOCKS[1]) * size**2
+    patch[DOUBT], patch[QUARTIC_PART] = radius * np.sqrt(chance * leverage), radius * abs(quartic)
+    patch[BEND], patch[WARP] = radius * np.sqrt(bend) / factor[0, 0], radius * np.sqrt(warp) / factor[0, 0]
 
 
 @kernel

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
+from rakelight.core.arrays import Ints
+from rakelight.core.geometry.noise import Noise
 from rakelight.core.geometry.patches import Offsets, Patches, fit_patches, measure
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.geometry.thinning import Level
@@ -22,9 +23,13 @@ class Rung:
 
     level: Level
     patches: Patches
-    cell: "np.ndarray"
+    cell: Ints
     """The patch of each site."""
     offsets: Offsets
+    scatter: float
+    """The median over the nodes that have a patch."""
+    size: float
+    """Sites in a patch."""
 
 
 def rung_count(surface: Surface) -> int:
@@ -37,15 +42,14 @@ def automatic_k(surface: Surface) -> int:
     return round(PATCH_NODES * STEP ** (rung_count(surface) // 2) * len(surface.points) / len(surface.sites))
 
 
-def climb(
-    surface: Surface, k: int, stiffness: float, noise: float, floor: float, progress: Progress
-) -> list[Rung]:
+def climb(surface: Surface, k: int, stiffness: float, scan_noise: Noise, progress: Progress) -> list[Rung]:
     """Fit the rungs, finest first. All scale with `k`; those finer than the sites or wider than the scan go."""
     shift = np.log(k / automatic_k(surface)) / np.log(STEP)
     lowest, count, levels = int(np.floor(shift + 0.5)), rung_count(surface), surface.levels
     size = round(PATCH_NODES * STEP ** (shift - lowest))
     numbers = np.unique(np.clip(np.arange(lowest, lowest + count), 0, count - 1))
     positions, normals, roughness = surface.sites.copy(), surface.normals.copy(), surface.thickness.copy()
+    noise, floor = scan_noise
     rungs: list[Rung] = []
     for number in numbers:
         progress(STAGE, 1 - 0.25 ** len(rungs))
@@ -65,12 +69,13 @@ def climb(
         )
         patches = Patches(rows, above.links)
         offsets = measure(nodes, np.arange(len(at) + 1, dtype=np.int32), above.cell[at], patches)
-        rungs.append(Rung(level, patches, above.cell, offsets))
         covered = offsets.scatter > 0
+        scatter = float(np.median(offsets.scatter[covered])) if covered.any() else 0.0
+        rungs.append(Rung(level, patches, above.cell, offsets, scatter, size * len(positions) / len(at)))
         positions[at] = nodes - offsets.distance[:, None] * offsets.normals
         normals[at[covered]], roughness[at] = (
             offsets.normals[covered],
             np.where(covered, offsets.scatter, np.inf),
         )
-        noise /= 3
+        noise /= 3  # patches have averaged it
     return rungs

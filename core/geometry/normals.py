@@ -6,9 +6,6 @@ from rakelight.core.arrays import Floats, Ints
 from rakelight.core.geometry.links import Links, dot, gap_squared
 from rakelight.core.kernels import in_chunks, kernel
 
-CLOSED = 0.15  # a piece whose normals average to less than this surrounds its inside
-CUPPED = 0.3  # one whose normals spread from its centre by more than this has a clear convex side
-
 
 def tangent_planes(points: Floats, neighbours: Ints) -> tuple[Floats, Floats]:
     """Per row of `neighbours`: an unoriented normal, and the three principal variances, ascending."""
@@ -65,33 +62,17 @@ def oriented(sites: Floats, normals: Floats, bend: Floats, links: Links) -> tupl
     root, sign = _join(len(sites), pairs, agreement, np.argsort(-np.abs(agreement)))
     piece = np.unique(root, return_inverse=True)[1]
     normals = normals * sign[:, None]
-    return normals * np.where(_spreading(sites, normals, piece) < 0, -1.0, 1.0)[piece, None], piece
+    return normals * np.where(spreading(sites, normals, piece) < 0, -1.0, 1.0)[piece, None], piece
 
 
-def outside(
-    sites: Floats, normals: Floats, piece: Ints, hints: Floats | None, up: Floats
-) -> tuple[Floats, bool]:
-    """Per site, 1 if its `oriented` normal points out of the part and −1 if in; and whether that is known.
-
-    `hints` are directions known to point outwards. Without them, a closed or cupped piece has its convex
-    side out, and any other the side that faces `up`.
-    """
-    count = np.bincount(piece)
-    if hints is not None:
-        return np.where(np.bincount(piece, np.einsum("ij,ij->i", normals, hints)) < 0, -1.0, 1.0)[piece], True
-    mean = _sums(normals, piece) / count[:, None]
-    closed = np.linalg.norm(mean, axis=1) < CLOSED
-    convex = closed | (_spreading(sites, normals, piece) > CUPPED)
-    return np.where(convex | (mean @ up >= 0), 1.0, -1.0)[piece], bool(count[closed].sum() > len(piece) / 2)
-
-
-def _sums(vectors: Floats, piece: Ints) -> Floats:
+def sums(vectors: Floats, piece: Ints) -> Floats:
+    """Per piece."""
     return np.stack([np.bincount(piece, column) for column in vectors.T], axis=1)
 
 
-def _spreading(sites: Floats, normals: Floats, piece: Ints) -> Floats:
+def spreading(sites: Floats, normals: Floats, piece: Ints) -> Floats:
     """Σ n·(x − centre) / Σ ‖x − centre‖ per piece: 1 for a sphere with outward normals, 0 for a plane."""
-    offsets = sites - (_sums(sites, piece) / np.bincount(piece)[:, None])[piece]
+    offsets = sites - (sums(sites, piece) / np.bincount(piece)[:, None])[piece]
     lengths = np.bincount(piece, np.sqrt(np.einsum("ij,ij->i", offsets, offsets)))
     return np.bincount(piece, np.einsum("ij,ij->i", offsets, normals)) / (lengths + 1e-30)
 

@@ -50,12 +50,14 @@ def fit_patches(
     return rows
 
 
-def measure(points: Floats, start: Ints, cell: Ints, patches: Patches) -> Offsets:
-    """Offsets of `points[start[g]:start[g + 1]]` from the patches around `cell[g]`, for every group g."""
-    offsets = Offsets(
-        np.zeros(len(points), points.dtype), np.zeros_like(points), np.zeros(len(points), points.dtype)
-    )
-    in_chunks(_blend, len(cell), points, start, cell, patches, offsets)
+def measure(points: Floats, start: Ints, cell: Ints, patches: Patches, *, normals: bool = True) -> Offsets:
+    """Offsets of `points[start[g]:start[g + 1]]` from the patches around `cell[g]`, for every group g.
+
+    Without `normals`, only the distances are kept.
+    """
+    kept, dtype = len(points) * normals, points.dtype
+    offsets = Offsets(np.zeros(len(points), dtype), np.zeros((kept, 3), dtype), np.zeros(kept, dtype))
+    in_chunks(_blend, len(cell), points, start.astype(np.int32, copy=False), cell, patches, offsets)
     return offsets
 
 
@@ -133,6 +135,12 @@ def _blend(
                 total, distance = total + share, distance + share * d
                 scatter += share * rows[near[n], SCATTER]
                 x, y, z = x + share * a, y + share * b, z + share * c
-            unit = 1 / np.sqrt(x * x + y * y + z * z + 1e-100)
-            offsets.distance[i], offsets.scatter[i] = distance / total, scatter / total
-            offsets.normals[i, 0], offsets.normals[i, 1], offsets.normals[i, 2] = x * unit, y * unit, z * unit
+            offsets.distance[i] = distance / total
+            if len(offsets.scatter):
+                unit = 1 / np.sqrt(x * x + y * y + z * z + 1e-100)
+                offsets.normals[i, 0], offsets.normals[i, 1], offsets.normals[i, 2] = (
+                    x * unit,
+                    y * unit,
+                    z * unit,
+                )
+                offsets.scatter[i] = scatter / total

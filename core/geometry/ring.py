@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import QUARTIC, fit, local, offset, scatter_of, soundness
+from rakelight.core.geometry.fit import QUARTIC, ROW, fit, local, offset, scatter_of, soundness
 from rakelight.core.geometry.links import Links
 from rakelight.core.kernels import kernel
 
 MARGIN = 0.6  # area left out around a region, over the region's: a dent fades out beyond its outline
 RING = 1.6  # area of the ring over the region's
 FEWEST, MOST = 60, 320  # sites that a ring is fitted to
+ENCLOSED = 10  # of 16 directions in which a site must have ring, so that the span does not extrapolate
 FACING = 0.55  # cosine between a ring site's normal and the region's, below which it is on another face
 
 
@@ -21,6 +22,7 @@ class Ground(NamedTuple):
     sites: Floats
     normals: Floats
     counts: Floats
+    area: Floats
     links: Links
     stiffness: float
     noise: float
@@ -53,11 +55,19 @@ def clear(window: Window, size: int) -> None:
 
 
 @kernel
+def cosine_with(ground: Ground, site: int, direction: Floats) -> float:
+    """Of the angle between a site's normal and a unit vector."""
+    normals = ground.normals
+    return float(
+        normals[site, 0] * direction[0] + normals[site, 1] * direction[1] + normals[site, 2] * direction[2]
+    )
+
+
+@kernel
 def surround(ground: Ground, window: Window, size: int, normal: Floats) -> tuple[int, int]:
     """Extend the walk beyond a region of `size` sites, layer by layer. Returns where margin and ring end."""
     walk, inside, facing, _ = window
     start, to = ground.links
-    normals = ground.normals
     head, tail, margin_end, found, layers = 0, size, 0, 0, 0
     wanted = max(FEWEST, RING * size)
     while (
@@ -71,9 +81,7 @@ def surround(ground: Ground, window: Window, size: int, normal: Floats) -> tuple
                     tail += 1
         for n in range(layer_end if head else 0, tail):
             i = walk[n]
-            facing[i] = (
-                normals[i, 0] * normal[0] + normals[i, 1] * normal[1] + normals[i, 2] * normal[2] > FACING
-            )
+            facing[i] = cosine_with(ground, i, normal) > FACING
             found += margin_end > 0 and facing[i]
         head, layers = layer_end, layers + (margin_end > 0)
         if not margin_end and tail >= (1 + MARGIN) * size:
@@ -120,6 +128,48 @@ def span(ground: Ground, window: Window, ring: Ints, end: int, probe: int, patch
     for i in window.walk[:end]:
         window.residual[i] = offset(patch, ground.sites, i)[0]
     return weights
+
+
+@kernel
+def spanning(ground: Ground, window: Window, sites: Ints) -> tuple[Ints, Floats, bool]:
+    """`sites` with their surroundings on the same face, a patch across them, and whether a ring supports it."""
+    normal, patch = np.zeros(3), np.zeros(ROW)
+    for n, i in enumerate(sites):
+        window.walk[n], window.inside[i] = i, True
+        for a in range(3):
+            normal[a] += ground.normals[i, a]
+    length = np.sqrt(normal[0] ** 2 + normal[1] ** 2 + normal[2] ** 2) + 1e-30
+    for a in range(3):
+        normal[a] /= length
+    margin_end, end = surround(ground, window, len(sites), normal)
+    ring = ring_sample(window, margin_end, end)
+    spanned = len(ring) >= FEWEST // 2
+    if spanned:
+        for i in ring:
+            window.residual[i] = 0.0
+        weights = span(ground, window, ring, end, np.int64(sites[0]), patch)
+        flat, inner = outline(ground.sites, ring, weights, patch), 0
+        for i in sites:
+            inner += enclosure(flat, patch, ground.sites, i) >= ENCLOSED
+        spanned = inner > len(sites) / 2
+    around, count = np.empty(end, np.int32), 0
+    for n in range(end):
+        around[count] = window.walk[n]
+        count += n < len(sites) or window.facing[window.walk[n]]
+    clear(window, end)
+    return around[:count], patch, spanned
+
+
+@kernel
+def smoothed(ground: Ground, window: Window, site: int) -> float:
+    """The mean residual over the points of a site and of its neighbours on the same face."""
+    start, to = ground.links
+    total, weight = ground.counts[site] * window.residual[site], ground.counts[site]
+    for e in range(start[site], start[site + 1]):
+        other = to[e]
+        share = ground.counts[other] * (window.inside[other] & (window.facing[other] == window.facing[site]))
+        total, weight = total + share * window.residual[other], weight + share
+    return float(total / weight)
 
 
 @kernel

@@ -74,6 +74,12 @@ class Surface:
         """Each site's value, for every point that it owns."""
         return np.repeat(values, np.diff(self.start), axis=0)
 
+    def points_of(self, sites: Ints) -> Ints:
+        """The points that these sites own, in their order."""
+        counts = self.start[sites + 1] - self.start[sites]
+        points: Ints = np.repeat(self.start[sites + 1] - np.cumsum(counts), counts) + np.arange(counts.sum())
+        return points
+
     def per_site(self, values: Array) -> Floats:
         """The mean of the points' values in each site."""
         means: Floats = np.add.reduceat(values, self.start[:-1], dtype=np.float64) / self.counts

@@ -37,6 +37,6 @@ def plate(make_defect):
         assessed, settings = np.broadcast_to(assessed, len(x)), Settings(lam=5, k=100, smoothness=1)
         labels, normals = assessed & (depths > threshold), np.tile([0.0, 0, 1], (len(x), 1))
         facts = Facts(1, 0.01, threshold, 10, outside_known=True)
-        return Result(labels, depths, -depths, assessed, normals, settings, settings, facts, measure)
+        return Result(labels, depths, -depths, assessed, normals, normals, settings, settings, facts, measure)
 
     return detected

@@ -1,0 +1,41 @@
+"""From labelled points to a list of measured defects."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.defects.defect import Defect
+from rakelight.core.defects.measuring import Gauge
+from rakelight.core.geometry.links import as_matrix
+from rakelight.core.stages import Reference, Stages
+
+
+def defects_of(stages: Stages, reference: Reference, signs: Floats, labels: Bools) -> tuple[Defect, ...]:
+    """Deepest first. `signs` turn each site's normal outwards."""
+    rows, points, sites = stages.located(labels)
+    if not len(rows):
+        return ()
+    group = _groups(stages, reference, sites)
+    order = np.argsort(group, kind="stable")
+    gauge = Gauge(stages.surface, reference, signs)
+    members = np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
+    found = sorted(
+        (gauge.measure(rows[m], np.unique(points[m])) for m in members), key=lambda each: -each.depth
+    )
+    return tuple(replace(defect, number=number) for number, defect in enumerate(found, 1))
+
+
+def _groups(stages: Stages, reference: Reference, sites: Ints) -> Ints:
+    """A number for each of `sites`. One candidate's sites share theirs, as do linked ones on the same side."""
+    used, place = np.unique(sites, return_inverse=True)
+    owner = reference.owner[used]
+    side = np.array([candidate.region.side for candidate in reference.candidates] + [0])[owner]
+    a, b = as_matrix(stages.surface.links)[used][:, used].nonzero()
+    alike, owned = side[a] * side[b] >= 0, np.flatnonzero(owner >= 0)
+    a, b = np.r_[a[alike], owned], np.r_[b[alike], len(used) + owner[owned]]
+    graph = coo_array((np.ones(len(a), bool), (a, b)), (len(used) + len(side),) * 2)
+    groups: Ints = connected_components(graph, directed=False)[1][place]
+    return groups
