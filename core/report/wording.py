@@ -1,10 +1,13 @@
-"""Numbers and settings in the words that the report and the command line share."""
+"""Numbers and settings in the words that the report, the command line and the window share."""
 
 import math
+from typing import TYPE_CHECKING
 
-from rakelight.core.inspection.findings import Findings
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
+
+if TYPE_CHECKING:  # the window words numbers before it has loaded the detector
+    from rakelight.core.inspection.findings import Findings
 
 ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "local"}
 """The settings that only one framework heeds."""
@@ -30,7 +33,7 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
-def remarks(scan: Scan, findings: Findings) -> list[str]:
+def remarks(scan: Scan, findings: "Findings") -> list[str]:
     """Everything that qualifies the findings, a sentence each."""
     result, edits = findings.result, findings.edits
     by_hand = ("painted", edits.painted), ("erased", edits.erased), ("in rejected defects", edits.rejected)
@@ -48,7 +51,7 @@ def remarks(scan: Scan, findings: Findings) -> list[str]:
     return [*scan.notices, *findings.notices, *(text for text, applies in conditional.items() if applies)]
 
 
-def settings_used(findings: Findings) -> dict[str, str]:
+def settings_used(findings: "Findings") -> dict[str, str]:
     """By label: the framework, the sliders, and any other setting that is not at its default."""
     used, automatic = findings.result.settings, findings.result.automatic
     words = {"Framework": FRAMEWORKS[used.framework].title}
