@@ -19,7 +19,10 @@ class Scan:
     points: Floats
     """(N, 3) float64, finite and read-only."""
     fields: dict[str, Array] = field(default_factory=dict)
-    """Per-point values, N rows each: numbers, or strings for a table's text column."""
+    """Per-point values, N rows each: numbers, or strings for a table's text column.
+
+    If the file states normals, under whatever names, they are also here as `nx`, `ny` and `nz`.
+    """
     unit: str | None = None
     """A key of `MILLIMETRES_PER_UNIT`, or None if unknown."""
     faces: Ints | None = None

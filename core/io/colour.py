@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rakelight.core.arrays import Array
-from rakelight.core.io.units import words
+from rakelight.core.io.fields import by_spelling
 from rakelight.core.scan import Scan
 
 CHANNELS = ("red", "green", "blue")
@@ -34,9 +34,7 @@ def colours(scan: Scan) -> NDArray[np.uint8] | None:
 
 
 def _channels(scan: Scan) -> Array | None:
-    fields = {
-        "".join(words(name)): values for name, values in scan.fields.items() if values.dtype.kind in "iuf"
-    }
+    fields = by_spelling(scan.fields)
     for names in _SEPARATE:
         if all(name in fields and fields[name].ndim == 1 for name in names):
             return np.column_stack([fields[name] for name in names])

@@ -10,6 +10,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.io.colour import CHANNELS
 from rakelight.core.io.fields import AXES, distinct
 from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.outside import NORMALS
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import MILLIMETRES, unit_named, words
 
@@ -132,6 +133,9 @@ def _found(table: Table, notices: list[str]) -> list[int]:
     numeric = [index for index, column in enumerate(table.columns) if column.dtype.kind in "iuf"]
     if len(numeric) < len(AXES):
         raise table.ambiguous("Fewer than three columns hold plain numbers", "correct the file")
+    # With three more columns, a triple such as vx, vy and vz might not be the position.
+    if len(numeric) < 2 * len(AXES) and len(triples := _lettered_triples(table.header or ())) == 1:
+        numeric = triples[0]
     if len(numeric) > len(AXES):
         if table.header:
             raise table.ambiguous("No columns are named x, y and z")
@@ -140,6 +144,18 @@ def _found(table: Table, notices: list[str]) -> list[int]:
     if table.header or chosen != [0, 1, 2]:
         notices.append(f"x, y and z were taken from {', '.join(table.names[index] for index in chosen)}.")
     return chosen
+
+
+def _lettered_triples(header: Sequence[str]) -> list[list[int]]:
+    """The columns, other than normals, whose headings differ only in x, y and z: PX, PY and PZ."""
+    names = [name.casefold() for name in header]
+    triples = [
+        [name[:at] + axis + name[at + 1 :] for axis in AXES]
+        for name in names
+        for at, letter in enumerate(name)
+        if letter == "x" and not name.startswith(("nx", "n_", "norm"))
+    ]
+    return [[names.index(name) for name in triple] for triple in triples if set(triple) <= set(names)]
 
 
 def _leading_columns(table: Table, columns: list[Array]) -> int:
@@ -169,7 +185,7 @@ def _customary_names(fields: dict[str, Array]) -> list[str]:
     for end in range(len(columns), 2, -3):
         triple = columns[end - 3 : end]
         if _are_normals(triple) and "nx" not in names:
-            names[end - 3 : end] = "nx", "ny", "nz"
+            names[end - 3 : end] = NORMALS
         elif "red" not in names and all(is_whole(c) and 0 <= c.min() <= c.max() <= 255 for c in triple):
             names[end - 3 : end] = CHANNELS
     return names

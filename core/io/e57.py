@@ -17,6 +17,7 @@ BLOCK_POINTS = 100_000
 
 _CARTESIAN = ("cartesianX", "cartesianY", "cartesianZ")
 _SPHERICAL = ("sphericalRange", "sphericalAzimuth", "sphericalElevation")
+_NORMALS = ("normalX", "normalY", "normalZ")
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
@@ -74,6 +75,8 @@ def _columns(image: Any, points: Any, progress: Progress, done: int, total: int)
 
 
 def _placed(columns: dict[str, Array], node: Any) -> Records:
+    # A converted or merged cloud has a pose too, but only a scanner's own output has rows or ranges.
+    from_scanner = not columns.keys().isdisjoint(("rowIndex", "columnIndex", _SPHERICAL[0]))
     if _CARTESIAN[0] in columns:
         points = np.stack([columns.pop(name) for name in _CARTESIAN], axis=1, dtype=np.float64)
         invalid = columns.pop("cartesianInvalidState", None)
@@ -87,8 +90,9 @@ def _placed(columns: dict[str, Array], node: Any) -> Records:
     if invalid is not None:
         points[invalid != 0] = np.nan
     rotation, translation = _pose(node)
-    # A converted or merged cloud has a pose too, but only a scanner's own output has rows and columns.
-    from_scanner = "rowIndex" in columns or "columnIndex" in columns
+    if all(name in columns for name in _NORMALS):
+        normals = rotation @ np.array([columns[name] for name in _NORMALS])
+        columns |= dict(zip(_NORMALS, normals, strict=True))
     if from_scanner:
         points[~points.any(axis=1)] = np.nan
     viewpoint = np.append(translation, 1.0) if from_scanner else None
@@ -105,6 +109,5 @@ def _pose(node: Any) -> tuple[Floats, Floats]:
         return np.array([node["pose"][name][component].value() for component in components], float)
 
     quaternion = part("rotation", "xyzw")
-    return Rotation.from_quat(quaternion).as_matrix() if quaternion.any() else np.eye(3), part(
-        "translation", "xyz"
-    )
+    rotation = Rotation.from_quat(quaternion).as_matrix() if quaternion.any() else np.eye(3)
+    return rotation, part("translation", "xyz")

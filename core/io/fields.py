@@ -8,8 +8,12 @@ import numpy as np
 
 from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
+from rakelight.core.io.units import words
 
 AXES = ("x", "y", "z")
+
+EXACT_INTEGERS = 2**53
+"""A double holds every whole number up to this."""
 
 
 def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
@@ -50,6 +54,11 @@ def as_declared(values: Floats, dtype: np.dtype[np.generic]) -> Array:
 def numeric(fields: dict[str, Array]) -> dict[str, Array]:
     """The fields that a format without strings can hold."""
     return {name: values for name, values in fields.items() if values.dtype.kind in "iuf"}
+
+
+def by_spelling(fields: dict[str, Array]) -> dict[str, Array]:
+    """The numeric fields under their names in lower case, without separators."""
+    return {"".join(words(name)): values for name, values in numeric(fields).items()}
 
 
 def flat(fields: dict[str, Array]) -> dict[str, Array]:

@@ -26,13 +26,12 @@ class Format:
         return import_module(f"rakelight.core.io.{self.module}")
 
 
-_PLY = Format("PLY", "ply", (".ply",), (b"ply\n", b"ply\r"))
 _PCD = Format("PCD", "pcd", (".pcd",), (b"# .PCD",))
 _LAS = Format("LAS", "las", (".las", ".laz"), (b"LASF",))
 MASK = Format("Mask image", "mask", (".png",))
 
 READERS = (
-    _PLY,
+    Format("PLY", "ply", (".ply",), (b"ply\n", b"ply\r")),
     _PCD,
     Format("Text", "text", (".xyz", ".asc", ".txt", ".csv", ".tsv", ".pts")),
     Format("PTX", "ptx", (".ptx",)),
@@ -48,7 +47,7 @@ READERS = (
     Format("PNG", "png", (".png",), (b"\x89PNG",)),
 )
 WRITERS = (
-    _PLY,
+    Format("PLY", "ply_export", (".ply",)),
     Format("CSV", "text_export", (".csv",)),
     Format("XYZ", "text_export", (".xyz",)),
     _PCD,

@@ -87,9 +87,8 @@ def _unit(header: laspy.LasHeader) -> str | None:
 def write(path: Path, scan: Scan, progress: Progress) -> None:
     """LAS 1.4. A field goes into the standard dimension of its name if it fits, or else into extra bytes."""
     fields = flat(numeric(scan.fields))
-    if fields.keys().isdisjoint(CHANNELS) and (rgb := colours(scan)) is not None:
-        fields |= dict(zip(CHANNELS, rgb.T.astype(np.uint16) * 257, strict=True))
-    header = laspy.LasHeader(version="1.4", point_format=7 if "red" in fields else 6)
+    rgb = colours(scan)
+    header = laspy.LasHeader(version="1.4", point_format=6 if rgb is None and "red" not in fields else 7)
     header.generating_software = _OWNER
     header.scales, header.offsets = _lattice(scan.points)
     header.global_encoding.wkt = True
@@ -99,7 +98,11 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
     if scan.viewpoint is not None:
         header.vlrs.append(laspy.VLR(_OWNER, 1, "Viewpoint", "\n".join(comments(scan)).encode("ascii")))
 
-    columns = {name: np.ones(len(scan), np.uint8) for name in ("return_number", "number_of_returns")}
+    columns: dict[str, Array] = dict.fromkeys(
+        ("return_number", "number_of_returns"), np.ones(len(scan), "u1")
+    )
+    if rgb is not None:
+        columns |= dict(zip(CHANNELS, rgb.T.astype(np.uint16) * 257, strict=True))
     columns |= _dimensions(fields, header)
     with path.open("w+b") as file:
         compress = path.suffix.lower() == ".laz"
@@ -120,7 +123,8 @@ def _lattice(points: Floats) -> tuple[Floats, Floats]:
     if not len(points):
         return np.ones(3), np.zeros(3)
     low, high = points.min(axis=0), points.max(axis=0)
-    extent = np.maximum(high - low, 1e-6 * ((high - low).max() or 1.0))
+    # A step finer than a double resolves would let the rounding of the offset overflow the integers.
+    extent = np.maximum(high - low, 1e-5 * (np.abs(points[0]).max() or (high - low).max() or 1.0))
     scales = 10.0 ** np.ceil(np.log10(extent / 4e9))
     return scales, np.round((low + high) / 2 / (1e6 * scales)) * (1e6 * scales)
 

@@ -1,5 +1,7 @@
 """A matrix of numbers with no names: a list of points or a height map."""
 
+import re
+
 import numpy as np
 
 from rakelight.core.arrays import Array
@@ -42,14 +44,23 @@ def is_height_map(table: Table, options: ReadOptions) -> bool:
     )
 
 
-def from_sheet(values: Array, options: ReadOptions) -> Records:
-    """A height map from a spreadsheet, which may label its rows and columns with numbers or positions."""
+def from_sheet(values: Array, options: ReadOptions, remarks: str) -> Records:
+    """A height map from text, which may label its rows and columns with numbers or positions.
+
+    The `remarks` of an Esri ASCII grid give its pitch and its no-data value.
+    """
+    options = options.changed(pitch=options.pitch or _stated("cellsize", remarks))
     top, left = int(_is_ruler(values[:2, 1:])), int(_is_ruler(values[1:, :2].T))
-    records = from_heights(values[top:, left:], options)
+    records = from_heights(values[top:, left:], options, _stated("nodata_value", remarks))
     for dropped, line in ((top, "row"), (left, "column")):
         if dropped:
             records.notices.append(f"The first {line} was taken for labels, not heights.")
     return records
+
+
+def _stated(key: str, remarks: str) -> float | None:
+    match = re.search(rf"^{key}\s+([-+.\d]\S*)", remarks, re.IGNORECASE | re.MULTILINE)
+    return float(match[1].replace(",", ".")) if match else None
 
 
 def _is_ruler(lines: Array) -> bool:

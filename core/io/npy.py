@@ -31,8 +31,8 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             file.seek(0)
-            return _from_array(_load(file, path.stat().st_size), options)
-    arrays = load_archive(path, progress)
+            return _from_array(_load(file, path.stat().st_size, is_scan=True), options)
+    arrays = _load_archive(path, progress)
     main = next((name for name in arrays if name.lower() in POINTS_NAMES), None)
     faces, unit, viewpoint = (arrays.pop(name, None) for name in WHOLE_SCAN_NAMES)
     if main is None and len(shaped := [name for name in arrays if arrays[name].ndim]) == 1:
@@ -56,7 +56,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     return records
 
 
-def load_archive(path: Path, progress: Progress) -> dict[str, Array]:
+def _load_archive(path: Path, progress: Progress) -> dict[str, Array]:
     """The arrays of an NPZ file."""
     arrays = {}
     with zipfile.ZipFile(path) as archive:
@@ -65,17 +65,20 @@ def load_archive(path: Path, progress: Progress) -> dict[str, Array]:
         for done, member in enumerate(members):
             progress("Reading", done / len(members))
             with archive.open(member) as file:
-                arrays[member.filename.removesuffix(".npy")] = _load(file, member.file_size)
+                name = member.filename.removesuffix(".npy")
+                is_scan = len(members) == 1 or name.lower() in (*POINTS_NAMES, *AXES)
+                arrays[name] = _load(file, member.file_size, is_scan)
     return arrays
 
 
-def _load(file: IO[bytes], size: int) -> Array:
+def _load(file: IO[bytes], size: int, is_scan: bool) -> Array:
     old = npy_format.read_magic(file) == (1, 0)
     shape, _, kind = (npy_format.read_array_header_1_0 if old else npy_format.read_array_header_2_0)(file)
     if kind.hasobject:
         raise RakelightError("The file holds pickled Python objects, which are never loaded.")
-    if shape[1:] != (3,) or kind.kind == "f":  # A mesh has more faces than points.
-        check_count(max(shape, default=0))
+    if is_scan and shape:
+        is_grid = len(shape) > 2 or min(shape) > MOST_COLUMNS
+        check_count(math.prod(sorted(shape)[-2:]) if is_grid else max(shape))
     check_complete(math.prod(shape) * kind.itemsize, size - file.tell(), "bytes")
     file.seek(0)
     array: Array = npy_format.read_array(file, allow_pickle=False)
@@ -90,17 +93,14 @@ def _from_array(array: Array, options: ReadOptions) -> Records:
         return records
     if not array.size:
         raise RakelightError("The file holds no points.")
-    if array.ndim == 3:
-        array = array.squeeze() if 1 in array.shape else array
-    if (
-        array.dtype.kind not in "iuf"
-        or array.ndim not in (2, 3)
-        or (array.ndim == 3 and array.shape[2] > MOST_COLUMNS)
-    ):
+    if array.ndim > 2:
+        array = array.squeeze()
+    organised = array.ndim == 3 and array.shape[2] <= MOST_COLUMNS and array.itemsize > 1
+    if array.dtype.kind not in "iuf" or not (organised or array.ndim == 2):
         raise RakelightError(
             f"An array of {array.dtype.name} with shape {array.shape} is neither points nor heights."
         )
-    if array.ndim == 3:
+    if organised:
         records = from_table(Table(list(array.reshape(-1, array.shape[2]).T)), options)
         records.grid = array.shape[0], array.shape[1]
         return records

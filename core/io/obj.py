@@ -12,6 +12,7 @@ from rakelight.core.io.colour import CHANNELS
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.mesh import triangles
 from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.outside import NORMALS
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
@@ -21,8 +22,9 @@ _REMARK = re.compile(rb"#[^\r\n]*")
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
-    """Vertices, their colours if all have one, and faces."""
+    """Vertices, their colours if all have one, and faces. A cloud without faces may have normals."""
     vertices: list[Floats] = []
+    normals: list[Floats] = []
     faces: list[Ints] = []
     count, unit, carried = 0, None, b""
     with path.open("rb") as file:
@@ -31,29 +33,34 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
             text = carried + _REMARK.sub(b"", block.removeprefix(b"\xef\xbb\xbf"))
             lines = re.sub(rb"\\\r?\n", b" ", text).splitlines()
             carried = lines.pop() if text.endswith((b"\\\n", b"\\\r\n")) else b""
-            new_vertices, polygons, vertices_before = [], [], []
+            found: dict[bytes, list[bytes]] = {b"v": [], b"vn": [], b"f": []}
+            vertices_before = []
             for line in lines:
-                key, *rest = line.split(None, 1) or [b""]
-                if key == b"v":
-                    new_vertices.append(rest[0])
-                elif key == b"f":
-                    polygons.append(rest[0])
-                    vertices_before.append(count + len(new_vertices))
-            count += len(new_vertices)
+                parts = line.split(None, 1)
+                if parts and parts[0] in found:
+                    found[parts[0]].append(parts[1])
+                    if parts[0] == b"f":
+                        vertices_before.append(count + len(found[b"v"]))
+            count += len(found[b"v"])
             check_count(count)
-            if new_vertices:
-                vertices.append(_vertices(new_vertices))
-            if polygons:
-                faces.append(_faces(polygons, vertices_before))
+            if found[b"v"]:
+                vertices.append(_vectors(found[b"v"]))
+            if found[b"f"]:
+                faces.append(_faces(found[b"f"], vertices_before))
+            if found[b"vn"] and not faces:
+                normals.append(_vectors(found[b"vn"])[:, :3])
     if not vertices:
         raise RakelightError("The file holds no OBJ vertices.")
     width = min(block.shape[1] for block in vertices)
     table = np.concatenate([block[:, :width] for block in vertices])
     fields: dict[str, Array] = dict(zip(CHANNELS, table.T[3:6], strict=True)) if width >= 6 else {}
-    return Records(table[:, [0, 1, 2]], fields, unit=unit, faces=np.concatenate(faces) if faces else None)
+    # Faces pair normals with corners; only without them does the i-th normal belong to the i-th vertex.
+    if not faces and sum(map(len, normals)) == count:
+        fields |= dict(zip(NORMALS, np.concatenate(normals).T, strict=True))
+    return Records(table[:, :3], fields, unit=unit, faces=np.concatenate(faces) if faces else None)
 
 
-def _vertices(lines: list[bytes]) -> Floats:
+def _vectors(lines: list[bytes]) -> Floats:
     """One object of a file may have colours or weights where another has none."""
     rows = [line.split() for line in lines]
     width = min(map(len, rows))

@@ -1,5 +1,6 @@
 """The Point Cloud Library's PCD: text, binary and compressed."""
 
+import math
 import struct
 from pathlib import Path
 from typing import BinaryIO
@@ -12,19 +13,10 @@ from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import header_lines, read_bytes, read_numbers, write_records
 from rakelight.core.io.comments import comments, viewpoint_stated
-from rakelight.core.io.fields import (
-    AXES,
-    as_declared,
-    coordinates,
-    flat,
-    named,
-    numeric,
-    one_word,
-    take_points,
-)
+from rakelight.core.io.fields import AXES, as_declared, coordinates, named, numeric, one_word, take_points
 from rakelight.core.io.limits import check_complete, check_count, check_size
 from rakelight.core.io.options import ReadOptions
-from rakelight.core.io.records import Records, camera_at_origin
+from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
@@ -69,7 +61,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     grid = (height, width) if min(height, width) > 1 and height * width == count else None
     viewpoint = viewpoint_stated(remarks)
     if viewpoint is None:
-        viewpoint = _sensor(header, points, organised=grid is not None)
+        viewpoint = _sensor(header)
     return Records(points, fields, unit=unit_stated(remarks), viewpoint=viewpoint, grid=grid)
 
 
@@ -133,19 +125,17 @@ def _unsigned_if_colour(name: str, values: Array) -> Array:
     )
 
 
-def _sensor(header: Header, points: Floats, organised: bool) -> Floats | None:
-    """Most writers put the origin in VIEWPOINT whatever the truth, so it counts only for a camera's grid."""
-    position = np.array(header.get("VIEWPOINT", ["0"] * 3)[:3], float)
-    if position.any():
-        return np.append(position, 1.0)
-    return camera_at_origin(points) if organised else None
+def _sensor(header: Header) -> Floats | None:
+    """Most writers put the origin in VIEWPOINT whatever the truth, so that states nothing."""
+    position = np.array(header.get("VIEWPOINT", [])[:3], float)
+    return np.append(position, 1.0) if len(position) == len(AXES) and position.any() else None
 
 
 def write(path: Path, scan: Scan, progress: Progress) -> None:
     """Binary and unorganised."""
-    columns = coordinates(scan.points) | named(flat(numeric(scan.fields)).items(), [PADDING])
-    if "rgb" in columns and columns["rgb"].dtype.kind in "iu":
-        columns["rgb"] = columns["rgb"].astype(np.uint32).view(np.float32)
+    columns = coordinates(scan.points) | named(numeric(scan.fields).items(), [*AXES, PADDING])
+    if "rgb" in columns and columns["rgb"].dtype == np.uint32:
+        columns["rgb"] = columns["rgb"].view(np.float32)
     position = scan.viewpoint[:3].tolist() if scan.viewpoint is not None and scan.viewpoint[3] else [0, 0, 0]
     lines = [
         "# .PCD v0.7 - " + "; ".join(["Point Cloud Data file format", *comments(scan)]),
@@ -153,7 +143,7 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
         "FIELDS " + " ".join(map(one_word, columns)),
         "SIZE " + " ".join(str(values.itemsize) for values in columns.values()),
         "TYPE " + " ".join(values.dtype.kind.upper() for values in columns.values()),
-        "COUNT" + " 1" * len(columns),
+        "COUNT " + " ".join(str(math.prod(values.shape[1:])) for values in columns.values()),
         f"WIDTH {len(scan)}",
         "HEIGHT 1",
         "VIEWPOINT {} {} {} 1 0 0 0".format(*position),

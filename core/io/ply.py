@@ -9,23 +9,20 @@ import numpy as np
 
 from rakelight.core.arrays import Array, Ints
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.blocks import header_lines, read_bytes, read_numbers, write_records
-from rakelight.core.io.colour import CHANNELS, colours
-from rakelight.core.io.comments import comments, viewpoint_stated
-from rakelight.core.io.fields import as_declared, coordinates, flat, named, numeric, one_word, take_points
+from rakelight.core.io.blocks import header_lines, read_bytes, read_numbers
+from rakelight.core.io.comments import viewpoint_stated
+from rakelight.core.io.fields import as_declared, named, take_points
 from rakelight.core.io.limits import check_complete, check_count
 from rakelight.core.io.mesh import strip_triangles, triangles
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
-from rakelight.core.progress import Progress, silent
-from rakelight.core.scan import Scan
+from rakelight.core.progress import Progress
 
 PREFIX = "scalar_"
 """CloudCompare loads a property as a scalar field only under this prefix."""
 
-_UNPREFIXED = {*CHANNELS, "alpha", "nx", "ny", "nz", "s", "t", "texture_u", "texture_v"}
-_TYPES = {
+TYPES = {
     "char": "i1",
     "uchar": "u1",
     "short": "i2",
@@ -35,7 +32,6 @@ _TYPES = {
     "float": "f4",
     "double": "f8",
 }
-_TYPE_NAMES = {np.dtype(code): name for name, code in _TYPES.items()}
 _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}
 _REPORT_EVERY = 10_000
 """Records walked one by one between reports of progress."""
@@ -105,10 +101,10 @@ def _header(file: BinaryIO) -> tuple[str | None, list[_Element], str]:
                     check_count(int(count))
                 elements.append(_Element(name, int(count)))
             case ["property", "list", length, kind, name]:
-                entry = _Property(name, _TYPES.get(kind, kind), _TYPES.get(length, length))
+                entry = _Property(name, TYPES.get(kind, kind), TYPES.get(length, length))
                 elements[-1].properties.append(entry)
             case ["property", kind, *name_parts]:
-                elements[-1].properties.append(_Property(" ".join(name_parts), _TYPES.get(kind, kind), None))
+                elements[-1].properties.append(_Property(" ".join(name_parts), TYPES.get(kind, kind), None))
             case _:
                 remarks.append(line)
     return _BYTE_ORDERS[encoding], elements, "\n".join(remarks)
@@ -202,40 +198,3 @@ def _faces(found: dict[str, dict[str, Array | _List]]) -> Ints | None:
                     np.insert(column.values.astype(int), np.cumsum(column.lengths, dtype=int), -1)
                 )
     return None
-
-
-def write(path: Path, scan: Scan, progress: Progress) -> None:
-    """Binary, little-endian."""
-    fields = flat(numeric(scan.fields))
-    if fields.keys().isdisjoint(CHANNELS) and (rgb := colours(scan)) is not None:
-        fields |= dict(zip(CHANNELS, rgb.T, strict=True))
-    columns = coordinates(scan.points) | named(
-        (part if part in _UNPREFIXED else PREFIX + one_word(part), values)
-        for name, whole in fields.items()
-        for part, values in _in_ply_types(name, whole).items()
-    )
-    lines = ["ply", "format binary_little_endian 1.0", *(f"comment {line}" for line in comments(scan))]
-    lines.append(f"element vertex {len(scan)}")
-    lines += [f"property {_TYPE_NAMES[values.dtype]} {name}" for name, values in columns.items()]
-    if scan.faces is not None:
-        lines += [f"element face {len(scan.faces)}", "property list uchar int vertex_indices"]
-    with path.open("wb") as file:
-        file.write("\n".join([*lines, "end_header\n"]).encode("ascii"))
-        write_records(file, list(columns.values()), progress)
-        if scan.faces is not None:
-            write_records(file, [np.full(len(scan.faces), 3, np.uint8), scan.faces.astype(np.int32)], silent)
-
-
-def _in_ply_types(name: str, values: Array) -> dict[str, Array]:
-    """The same values without 64-bit integers, which PLY lacks, and with colours as bytes if they fit."""
-    if name in CHANNELS and values.dtype.kind in "iu" and ((values >= 0) & (values <= 255)).all():
-        return {name: values.astype(np.uint8)}
-    if values.dtype in _TYPE_NAMES:
-        return {name: values}
-    for kind in (np.int32, np.float64):
-        with np.errstate(invalid="ignore"):
-            if np.array_equal(values.astype(kind).astype(values.dtype), values) and np.array_equal(
-                values.astype(kind), values
-            ):
-                return {name: values.astype(kind)}
-    return {f"{name}_high": (values >> 32).astype(np.float64), f"{name}_low": values.astype(np.uint32)}

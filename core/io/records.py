@@ -10,6 +10,7 @@ from rakelight.core.arrays import Array, Bools, Floats, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.mesh import first_rows
+from rakelight.core.io.outside import camera_of, with_normals
 from rakelight.core.io.units import MILLIMETRES
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
 
@@ -68,14 +69,17 @@ class Records:
         if not valid.any():
             raise RakelightError("The file holds no valid points.")
 
+        viewpoint = self.viewpoint
+        if viewpoint is None and self.grid:
+            viewpoint = camera_of(points, self.grid)
         rows = None if valid.all() else np.flatnonzero(valid)
         keep = slice(None) if rows is None else rows
         return Scan(
             points[keep],
-            {name: _plain(values[keep]) for name, values in self.fields.items()},
+            with_normals({name: _plain(values[keep]) for name, values in self.fields.items()}),
             unit=unit,
             faces=None if faces is None else faces_among(faces, valid),
-            viewpoint=self.viewpoint,
+            viewpoint=viewpoint,
             source_rows=rows,
             grid=self.grid,
             height_map=self.height_map,
@@ -105,11 +109,6 @@ def joined(scans: Sequence[Records]) -> Records:
     }
     points = np.concatenate([scan.points for scan in scans])
     return Records(points, fields, unit=scans[0].unit, notices=[f"{len(scans)} scans were joined."])
-
-
-def camera_at_origin(points: Floats) -> Floats | None:
-    """The viewpoint of a grid that is in a camera's frame, where every point lies ahead along z."""
-    return None if (points[:, 2] < 0).any() else np.array([0.0, 0.0, 0.0, 1.0])
 
 
 def _plain(values: Array) -> Array:

@@ -1,14 +1,15 @@
 """STL, as text or binary. Its triangles repeat their corners, which become one point each."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
+from rakelight.core.arrays import Floats, Ints
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.blocks import numbers, read_bytes, text_blocks
+from rakelight.core.io.blocks import numbers, text_blocks
 from rakelight.core.io.limits import check_complete, check_count
 from rakelight.core.io.mesh import first_rows
 from rakelight.core.io.options import ReadOptions
@@ -16,6 +17,7 @@ from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
 
+BLOCK_TRIANGLES = 50_000
 TITLE_BYTES = 80
 HEADER_BYTES = TITLE_BYTES + 4
 _VERTEX = re.compile(rb"vertex\s+([-+.\dni]\S*\s+\S+\s+\S+)\s")
@@ -29,28 +31,50 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         # A binary title may begin with "solid" too, but the count after it is never four characters of text.
         if b"solid" in header[:16].lower() and min(header[TITLE_BYTES:], default=9) >= ord("\t"):
             file.seek(0)
-            corners = _from_text(file, progress)
+            blocks = _from_text(file, progress)
         else:
-            count = int.from_bytes(header[TITLE_BYTES:], "little")
-            held = (path.stat().st_size - len(header)) // _TRIANGLE.itemsize
-            check_complete(count, held, "triangles")
-            if held > count:
-                raise RakelightError("The file is damaged: it holds more data than its header describes.")
-            check_count(count // 2)  # A closed mesh has half as many vertices as triangles.
-            data = read_bytes(file, progress)[: count * _TRIANGLE.itemsize]
-            corners = data.view(_TRIANGLE)["corners"].reshape(-1, 3)
+            blocks = _from_binary(file, header, path.stat().st_size, progress)
+        # Most repeats are neighbours in the file, so merging each block first saves most of the memory.
+        parts, numbered, count = [], [], 0
+        for block in blocks:
+            part, corners = _merged(block)
+            parts.append(part)
+            numbered.append(corners + count)
+            count += len(part)
+    if not count:
+        raise RakelightError("The file holds no points.")
+    points, merged = _merged(np.concatenate(parts))
+    faces = merged[np.concatenate(numbered)].reshape(-1, 3)
+    return Records(points, faces=faces, unit=unit_stated(header[:TITLE_BYTES].decode("latin-1")))
+
+
+def _merged(corners: Floats) -> tuple[Floats, Ints]:
+    """The distinct corners, and the place of each corner among them."""
     first = first_rows(corners)
     kept = first == np.arange(len(corners))
-    faces = (np.cumsum(kept) - 1)[first].reshape(-1, 3)
-    return Records(corners[kept], faces=faces, unit=unit_stated(header[:TITLE_BYTES].decode("latin-1")))
+    return corners[kept], (np.cumsum(kept, dtype=np.int32) - 1)[first]
 
 
-def _from_text(file: BinaryIO, progress: Progress) -> Floats:
-    parts, facets, ended = [], 0, False
+def _from_binary(file: BinaryIO, header: bytes, size: int, progress: Progress) -> Iterator[Floats]:
+    check_complete(HEADER_BYTES, size, "bytes of header")
+    count, held = int.from_bytes(header[TITLE_BYTES:], "little"), (size - HEADER_BYTES) // _TRIANGLE.itemsize
+    check_complete(count, held, "triangles")
+    if held > count:
+        raise RakelightError("The file is damaged: it holds more data than its header describes.")
+    check_count(count // 2)  # A closed mesh has half as many vertices as triangles.
+    for start in range(0, count, BLOCK_TRIANGLES):
+        progress("Reading", start / count)
+        yield np.fromfile(file, _TRIANGLE, min(BLOCK_TRIANGLES, count - start))["corners"].reshape(-1, 3)
+
+
+def _from_text(file: BinaryIO, progress: Progress) -> Iterator[Floats]:
+    corners, facets, ended = 0, 0, False
     for block in map(bytes.lower, text_blocks(file, progress)):
-        parts.append(numbers(b" ".join(_VERTEX.findall(block))))
-        facets += block.count(b"endfacet")
+        found = _VERTEX.findall(block)
+        yield numbers(b" ".join(found)).reshape(-1, 3)
+        corners, facets = corners + len(found), facets + block.count(b"endfacet")
         ended = b"endsolid" in block.rpartition(b"endfacet")[2] or (ended and block.isspace())
     if not ended:
         raise RakelightError("The file is incomplete: it does not end with endsolid.")
-    return np.concatenate(parts).reshape(3 * facets, 3)
+    if corners != 3 * facets:
+        raise RakelightError(f"The file is damaged: it has {corners:,} corners for {facets:,} triangles.")

@@ -1,25 +1,29 @@
 """Points or heights as text: XYZ, ASC, TXT, CSV, TSV and PTS, as instruments and spreadsheets save them."""
 
 import math
+import re
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 from charset_normalizer import from_bytes
 
 from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.blocks import BINARY_BLOCK, TEXT_BLOCK, text_blocks
+from rakelight.core.io.blocks import BINARY_BLOCK, text_blocks
 from rakelight.core.io.columns import Table, from_table, is_whole, names_an_axis
-from rakelight.core.io.fields import AXES
+from rakelight.core.io.fields import AXES, EXACT_INTEGERS
 from rakelight.core.io.limits import MAX_POINTS, check_complete, check_count
 from rakelight.core.io.matrix import MOST_COLUMNS, from_sheet, is_height_map
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.io.text_layout import Layout, find_layout
 from rakelight.core.io.text_rows import Rows
-from rakelight.core.progress import Progress
+from rakelight.core.io.units import unit_stated
+from rakelight.core.progress import Progress, portion
 
 SAMPLE_BYTES = 1 << 16
 """Enough to tell the encoding, since what is not ASCII is in the header."""
@@ -27,31 +31,34 @@ SAMPLE_BYTES = 1 << 16
 SAMPLE_LINES = 500
 """The header must end within these lines."""
 
-EXACT_INTEGERS = 2**53
+_DECIMAL = re.compile(r"\d[.,]\d")
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     """A list of points, or a height map if the file is a matrix."""
+    is_pts = path.suffix.lower() == ".pts"
     with path.open(encoding=_encoding(path), errors="replace") as file:
-        layout = find_layout((file.read(TEXT_BLOCK) + file.readline()).split("\n")[:SAMPLE_LINES])
+        sample = _sample(file, progress)
+        layout = find_layout(list(sample.values()))
+        layout = replace(layout, start=list(sample)[layout.start])
+        may_be_heights = not is_pts and _may_be_heights(layout, options)
         check_count(layout.promised)
-        _check_lines(path, layout)
+        _check_lines(path, layout, may_be_heights and layout.width > MOST_COLUMNS and not options.columns)
         file.seek(0)
         for _ in islice(file, layout.start):
             pass
         rows = Rows(layout)
         values = np.concatenate([rows.parse(block) for block in text_blocks(file, progress)])
 
-    is_pts = path.suffix.lower() == ".pts"
-    if not is_pts and _may_be_heights(layout, options):
+    if may_be_heights:
         matrix = rows.matrix(values)
         if is_height_map(Table(list(matrix.T)), options):
-            return from_sheet(matrix, options)
+            return from_sheet(matrix, options, layout.remarks)
 
     table = rows.table(values)
     check_complete(rows.promised, len(table.columns[0]))
     records = from_table(table, options)
-    records.unit = records.unit or layout.unit
+    records.unit = records.unit or unit_stated(layout.remarks)
     records.fields = {
         "intensity" if is_pts and name == "column_4" else name: _as_integers(column)
         for name, column in records.fields.items()
@@ -69,12 +76,34 @@ def _encoding(path: Path) -> str:
     return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
 
 
-def _check_lines(path: Path, layout: Layout) -> None:
+def _sample(file: TextIO, progress: Progress) -> dict[int, str]:
+    """The first lines by number and, if those end without decimals, the next that have some.
+
+    A gridded scan may open with thousands of rows of zeros or blanks, which do not show its dialect.
+    """
+    sample: dict[int, str] = {}
+    first = 0
+    for block in text_blocks(file, portion(progress, 0, 0)):
+        if not sample:
+            sample = dict(enumerate(block.removesuffix("\n").split("\n")[:SAMPLE_LINES]))
+            if _DECIMAL.search(sample[len(sample) - 1]):
+                break
+        if "." in block or "," in block:
+            lines = enumerate(block.split("\n"), first)
+            later = [(n, line) for n, line in lines if n not in sample and _DECIMAL.search(line)]
+            if later:
+                return sample | dict(later[:SAMPLE_LINES])
+        first += block.count("\n")
+    return sample
+
+
+def _check_lines(path: Path, layout: Layout, is_matrix: bool) -> None:
     """Counting lines is quick, where parsing up to the limit would take a minute."""
-    if path.stat().st_size > MAX_POINTS * layout.width:
+    points_per_line = layout.width if is_matrix else 1
+    if path.stat().st_size * points_per_line > MAX_POINTS * layout.width:
         with path.open("rb") as file:
             lines = sum(block.count(b"\n") for block in iter(partial(file.read, BINARY_BLOCK), b""))
-        check_count(max(lines - layout.start, 0))
+        check_count(max(lines - layout.start, 0) * points_per_line)
 
 
 def _may_be_heights(layout: Layout, options: ReadOptions) -> bool:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.cells import Dialect, check_commas, sniff
 from rakelight.core.io.columns import names_an_axis
 from rakelight.core.io.fields import AXES
 from rakelight.core.io.spreadsheet import from_text
-from rakelight.core.io.units import unit_named, unit_stated
+from rakelight.core.io.units import unit_named
 
 SNIFFED_CHARACTERS = 10_000
 """Enough of the sample's end, where titles are over, to tell the dialect."""
@@ -26,7 +26,7 @@ REMARK = re.compile(
 )
 """A line that is no row of the table."""
 
-_LONG_INTEGER = re.compile(r"\d{16,19}")
+LONG_DIGITS = 16
 """More digits than a double keeps, as in a time in nanoseconds."""
 
 
@@ -45,7 +45,8 @@ class Layout:
     """Columns that are empty in the rows that were sampled."""
     promised: int
     """The count of points on a line of its own above the rows, or 0."""
-    unit: str | None
+    remarks: str
+    """The lines above the first row."""
 
 
 def find_layout(lines: Sequence[str]) -> Layout:
@@ -60,20 +61,27 @@ def find_layout(lines: Sequence[str]) -> Layout:
     width = max(Counter(map(len, numeric.values())).items(), key=lambda item: item[::-1])[0]
     rows = {n: row for n, row in numeric.items() if len(row) == width}
 
-    start, header = _axes_header(lines, rows, dialect) or _other_header(lines, rows, dialect)
+    axes_header = _axes_header(lines, rows, dialect)
+    start, header = axes_header or _other_header(lines, rows, dialect)
     body = [row for n, row in rows.items() if n >= start]
     check_commas(dialect, body, header is not None)
     columns = [[cell for cell in column if cell] for column in zip(*body, strict=True)]
+    # A column that is named but empty so far may hold an occasional note.
+    notes = [bool(name) and not names_an_axis(name) for name in axes_header[1]] if axes_header else None
+    is_text = [
+        _is_text(column, dialect) if column else bool(notes and notes[index])
+        for index, column in enumerate(columns)
+    ]
     above = [filled for n, row in cells.items() if n < start and (filled := [cell for cell in row if cell])]
     return Layout(
         dialect,
         start,
         width,
         header and [from_text(name) for name in header],
-        text_columns=[index for index, column in enumerate(columns) if _is_text(column, dialect)],
-        blank_columns=[index for index, column in enumerate(columns) if not column],
+        text_columns=[index for index, text in enumerate(is_text) if text],
+        blank_columns=[index for index, column in enumerate(columns) if not column and not is_text[index]],
         promised=(count_in(above[-1]) or 0) if above else 0,
-        unit=unit_stated("\n".join(lines[:start])),
+        remarks="\n".join(lines[:start]),
     )
 
 
@@ -91,7 +99,12 @@ def _last(lines: list[str]) -> list[str]:
 
 
 def _is_text(column: list[str], dialect: Dialect) -> bool:
-    return 2 * dialect.numbers_in(column) < len(column) or any(map(_LONG_INTEGER.fullmatch, column))
+    too_long = any(len(cell) >= LONG_DIGITS and cell.isdecimal() for cell in column)
+    return too_long or 2 * dialect.numbers_in(column) < len(column)
+
+
+def _is_word(cell: str, dialect: Dialect) -> bool:
+    return dialect.number(cell) is None and not re.search(r"\d", cell)
 
 
 def _axes_header(
@@ -124,14 +137,16 @@ def _other_header(
     lines: Sequence[str], rows: dict[int, list[str]], dialect: Dialect
 ) -> tuple[int, list[str] | None]:
     """The first row, and the line above it if that has a name for each column but perhaps one."""
-    first, *later = rows
+    labelled = _is_text([row[0] for row in rows.values() if row[0]], dialect)
+    # Above rows of numbers, a line such as "Resolution, 0.1, 0.1" is a remark.
+    first, *later = dropwhile(lambda n: not labelled and _is_word(rows[n][0], dialect), rows)
     if later and _numbers_its_columns(rows[first], rows[later[0]]):
         return first + 1, None
     width = len(rows[first])
     start = _first_row(lines, first, dialect, width)
     above = next((line for line in reversed(lines[:start]) if line.strip()), "")
     names = _headings(above, dialect, width)
-    fits = len(names) == width and sum(map(bool, names)) >= width - 1
+    fits = len(names) == width and sum(map(bool, names)) >= width - 1 and dialect.numbers_in(names) < 2
     return start, names if fits and (dialect.separator or not REMARK.match(above)) else None
 
 

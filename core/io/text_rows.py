@@ -9,11 +9,14 @@ import numpy as np
 
 from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
+from rakelight.core.io.cells import Dialect
 from rakelight.core.io.columns import Table
+from rakelight.core.io.limits import check_count
 from rakelight.core.io.spreadsheet import from_text
-from rakelight.core.io.text_layout import REMARK, Layout, count_in
+from rakelight.core.io.text_layout import LONG_DIGITS, REMARK, Layout, count_in
 
 _TRAILING_REMARK = re.compile(r"(?<=\d)\s+(#|//)\s.*")
+_SWAP_MARKS = str.maketrans(".,", ",.")
 _STARTS_AS_NUMBER = re.compile(r"[-+.]?\d")
 
 
@@ -35,6 +38,7 @@ class Rows:
             values = self._parse_cells(block)
         self._line += block.count("\n")
         self._rows += len(values)
+        check_count(self._rows)
         return values
 
     def matrix(self, values: Floats) -> Floats:
@@ -56,7 +60,7 @@ class Rows:
         columns = list((np.delete(values, self._empty_rows, axis=0) if self._empty_rows else values).T)
         for index in layout.text_columns:
             codes, places = np.unique(columns[index].astype(int), return_inverse=True)
-            columns[index] = _column([strings[code] for code in codes])[places]
+            columns[index] = _column([strings[code] for code in codes], self._dialect)[places]
         names = layout.header or [""] * layout.width
         void = {
             index for index in layout.blank_columns if not names[index] and np.isnan(columns[index]).all()
@@ -66,16 +70,16 @@ class Rows:
 
     def _parse_plain(self, block: str) -> Floats:
         layout, dialect = self._layout, self._dialect
-        if dialect.decimal == ",":
-            if "." in block or dialect.separator == "," or layout.text_columns:
-                raise ValueError("not every comma is a decimal mark")
-            block = block.replace(",", ".")
-        if block.isspace() or (layout.text_columns and ('"' in block or REMARK.search(block))):
-            raise ValueError("no rows, or a text column that could swallow a remark or an open quote")
+        if block.isspace() or (layout.text_columns and REMARK.search(block)):
+            raise ValueError("no rows, or a text column that could swallow a remark")
+        if dialect.decimal == dialect.separator:
+            raise ValueError("not every comma is a decimal mark")
+        swap = _SWAP_MARKS if dialect.decimal == "," else {}
         converters: dict[int | str, Callable[[str], float]] = dict.fromkeys(layout.blank_columns, _blank)
-        converters |= dict.fromkeys(layout.text_columns, self._code)
+        converters |= dict.fromkeys(layout.text_columns, lambda cell: self._code(cell.translate(swap)))
+        lines = (block.translate(swap) if swap else block).split("\n")
         values: Floats = np.loadtxt(
-            block.split("\n"),
+            lines,
             delimiter=dialect.separator,
             comments=None,
             quotechar='"',
@@ -84,6 +88,8 @@ class Rows:
         )
         if values.shape[1] != layout.width:
             raise ValueError("rows of another width")
+        if '"' in block and len(values) != len(lines) - lines.count(""):
+            raise ValueError("an open quote that swallowed rows")
         return values
 
     def _code(self, cell: str) -> float:
@@ -112,7 +118,7 @@ class Rows:
     def _row(self, cells: list[str], line: int) -> list[float]:
         width = self._layout.width
         if len(cells) < width or any(cells[width:]):
-            raise RakelightError(f"Line {line:,} has {len(cells)} values where other rows have {width}.")
+            raise RakelightError(f"Line {line:,} does not have {width} values, as other rows do.")
         row = []
         for index, cell in enumerate(cells[:width]):
             value = self._code(cell) if index in self._layout.text_columns else self._dialect.number(cell)
@@ -126,8 +132,11 @@ def _blank(cell: str) -> float:
     return float(cell) if cell else math.nan
 
 
-def _column(cells: list[str]) -> Array:
-    """Strings, or integers if they were read as text only to keep their digits."""
+def _column(cells: list[str], dialect: Dialect) -> Array:
+    """Strings, unless they were read as text only to keep their digits or because the first were empty."""
     with suppress(ValueError, OverflowError):
         return np.array([int(cell) for cell in cells], np.int64)
+    values = [dialect.number(cell) for cell in cells]
+    if None not in values and all(len(cell) < LONG_DIGITS or not cell.isdecimal() for cell in cells):
+        return np.array(values)
     return np.array([from_text(cell) for cell in cells], str)

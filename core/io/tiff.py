@@ -11,7 +11,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.io.height_map import from_heights
 from rakelight.core.io.limits import check_complete, check_count, check_size
 from rakelight.core.io.options import ReadOptions
-from rakelight.core.io.records import Records, camera_at_origin
+from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
 
 # Without a handler, its remarks on odd tags go to the terminal.
@@ -39,4 +39,4 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     image = image if shape[2] == 3 else np.moveaxis(image, 0, 2)
     points = image.reshape(-1, 3).astype(np.float64)
     points[points[:, 2] == 0] = np.nan
-    return Records(points, viewpoint=camera_at_origin(points), grid=(image.shape[0], image.shape[1]))
+    return Records(points, grid=(image.shape[0], image.shape[1]))

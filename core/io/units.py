@@ -32,6 +32,7 @@ def unit_named(text: str) -> str | None:
 
 
 def unit_stated(text: str) -> str | None:
-    """The unit in a remark such as "Units: mm" or "unit in metres"."""
-    match = re.search(r"\bunits?\W+(?:in +(?=\w))?(\w+)", text, re.IGNORECASE)
-    return unit_named(match[1]) if match else None
+    """The unit in remarks such as "Units: mm" or "unit in metres", unless they name several."""
+    names = re.findall(r"\bunits?\W+(?:in +(?=\w))?(\w+)", text, re.IGNORECASE)
+    units = set(filter(None, map(unit_named, names)))
+    return units.pop() if len(units) == 1 else None

@@ -10,7 +10,9 @@ import numpy as np
 from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.atomic import atomic_write
+from rakelight.core.io.fields import named
 from rakelight.core.io.formats import MASK, WRITERS, format_of
+from rakelight.core.io.outside import without_second_names
 from rakelight.core.io.records import faces_among
 from rakelight.core.progress import Progress, silent
 from rakelight.core.result import Result
@@ -62,7 +64,7 @@ def _labelled(scan: Scan, result: Result, content: Content) -> Scan:
     fields: dict[str, Array] = {
         name: values for name, values in zip(RESULT_FIELDS, added, strict=True) if values is not None
     }
-    fields |= {name: np.asarray(values) for name, values in scan.fields.items() if name not in RESULT_FIELDS}
+    fields |= _own_fields(scan)
     fields = {name: _storable(values) for name, values in fields.items()}
     if content == "anomalies":
         return replace(
@@ -77,7 +79,18 @@ def _labelled(scan: Scan, result: Result, content: Content) -> Scan:
     return replace(scan, points=points, fields=fields)
 
 
+def _own_fields(scan: Scan) -> dict[str, Array]:
+    """The file's fields, less an earlier export's. A `deviation` from another program is kept, renamed."""
+    fields = without_second_names({name: np.asarray(values) for name, values in scan.fields.items()})
+    exported = RESULT_FIELDS[0] in fields and RESULT_FIELDS[1] in fields
+    return named(
+        (f"original_{name}" if name in RESULT_FIELDS else name, values)
+        for name, values in fields.items()
+        if not (exported and name in RESULT_FIELDS)
+    )
+
+
 def _storable(values: Array) -> Array:
-    """No point-cloud format has booleans or half floats."""
-    wider = {"?": np.uint8, "e": np.float32}.get(values.dtype.char)
+    """No point-cloud format has booleans, half floats or long doubles."""
+    wider = {"?": np.uint8, "e": np.float32, "g": np.float64}.get(values.dtype.char)
     return values.astype(wider) if wider else values
