@@ -18,7 +18,15 @@ from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanMissing, Source, open_file, open_sample
 from rakelight.core.progress import Progress, portion
 from rakelight.core.report.tables import summary
-from rakelight.core.report.wording import counted, figure, percent, remarks, settings_used, with_unit
+from rakelight.core.report.wording import (
+    counted,
+    measures,
+    percent,
+    remarks,
+    settings_used,
+    shown_unit,
+    with_unit,
+)
 from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE, SAMPLES
 from rakelight.core.scan import Scan
 
@@ -103,10 +111,11 @@ def _print_summary(scan: Scan, source: Source, findings: Findings) -> None:
     result, unit = findings.result, findings.unit
     print(f"{source.title}: {counted(len(scan), 'point')}")
     print(", ".join(f"{name}: {value}" for name, value in settings_used(findings).items()))
-    print(
-        f"Assessed {percent(findings.assessed_share)} of the surface. "
-        f"Defects are detectable from about {with_unit(result.facts.detectable_depth, unit)} deep."
-    )
+    print(f"Assessed {percent(findings.assessed_share)} of the surface.")
+    if findings.assessed_share:
+        print(
+            f"Defects there are detectable from about {with_unit(result.facts.detectable_depth, unit)} deep."
+        )
     for remark in remarks(scan, findings):
         print(f"Note: {remark}")
     print(f"\n{counted(len(result.defects), 'defect')}, {counted(int(result.labels.sum()), 'point')} flagged")
@@ -117,16 +126,13 @@ def _print_summary(scan: Scan, source: Source, findings: Findings) -> None:
 
 
 def _print_defects(findings: Findings) -> None:
-    defects, unit = findings.result.defects, findings.unit or "units"
-    headings = ["No.", "Kind", f"Depth {unit}", f"Length {unit}", f"Width {unit}", f"Area {unit}²"]
-    rows = [
-        [str(each.number), each.kind, *map(figure, (each.depth, each.length, each.width, each.area))]
-        for each in defects[:MOST_LISTED]
-    ]
-    if findings.tolerances.are_set:
-        headings.append("Verdict")
-        for row, defect in zip(rows, defects, strict=False):
-            row.append(findings.defect_verdicts[defect.number].outcome)
-    print_table(headings, rows, left=(1, 6))
+    defects, unit = findings.result.defects, shown_unit(findings.unit)[0]
+    columns = {"depth": unit, "length": unit, "width": unit, "area": f"{unit}²"}
+    rows = [["No.", "Kind", *(f"{name.title()} {symbol}" for name, symbol in columns.items()), "Verdict"]]
+    for defect in defects[:MOST_LISTED]:
+        sizes, verdict = measures(defect, findings.unit), findings.defect_verdicts[defect.number]
+        rows.append([str(defect.number), defect.kind, *(sizes[name] for name in columns), verdict.outcome])
+    headings, *cells = rows if findings.tolerances.are_set else [row[:-1] for row in rows]
+    print_table(headings, cells, left=(1, 6))
     if len(defects) > MOST_LISTED:
         print(f"and {len(defects) - MOST_LISTED:,} more, which --table and --json list")

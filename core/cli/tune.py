@@ -9,7 +9,7 @@ from rakelight.core.cli.options import AsJson, ScanPath, Truth, recipe_options, 
 from rakelight.core.cli.outputs import Force, check_output
 from rakelight.core.cli.terminal import print_json, print_table, progress_bar, rates
 from rakelight.core.errors import RakelightError
-from rakelight.core.evaluation.metrics import METRICS, unscored
+from rakelight.core.evaluation.metrics import METRICS
 from rakelight.core.evaluation.tuning import Grid, Trial, flagged_share, grid_search, lam_for_share
 from rakelight.core.inspection.findings import edits_for, inspector_for
 from rakelight.core.inspection.recipe import RECIPE_SUFFIX, Recipe
@@ -51,12 +51,10 @@ def tune(
         labels = true_labels(scan, truth) if grid else None
         if grid and labels is None:
             raise RakelightError("A grid search needs true labels: name a field or a file with --truth.")
-        edits = edits_for(recipe, scan)
-        inspector, searching = inspector_for(scan, edits), portion(progress, 0.2, 0.9)
+        inspector, searching = inspector_for(scan, edits_for(recipe, scan)), portion(progress, 0.2, 0.9)
         usual = Grid.around(inspector.run(settings, progress=portion(progress, 0.1, 0.2)).automatic)
         if labels is not None:
             chosen = Grid(try_lam or usual.lam, try_k or usual.k, try_smoothness or usual.smoothness)
-            labels = unscored(labels, edits.excluded.mask(len(scan)))
             trials = grid_search(inspector, labels, settings, chosen, progress=searching)
             settings = trials[0].settings
         elif percent is not None:

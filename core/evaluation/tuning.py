@@ -9,7 +9,7 @@ import numpy as np
 
 from rakelight.core.arrays import Ints
 from rakelight.core.errors import RakelightError
-from rakelight.core.evaluation.metrics import Confusion
+from rakelight.core.evaluation.metrics import Confusion, unscored
 from rakelight.core.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Result
@@ -90,6 +90,8 @@ def grid_search(
     progress: Progress = silent,
 ) -> list[Trial]:
     """Every trial, highest DICE first. `settings` gives everything but the three sliders."""
+    if inspector.excluded is not None:
+        truth = unscored(truth, inspector.excluded)
     if not (truth > 0).any():
         raise RakelightError("The true labels hold no defect, so there is nothing to tune towards.")
     settings = settings or Settings()

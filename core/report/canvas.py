@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import gaussian_filter, maximum_filter
+from scipy.ndimage import gaussian_filter, grey_closing, maximum_filter
 
 from rakelight.core.arrays import Array, Bools, Floats, Ints
 
@@ -14,6 +14,8 @@ SLOPE_BLUR = 1.0
 """The same for fitting slopes, which takes more points."""
 STEEPEST = 5
 """A point further behind its neighbours on screen than this slope explains is on a hidden face."""
+GAP = 2
+"""Gaps of this radius, in spacings, are bridged: a far face seen through them would look like a pit."""
 MARGIN = 56
 """Pixels around the points, for numbers and the scale bar."""
 
@@ -67,7 +69,8 @@ class Canvas:
         front = np.full(frame.height * frame.width, -np.inf)
         np.maximum.at(front, pixels, nearness[inside])
         reach = int(np.ceil(self._pitch))
-        front = maximum_filter(front.reshape(frame.height, -1), 2 * reach + 1).ravel()
+        front = maximum_filter(front.reshape(frame.height, -1), 2 * reach + 1)
+        front = grey_closing(front, 2 * GAP * reach + 1).ravel()
         in_front = nearness[inside] >= front[pixels] - STEEPEST * reach
 
         self.visible: Bools = np.zeros(len(points), bool)

@@ -14,7 +14,7 @@ from rakelight.core.io.atomic import atomic_write
 from rakelight.core.progress import Progress, silent
 from rakelight.core.report import pictures, wording
 from rakelight.core.report.plots import section_plot
-from rakelight.core.report.tables import MEASURES, summary
+from rakelight.core.report.tables import summary
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
 
 REPORT_SUFFIXES = (".html", ".htm")
@@ -38,10 +38,12 @@ def write_report(
     pictured = sorted(failed_first[:MOST_PICTURED], key=lambda defect: defect.number)
     progress("Drawing the part", 0)
     overviews = pictures.overviews(scan.points, result, findings.edits.excluded.mask(len(scan)), pictured)
+    symbol, factor = wording.shown_unit(findings.unit)
     details = {}
     for done, defect in enumerate(pictured):
         progress("Drawing defects", 0.5 + 0.5 * done / len(pictured))
-        details[defect.number] = pictures.close_up(scan.points, result, defect), section_plot(defect.section)
+        plot = section_plot(defect.section, factor)
+        details[defect.number] = pictures.close_up(scan.points, result, defect), plot
 
     page = (
         _environment()
@@ -52,17 +54,19 @@ def write_report(
             title=source.title,
             date=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z"),
             notes=notes.strip(),
-            measures=MEASURES,
+            symbol=symbol,
+            factor=factor,
+            measures={defect.number: wording.measures(defect, findings.unit) for defect in result.defects},
             judged=findings.tolerances.are_set,
             verdicts=verdicts,
-            limits=_limits(findings),
+            limits=_limits(findings.tolerances, symbol),
             overviews=overviews,
             details=details,
             colours=pictures.COLOURS,
             badge=pictures.BADGE,
             page_width=pictures.OVERVIEW[0],
             settings=wording.settings_used(findings)
-            | wording.labelled(source.read.model_dump(exclude_defaults=True)),
+            | wording.labelled(source.read.model_dump(exclude_defaults=True, exclude={"unit"})),
             tolerances=_tolerances(findings.tolerances),
             decimals=max(0, 1 - math.floor(math.log10(result.facts.spacing))),
         )
@@ -83,22 +87,15 @@ def _resource(name: str) -> str:
     return files("rakelight.resources").joinpath(name).read_text(encoding="utf-8")
 
 
-def _limits(findings: Findings) -> dict[str, str]:
-    """To stand under the table's columns, by measure and in the scan's unit."""
-    tolerances = findings.tolerances
-    limits = (
-        {}
-        if tolerances.min_width_to_depth is None
-        else {"width_to_depth": f"≥ {tolerances.min_width_to_depth:g}"}
-    )
-    if findings.unit:
-        scale = MILLIMETRES_PER_UNIT[findings.unit]
-        sizes = (
-            ("depth", tolerances.max_depth_mm, scale),
-            ("length", tolerances.max_length_mm, scale),
-            ("area", tolerances.max_area_mm2, scale**2),
-        )
-        limits |= {name: f"≤ {limit / per_unit:g}" for name, limit, per_unit in sizes if limit is not None}
+def _limits(tolerances: Tolerances, symbol: str) -> dict[str, str]:
+    """To stand under the table's headings, by measure and in the table's unit."""
+    limits = dict.fromkeys(wording.MEASURES, "")
+    if tolerances.min_width_to_depth is not None:
+        limits["width_to_depth"] = f"≥ {tolerances.min_width_to_depth:g}"
+    largest = tolerances.max_depth_mm, tolerances.max_length_mm, tolerances.max_area_mm2
+    for name, limit in zip(("depth", "length", "area"), largest, strict=True):
+        if limit is not None and symbol in MILLIMETRES_PER_UNIT:
+            limits[name] = f"≤ {limit / MILLIMETRES_PER_UNIT[symbol] ** wording.MEASURES[name]:,.6g}"
     return limits
 
 

@@ -27,6 +27,8 @@ COLOURS = {
 }
 LIGHT = np.array([-0.62, 0.56, 0.55])
 """Low and from the upper left, in the camera's axes, so that shallow marks show."""
+SHADES = (-1, 0, 0.55, 1), (0.5, 0.62, 0.94, 1.2)
+"""Brightness by the cosine to the light. Faces in shadow keep their shape and colour."""
 OVERVIEW, CLOSE_UP = (1400, 620), 300
 """In pixels. An overview's width is the page's, so two of a compact part fit side by side."""
 MOST_POINTS = 1_000_000
@@ -88,12 +90,13 @@ def close_up(points: Floats, result: Result, defect: Defect) -> Picture:
     """The deviation about a defect, seen along its normal. Full colour is the defect's depth."""
     own = points[defect.indices]
     centre = (own.min(axis=0) + own.max(axis=0)) / 2
-    reach = 1.35 * float(np.linalg.norm(own - centre, axis=1).max()) + 4 * result.facts.spacing
+    radius, spacing = float(np.linalg.norm(own - centre, axis=1).max()), result.facts.spacing
+    reach = max(1.35 * radius + 4 * spacing, 12 * spacing)
     near = np.flatnonzero(np.abs(points[:, 0] - centre[0]) < 1.6 * reach)
     near = near[np.linalg.norm(points[near] - centre, axis=1) < 1.6 * reach]
     axes = axes_facing(defect.normal, np.array([1.0, 0, 0]))
     frame = Frame(centre, axes, CLOSE_UP / (2 * reach), CLOSE_UP, CLOSE_UP)
-    canvas = Canvas(frame, points[near], result.facts.spacing)
+    canvas = Canvas(frame, points[near], spacing)
     level = canvas.spread(result.deviation[near]) / defect.depth
     scale = np.transpose([COLOURS[name] for name in ("low", "level", "high")])
     colour = np.stack([np.interp(level, (-1, 0, 1), channel) for channel in scale], axis=-1)
@@ -137,7 +140,7 @@ def _mixed(colour: Floats, name: str, share: Floats) -> Floats:
 
 def _picture(canvas: Canvas, colour: Floats, markers: Sequence[Marker]) -> Picture:
     """Lit by the scan's own shape, so that it owes nothing to the detection."""
-    light = 0.5 + 0.75 * np.clip(canvas.normals() @ LIGHT, 0, 1)
+    light = np.interp(canvas.normals() @ LIGHT, *SHADES)
     on_white = 255 + (colour * light[..., None] - 255) * canvas.opacity[..., None]
     file = io.BytesIO()
     Image.fromarray(on_white.clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=88, subsampling=0)

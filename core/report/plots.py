@@ -32,14 +32,14 @@ def round_step(least: float) -> float:
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
 
 
-def section_plot(section: Section) -> Plot | None:
-    """None for a section of too few points to draw."""
+def section_plot(section: Section, factor: float = 1) -> Plot | None:
+    """With lengths multiplied by `factor`. None for a section of too few points to draw."""
     known = np.flatnonzero(np.isfinite(section.scan) & np.isfinite(section.reference))
     known = known[:: 1 + len(known) // MOST_VERTICES]
     if len(known) < 2:
         return None
-    x, x_ticks = _axis(section.distance[known], (LEFT, RIGHT), ticks=8, padding=0)
-    heights = np.array([section.scan[known], section.reference[known]])
+    x, x_ticks = _axis(factor * section.distance[known], (LEFT, RIGHT), ticks=8, padding=0)
+    heights = factor * np.array([section.scan[known], section.reference[known]])
     (scan, reference), y_ticks = _axis(heights, (BOTTOM, TOP), ticks=6, padding=0.08)
     between = f"{_line(x, scan)} {_line(x[::-1], reference[::-1])}"
     return Plot(_line(x, scan), _line(x, reference), between, x_ticks, y_ticks)

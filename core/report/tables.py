@@ -16,11 +16,10 @@ from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.source import Source, printable
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.io.spreadsheet import as_text
-from rakelight.core.report.wording import remarks
+from rakelight.core.report.wording import MEASURES, remarks
 from rakelight.core.scan import Scan
 
 TABLE_SUFFIXES = (".csv", ".json")
-MEASURES = ("depth", "length", "width", "width_to_depth", "area", "volume")
 COLUMNS = ("number", "kind", *MEASURES, "x", "y", "z", "unit", "points", "manual", "verdict", "reason")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rakelight.core.cli import main
+from rakelight.core.report import pictures
 from rakelight.core.samples import sample
 
 
@@ -31,6 +32,8 @@ class Run:
 def cli(tmp_path, monkeypatch, capsys):
     """Runs a command line in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(pictures, "OVERVIEW", (320, 240))  # Full-size pictures would take most of the time.
+    monkeypatch.setattr(pictures, "CLOSE_UP", 60)
 
     def run(line, *more):
         with pytest.raises(SystemExit) as stop:

@@ -76,5 +76,6 @@ def test_compare_runs_each_framework_with_its_own_sliders():
 
 def test_excluded_points_are_not_scored():
     excluded = SCAN.points[:, 0] > 30
-    counts = compare(SCAN, TRUTH, excluded=excluded)[0].confusion
-    assert counts.hits + counts.misses == np.count_nonzero(TRUTH[~excluded] == 1)
+    [trial] = grid_search(Inspector(SCAN, excluded), TRUTH, grid=Grid([10], [500], [1]))
+    for counts in (trial.confusion, compare(SCAN, TRUTH, excluded=excluded)[0].confusion):
+        assert counts.hits + counts.misses == np.count_nonzero(TRUTH[~excluded] == 1)

@@ -9,9 +9,9 @@ from rakelight.core.inspection.tolerances import Tolerances
 
 @pytest.fixture(scope="session")
 def panel():
-    """A scan, its source and its detection."""
+    """A scan, its source and a detection whose labels are the true ones."""
     scan, source = open_sample("panel", 20_000)
-    return scan, source, detect(scan)
+    return scan, source, detect(scan).relabelled(scan.fields["true_label"] == 1)
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import numpy as np
 import pytest
 
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.findings import conclude
+from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.progress import Cancelled
 from rakelight.core.report import page
 from rakelight.core.report.wording import figure, percent
@@ -58,6 +61,21 @@ def test_limits_stand_in_the_unit_of_the_table(report, judged):
     assert "≤" not in report(*judged(unit=None, max_depth_mm=0.7)).text
 
 
+def test_a_scan_in_metres_is_reported_in_millimetres(report, judged):
+    scan, source, findings = judged(unit="m", max_area_mm2=40)
+    text, first = report(scan, source, findings).text, findings.result.defects[0]
+    for fact in (f"{figure(1e3 * first.depth)} mm deep", figure(1e9 * first.volume), "≤ 40", "50000 mm"):
+        assert fact in text
+
+
+def test_a_pass_says_what_it_does_not_cover(report, panel):
+    scan, source, result = panel
+    partly = replace(result, assessed=result.labels | (scan.points[:, 0] < 110))
+    written = report(scan, source, conclude(partly, "mm", Tolerances(max_depth_mm=5), Edits()))
+    assert "PASS" in written.text
+    assert "does not cover" in written.text
+
+
 def test_it_needs_no_other_file(report, judged):
     written = report(*judged())
     links = [value for _, each in written.elements for name, value in each.items() if name in ("href", "src")]
@@ -84,7 +102,7 @@ def test_corrections_are_declared(report, judged, panel):
         .paint(np.linalg.norm(scan.points[:, :2] - (20, -40), axis=1) < 5)
     )
     written = report(*judged(edits))
-    assert f"{len(edits.painted)} painted, {len(edits.rejected)} in rejected defects" in written.text
+    assert f"{len(edits.painted)} painted, {len(edits.rejected):,} in rejected defects" in written.text
     assert "<em>manual</em>" in written.html
     assert "manual" not in report(*judged()).text
 

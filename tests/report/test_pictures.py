@@ -49,6 +49,13 @@ def test_the_far_side_of_a_ball_is_hidden_and_the_near_side_is_closed():
     assert canvas.normals()[120, 180] == pytest.approx((0.6, 0, 0.8), abs=0.03)
 
 
+def test_the_far_face_does_not_show_through_a_gap_in_the_near_one():
+    x, y = np.mgrid[-20:21, -20:21].reshape(2, -1)
+    points = np.vstack([np.c_[x, y, 0 * x][np.hypot(x, y) > 2.5], np.c_[x, y, 0 * x - 20]]).astype(float)
+    canvas = Canvas(Frame(np.zeros(3), np.eye(3), 5, 240, 240), points, spacing=1)
+    assert np.array_equal(canvas.visible, points[:, 2] == 0)
+
+
 def test_a_section_is_drawn_against_its_own_ticks():
     plot = section_plot(Section(np.array([-2.0, 0, 1, 2]), np.array([0, -0.4, np.nan, 0]), np.zeros(4)))
     x, y = ({label: place for place, label in ticks} for ticks in (plot.x_ticks, plot.y_ticks))

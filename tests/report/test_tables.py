@@ -43,9 +43,10 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("value", "text"), [(0, "0"), (0.99996, "1.00"), (1.2345e-7, "0.000000123"), (123456.7, "123,457")]
+    ("value", "text"),
+    [(0, "0"), (0.99996, "1.00"), (1.2345e-4, "0.000123"), (1.2345e-7, "1.23e-07"), (123456.7, "123,457")],
 )
-def test_figures_have_three_digits_and_no_exponent(value, text):
+def test_figures_have_three_digits(value, text):
     assert figure(value) == text
 
 
