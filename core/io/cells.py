@@ -13,6 +13,8 @@ _SEPARATORS = (";", "\t", "|", ",", None)
 _WORD = re.compile(r'"((?:[^"]|"")*)"|(\S+(?: [\[(][^\])]*[\])])?)')
 """A cell between white space: quoted, or with any unit in brackets that follows it."""
 
+_TRAILING_REMARK = re.compile(r"(?<=\d)\s+(#|//)\s[^\"]*$")
+
 _MISSING = re.compile(r"|-+|\*+|n/?a|null|none|-?nan\(\w*\)|#[\w/]+[!?]?|-?1[.,]#\w+", re.IGNORECASE)
 """No value, as people, spreadsheets and C libraries write it."""
 
@@ -30,7 +32,8 @@ class Dialect:
     decimal: str
 
     def cells(self, line: str) -> list[str]:
-        """The line's cells, without quotes and padding."""
+        """The line's cells, without quotes, padding or a remark at its end."""
+        line = _TRAILING_REMARK.sub("", line)
         if self.separator is None:
             return [quoted.replace('""', '"') or plain for quoted, plain in _WORD.findall(line)]
         row = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))

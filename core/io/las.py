@@ -3,7 +3,10 @@
 import math
 import re
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import laspy
 import numpy as np
@@ -15,6 +18,7 @@ from rakelight.core.io.blocks import row_blocks
 from rakelight.core.io.colour import CHANNELS, colours
 from rakelight.core.io.comments import comments, viewpoint_stated
 from rakelight.core.io.fields import distinct, flat, numeric
+from rakelight.core.io.isolation import isolated
 from rakelight.core.io.limits import check_complete, check_count, check_size
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
@@ -38,26 +42,42 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     """Scaled coordinates, and every other dimension as a field."""
     size = path.stat().st_size
     _check_header(path, size)
-    with laspy.open(path, read_evlrs=False, laz_backend=laspy.LazBackend.Lazrs) as reader:
-        header = reader.header
-        count, record_size = header.point_count, header.point_format.size
-        check_count(count)
-        check_size(count * record_size)
-        if not count:
-            raise RakelightError("The file holds no points.")
-        if not header.are_points_compressed:
-            check_complete(count, (size - header.offset_to_point_data) // record_size)
-        names = [name for name in header.point_format.dimension_names if name not in ("X", "Y", "Z")]
-        points: list[Floats] = []
-        parts: dict[str, list[Array]] = {name: [] for name in names}
-        for block in reader.chunk_iterator(BLOCK_POINTS):
-            progress("Reading", len(points) * BLOCK_POINTS / count)
+    with path.open("rb") as file:
+        header = laspy.LasHeader.read_from(file)
+    count, record = header.point_count, header.point_format.dtype()
+    check_count(count)
+    check_size(count * record.itemsize)
+    if not count:
+        raise RakelightError("The file holds no points.")
+    names = [name for name in header.point_format.dimension_names if name not in ("X", "Y", "Z")]
+    points: list[Floats] = []
+    parts: dict[str, list[Array]] = {name: [] for name in names}
+    with _point_records(path, header, size) as records:
+        for start in range(0, count, BLOCK_POINTS):
+            progress("Reading", start / count)
+            wanted = min(BLOCK_POINTS, count - start)
+            table = np.frombuffer(records.read(wanted * record.itemsize), record, wanted)
+            block = laspy.ScaleAwarePointRecord(table, header.point_format, header.scales, header.offsets)
             points.append(np.column_stack([block.x, block.y, block.z]))
             for name in names:
                 parts[name].append(np.array(block[name]))
     fields = {name.removeprefix(PREFIX): np.concatenate(parts.pop(name)) for name in names}
-    remarks = b"\n".join(record.record_data for record in header.vlrs.get_by_id(_OWNER)).decode("latin-1")
+    remarks = b"\n".join(entry.record_data for entry in header.vlrs.get_by_id(_OWNER)).decode("latin-1")
     return Records(np.concatenate(points), fields, unit=_unit(header), viewpoint=viewpoint_stated(remarks))
+
+
+@contextmanager
+def _point_records(path: Path, header: laspy.LasHeader, size: int) -> Iterator[IO[bytes]]:
+    """The records as an uncompressed stream. lazrs aborts its process on a damaged file."""
+    if header.are_points_compressed:
+        with isolated("laz_to_records", path) as process:
+            assert process.stdout
+            yield process.stdout
+    else:
+        check_complete(header.point_count, (size - header.offset_to_point_data) // header.point_format.size)
+        with path.open("rb") as file:
+            file.seek(header.offset_to_point_data)
+            yield file
 
 
 def _check_header(path: Path, size: int) -> None:

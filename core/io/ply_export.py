@@ -14,7 +14,8 @@ from rakelight.core.io.ply import PREFIX, TYPES
 from rakelight.core.progress import Progress, silent
 from rakelight.core.scan import Scan
 
-_UNPREFIXED = {*CHANNELS, "alpha", *NORMALS, "s", "t", "texture_u", "texture_v"}
+_STANDARD = {*CHANNELS, "alpha", *NORMALS}
+_STANDARD_IN_MESHES = {*_STANDARD, "s", "t", "texture_u", "texture_v"}
 _TYPE_NAMES = {np.dtype(code): name for name, code in TYPES.items()}
 
 
@@ -23,8 +24,9 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
     fields = flat(with_normals(numeric(scan.fields)))
     if fields.keys().isdisjoint(CHANNELS) and (rgb := colours(scan)) is not None:
         fields |= dict(zip(CHANNELS, rgb.T, strict=True))
+    standard = _STANDARD if scan.faces is None else _STANDARD_IN_MESHES
     columns = coordinates(scan.points) | named(
-        (part if part in _UNPREFIXED else PREFIX + one_word(part), values)
+        (part if part in standard else PREFIX + one_word(part), values)
         for name, whole in fields.items()
         for part, values in _in_ply_types(name, whole).items()
     )

@@ -15,7 +15,6 @@ from rakelight.core.io.limits import check_count
 from rakelight.core.io.spreadsheet import from_text
 from rakelight.core.io.text_layout import LONG_DIGITS, REMARK, Layout, count_in
 
-_TRAILING_REMARK = re.compile(r"(?<=\d)\s+(#|//)\s.*")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _STARTS_AS_NUMBER = re.compile(r"[-+.]?\d")
 
@@ -100,7 +99,7 @@ class Rows:
         for number, line in enumerate(block.split("\n"), self._line + 1):
             if REMARK.match(line):
                 continue
-            cells = self._dialect.cells(_TRAILING_REMARK.sub("", line))
+            cells = self._dialect.cells(line)
             filled = [cell for cell in cells if cell]
             if not filled and len(cells) == width:
                 self._empty_rows.append(self._rows + len(rows))

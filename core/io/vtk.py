@@ -8,12 +8,12 @@ import math
 import mmap
 import re
 import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io import npy
+from rakelight.core.io.isolation import isolated
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
@@ -28,21 +28,9 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     _check_promise(path)
     with TemporaryDirectory() as folder:
         converted = Path(folder, "scan.npz")
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "rakelight.core.io.vtk_to_npz",
-            str(path.resolve()),
-            str(converted),
-        ]
-        quiet = subprocess.DEVNULL
-        with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:
-            try:
-                while not _ended(process):
-                    progress("Reading", 0.0)
-            finally:
-                process.kill()
+        with isolated("vtk_to_npz", path, converted) as process:
+            while not _ended(process):
+                progress("Reading", 0.0)
         if process.returncode:
             raise RakelightError("The file is damaged, incomplete or not in VTK format.")
         return npy.read(converted, ReadOptions(height_map=False), progress)

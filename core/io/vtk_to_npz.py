@@ -1,5 +1,7 @@
 """`python -m rakelight.core.io.vtk_to_npz IN OUT`: the process behind `vtk.read`. Any complaint fails it."""
 
+import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,7 @@ _SURFACE_CELLS = (5, 7, 9)
 
 def convert(source: Path, target: Path) -> None:
     """Save the data set in the layout of an NPZ export."""
-    data = _load(source)
+    data = _load(source, target.parent)
     points = _array(data.GetPoints().GetData()) if data.GetNumberOfPoints() else np.empty((0, 3))
     arrays = {"points": points, "faces": _faces(data)}
     arrays |= named(_numeric(data.GetPointData()), ("points", *WHOLE_SCAN_NAMES))
@@ -34,11 +36,18 @@ def convert(source: Path, target: Path) -> None:
     save_archive(target, arrays, silent)
 
 
-def _load(path: Path) -> Any:
+def _load(path: Path, scratch: Path) -> Any:
     complaints = vtkStringOutputWindow()
     vtkOutputWindow.SetInstance(complaints)
     with path.open("rb") as file:
         legacy = file.read(5).lower() == b"# vtk"
+        is_text = legacy and b"ASCII" in b"".join(file.readlines(1000)[2:3]).upper()
+        file.seek(-1, os.SEEK_END)
+        # If text ends inside a number, VTK takes the numbers that are missing from uninitialised memory.
+        if is_text and not file.read().isspace():
+            path = shutil.copyfile(path, scratch / "ended.vtk")
+            with path.open("ab") as copy:
+                copy.write(b"\n")
     reader: Any = vtkDataSetReader() if legacy else vtkXMLPolyDataReader()
     if legacy:
         for kind in ("Scalars", "ColorScalars", "Vectors", "Normals", "Tensors", "TCoords", "Fields"):
