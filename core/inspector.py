@@ -10,12 +10,14 @@ from rakelight.core.defects.grouping import defects_of
 from rakelight.core.errors import RakelightError
 from rakelight.core.frameworks import framework_for
 from rakelight.core.frameworks.base import Framework
+from rakelight.core.geometry.significance import CLEAR
+from rakelight.core.geometry.spans import Spans, span_candidates
 from rakelight.core.kernels import announcing_compilation
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Facts, Result
 from rakelight.core.scan import Scan, as_scan
 from rakelight.core.settings import Settings
-from rakelight.core.stages import Reference, Stages
+from rakelight.core.stages import Stages
 
 BUILDING = 0.5  # share of a first answer's time that goes into the surface
 
@@ -41,10 +43,15 @@ class Inspector:
         with announcing_compilation(progress) as progress:
             framework, automatic, used, progress = self._prepare(asked, progress)
             stages = framework.stages
-            labels, scores, assessed, reference, depth, notices = framework.judge(used, progress)
+            labels, scores, assessed, reference, depth, notices, spanned = framework.judge(used, progress)
         signs = stages.outside[0] * (-1 if used.flip else 1)
-        key = reference.key, used.flip
-        deviation, normals = stages.cache.get("deviation", key, lambda: _outwards(stages, reference, signs))
+        if spanned is None:
+            spanned = [n for n, each in enumerate(reference.candidates) if each.significance > CLEAR]
+        key = reference.key, tuple(spanned)
+        spans = stages.cache.get("spans", key, lambda: span_candidates(stages.surface, reference, spanned))
+        deviation, normals = stages.cache.get(
+            "outwards", (key, used.flip), lambda: _outwards(stages, spans, signs)
+        )
         relief = stages.cache.get(
             "relief", used.flip, lambda: _directions(stages, stages.surface.normals, signs)
         )
@@ -61,7 +68,7 @@ class Inspector:
             settings=used,
             automatic=automatic,
             facts=Facts(*lengths, outside_known=stages.outside[1]),
-            measure=partial(defects_of, stages, reference, signs),
+            measure=partial(defects_of, stages, spans, signs),
             notices=notices,
         )
 
@@ -91,11 +98,11 @@ def detect(
     return Inspector(scan).run(settings, progress=progress, **changes)
 
 
-def _outwards(stages: Stages, reference: Reference, signs: Floats) -> tuple[Floats, Floats]:
+def _outwards(stages: Stages, spans: Spans, signs: Floats) -> tuple[Floats, Floats]:
     """The deviations in the scan's unit and the reference's normals, both positive out of the part."""
     surface = stages.surface
-    deviation = reference.deviation * surface.per_point((surface.frame.scale * signs).astype(np.float32))
-    return stages.per_scan_point(deviation), _directions(stages, reference.normals, signs)
+    deviation = spans.deviation * surface.per_point((surface.frame.scale * signs).astype(np.float32))
+    return stages.per_scan_point(deviation), _directions(stages, spans.normals, signs)
 
 
 def _directions(stages: Stages, normals: Floats, signs: Floats) -> Floats:

@@ -10,17 +10,18 @@ from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.defects.defect import Defect
 from rakelight.core.defects.measuring import Gauge
 from rakelight.core.geometry.links import as_matrix
-from rakelight.core.stages import Reference, Stages
+from rakelight.core.geometry.spans import Spans
+from rakelight.core.stages import Stages
 
 
-def defects_of(stages: Stages, reference: Reference, signs: Floats, labels: Bools) -> tuple[Defect, ...]:
+def defects_of(stages: Stages, spans: Spans, signs: Floats, labels: Bools) -> tuple[Defect, ...]:
     """Deepest first. `signs` turn each site's normal outwards."""
     rows, points, sites = stages.located(labels)
     if not len(rows):
         return ()
-    group = _groups(stages, reference, sites)
+    group = _groups(stages, spans, sites)
     order = np.argsort(group, kind="stable")
-    gauge = Gauge(stages.surface, reference, signs)
+    gauge = Gauge(stages.surface, spans, signs)
     members = np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
     found = sorted(
         (gauge.measure(rows[m], np.unique(points[m])) for m in members), key=lambda each: -each.depth
@@ -28,11 +29,11 @@ def defects_of(stages: Stages, reference: Reference, signs: Floats, labels: Bool
     return tuple(replace(defect, number=number) for number, defect in enumerate(found, 1))
 
 
-def _groups(stages: Stages, reference: Reference, sites: Ints) -> Ints:
+def _groups(stages: Stages, spans: Spans, sites: Ints) -> Ints:
     """A number for each of `sites`. One candidate's sites share theirs, as do linked ones on the same side."""
     used, place = np.unique(sites, return_inverse=True)
-    owner = reference.owner[used]
-    side = np.array([candidate.region.side for candidate in reference.candidates] + [0])[owner]
+    owner = spans.owner[used]
+    side = np.array([candidate.region.side for candidate in spans.reference.candidates] + [0])[owner]
     a, b = as_matrix(stages.surface.links)[used][:, used].nonzero()
     alike, owned = side[a] * side[b] >= 0, np.flatnonzero(owner >= 0)
     a, b = np.r_[a[alike], owned], np.r_[b[alike], len(used) + owner[owned]]

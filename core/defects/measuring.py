@@ -7,8 +7,8 @@ from rakelight.core.defects.defect import Defect, Kind, Section
 from rakelight.core.defects.depth import deepest
 from rakelight.core.defects.extent import SLENDER, extent
 from rakelight.core.geometry.fit import offsets
-from rakelight.core.geometry.reference import Reference
 from rakelight.core.geometry.ring import new_window, spanning
+from rakelight.core.geometry.spans import Spans
 from rakelight.core.geometry.surface import Surface
 
 FULL = 0.6  # mean over greatest depth from which a hollow has walls: a hemisphere has 0.67, a smooth dent 0.5
@@ -19,21 +19,21 @@ CUT_STEPS = 160  # of a section, at most
 class Gauge:
     """Measures defects of one surface. `signs` turn each site's normal outwards."""
 
-    def __init__(self, surface: Surface, reference: Reference, signs: Floats) -> None:
-        self._surface, self._reference, self._signs = surface, reference, signs
+    def __init__(self, surface: Surface, spans: Spans, signs: Floats) -> None:
+        self._surface, self._spans, self._signs = surface, spans, signs
         self._window = new_window(len(surface.sites))
 
     def measure(self, rows: Ints, points: Ints) -> Defect:
         """The defect whose `rows` of the scan are these ascending `points` of the surface. Its number is 0."""
-        surface, reference = self._surface, self._reference
+        surface, spans, reference = self._surface, self._spans, self._spans.reference
         site = np.searchsorted(surface.start, points, side="right") - 1
         around, patch = self._surroundings(np.unique(site))
         nearby = surface.points_of(around)
-        heights = reference.deviation[nearby] if patch is None else offsets(patch, surface.points, nearby)
+        heights = spans.deviation[nearby] if patch is None else offsets(patch, surface.points, nearby)
         own = np.searchsorted(nearby, points)
         side = 1.0 if heights[own].sum() >= 0 else -1.0
         where, depths = surface.points[points].astype(np.float64), side * heights[own].astype(np.float64)
-        normals = reference.normals[site]
+        normals = spans.normals[site]
         plane = np.linalg.svd(normals.sum(axis=0)[None])[2][1:]
         at, depth = deepest(where @ plane.T, depths, float(np.median(reference.scatter[around])))
         depth = max(depth, reference.ground.floor)
@@ -65,8 +65,8 @@ class Gauge:
 
         Where a candidate spans the defect, that span serves, so that λ does not change the depth.
         """
-        reference = self._reference
-        owners, counts = np.unique(reference.owner[sites], return_counts=True)
+        reference = self._spans.reference
+        owners, counts = np.unique(self._spans.owner[sites], return_counts=True)
         owner = owners[np.argmax(counts)]
         around, patch, spanned = spanning(reference.ground, self._window, sites.astype(np.int32))
         if owner >= 0:

@@ -19,6 +19,8 @@ class Judgement(NamedTuple):
     """Gives the deviations, and the surface that defects are measured from."""
     detectable_depth: float
     notices: tuple[str, ...] = ()
+    spanned: list[int] | None = None
+    """The reference's candidates to take out of it. By default, the clear ones."""
 
 
 class Framework(ABC):

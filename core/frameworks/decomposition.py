@@ -6,7 +6,7 @@ from rakelight.core.arrays import Bools, Floats
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.geometry.candidates import Candidate
 from rakelight.core.geometry.ladder import automatic_k
-from rakelight.core.geometry.reference import NOTABLE, Reference
+from rakelight.core.geometry.reference import Reference
 from rakelight.core.geometry.relief import depths_in
 from rakelight.core.geometry.significance import CLEAR
 from rakelight.core.progress import Progress
@@ -14,7 +14,6 @@ from rakelight.core.settings import Settings
 
 LONE = 1 / 3  # weight of a point's residual where no region backs it up
 RIM = 1.8  # in scatters: a defect's outline at the automatic λ, midway between noise and a clear displacement
-SKIRT, WAVES = 0.3, 5.0  # on wavy surface the outline rises to this share of the depth, or this many waves
 
 
 class Decomposition(Framework):
@@ -30,13 +29,16 @@ class Decomposition(Framework):
         lam, k, stiffness = settings.sliders()
         reference = self.stages.reference(progress, k, stiffness)
         scores, assessed = self.stages.cache.get("residuals", reference.key, lambda: self._scores(reference))
-        return Judgement(scores > lam, scores, assessed, reference, lam * reference.resolution)
+        spanned = [n for n, each in enumerate(reference.candidates) if each.significance > min(lam, CLEAR)]
+        return Judgement(
+            scores > lam, scores, assessed, reference, lam * reference.resolution, spanned=spanned
+        )
 
     def _scores(self, reference: Reference) -> tuple[Floats, Bools]:
         """In a candidate: depth over the outline's, up to the candidate's significance. Elsewhere: small."""
         surface = self.stages.surface
         scores = np.abs(reference.deviation) * surface.per_point(np.float32(LONE) / reference.scatter)
-        scores = np.minimum(scores, np.float32(LONE * NOTABLE)) * reference.explained
+        scores = scores * reference.explained
         assessed = reference.explained.copy()
         for candidate in reference.candidates:
             points, depths = depths_in(surface, candidate)
@@ -51,4 +53,4 @@ def _outline(candidate: Candidate) -> float:
     """The depth at which a defect ends."""
     depth = candidate.region.depth
     by_noise = min(RIM * np.hypot(candidate.noise, candidate.waviness), depth / 2)
-    return float(max(by_noise, min(SKIRT * depth, WAVES * candidate.waviness)))
+    return float(max(by_noise, candidate.skirt))

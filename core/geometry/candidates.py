@@ -5,16 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import DOUBT, offset, scatter_of
+from rakelight.core.geometry.fit import DOUBT, offset, quantile
 from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.regions import Region, regions_of
 from rakelight.core.geometry.ring import Ground
-from rakelight.core.geometry.significance import CLEAR, chance, designed, misfit, support, waviness
+from rakelight.core.geometry.significance import (
+    CLEAR,
+    UNFITTED,
+    chance,
+    designed,
+    misfit,
+    support,
+    usual_relief,
+)
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.kernels import kernel
 from rakelight.core.progress import Progress, portion
 
 SMOOTHED_SITES = 9  # a site and its neighbours
+SKIRT, WAVES = 0.2, 15.0  # a skirt reaches at least this share of the depth, within this many waves
 SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
 LOCAL = 0.03  # share of the sites up to which a doubtful region is left unassessed; more is plainly form
 
@@ -33,36 +42,42 @@ class Candidate:
     waviness: float
     """The rest of it."""
 
+    @property
+    def skirt(self) -> float:
+        """The depth to which wavy surface sags around a defect, without being part of it."""
+        depth = self.region.depth
+        return min(max(self.region.foot, SKIRT * depth), depth / 2, WAVES * self.waviness)
+
 
 def find_candidates(
     surface: Surface, rungs: list[Rung], ground: Ground, progress: Progress
 ) -> tuple[list[Candidate], Bools]:
     """The candidates, strongest first; and the sites that stand out but may be the part's own form."""
     count = len(surface.sites)
-    found, doubtful = [], np.zeros(count, bool)
+    found, doubtful, relief = [], np.zeros(count, bool), usual_relief(rungs)
     for n, rung in enumerate(rungs):
         least = (0.5 if n else 1.5) * ground.noise
         for region in regions_of(
             rung, ground, least, portion(progress, n / len(rungs), (n + 1) / len(rungs))
         ):
             if not designed(region, surface.site_spacing, count):
-                usual = waviness(rungs, region.size)
+                usual = relief(region.size)
                 found.append(_weighed(surface, ground, region, usual))
                 plain = min(region.depth / chance(region, usual), support(region))
                 if found[-1].significance <= CLEAR < plain and region.size < LOCAL * count:
-                    doubtful[region.sites[: region.size]] = True
+                    doubtful[region.core] = True
     return _distinct(found, count), doubtful
 
 
 def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> Candidate:
-    by_chance, by_form = chance(region, usual), misfit(region)
     # Points scatter by noise² + waviness², and smoothed sites by noise² / pool + waviness².
     pool = SMOOTHED_SITES * len(surface.points) / len(surface.sites)
     scatter = max(_point_scatter(surface.points, surface.start, region.ring, region.patch), ground.floor)
-    noise = np.sqrt(max((scatter**2 - region.scatter**2) * pool / (pool - 1), ground.floor**2))
+    noise = np.sqrt(max((scatter**2 - region.scatter**2) * pool / (pool - 1), scatter**2 / 16))
     wavy = np.sqrt(max(region.scatter**2 - 1.3 * noise**2 / pool, 0))
-    averaged_out = min(noise**2 / pool, region.scatter**2) * max(1 - 4 * SMOOTHED_SITES / region.size, 0)
-    pooled = np.sqrt(max(by_chance**2 - averaged_out, region.patch[DOUBT] ** 2, usual**2 / 4) + by_form**2)
+    by_chance, by_form = chance(region, usual), misfit(region, wavy)
+    shared = max(by_chance**2 - (UNFITTED * noise) ** 2 / pool, region.patch[DOUBT] ** 2)
+    pooled = np.sqrt(shared + 2 * noise**2 / surface.counts[region.core].sum() + by_form**2)
     significance = min(region.depth / np.hypot(by_chance, by_form), support(region))
     return Candidate(region, significance, min(region.depth / pooled, 3 * significance), noise, wavy)
 
@@ -73,9 +88,9 @@ def _point_scatter(points: Floats, start: Ints, ring: Ints, patch: Floats) -> fl
     residuals, count = np.empty(4 * len(ring)), 0
     for site in ring:
         for i in range(start[site], min(start[site + 1], start[site] + 4)):
-            residuals[count] = offset(patch, points, i)[0]
+            residuals[count] = abs(offset(patch, points, i)[0])
             count += 1
-    return scatter_of(residuals[:count], np.ones(count))
+    return quantile(residuals[:count], 0.8) / 1.2816
 
 
 def _distinct(candidates: list[Candidate], count: int) -> list[Candidate]:
@@ -83,7 +98,7 @@ def _distinct(candidates: list[Candidate], count: int) -> list[Candidate]:
     kept, widest = [], {1.0: np.zeros(count, int), -1.0: np.zeros(count, int)}
     for candidate in sorted(candidates, key=lambda each: -each.significance):
         region = candidate.region
-        seen, sites = widest[region.side], region.sites[: region.size]
+        seen, sites = widest[region.side], region.core
         if region.size > SAME * seen[sites[0]]:
             seen[sites] = np.maximum(seen[sites], region.size)
             kept.append(candidate)

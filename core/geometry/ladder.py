@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Ints
+from rakelight.core.arrays import Floats, Ints
+from rakelight.core.geometry.links import averaged
 from rakelight.core.geometry.noise import Noise
 from rakelight.core.geometry.patches import Offsets, Patches, fit_patches, measure
 from rakelight.core.geometry.surface import Surface
@@ -26,6 +27,8 @@ class Rung:
     cell: Ints
     """The patch of each site."""
     offsets: Offsets
+    smooth: Floats
+    """Each node's distance, averaged with its neighbours'; NaN far from any patch."""
     scatter: float
     """The median over the nodes that have a patch."""
     size: float
@@ -71,7 +74,10 @@ def climb(surface: Surface, k: int, stiffness: float, scan_noise: Noise, progres
         offsets = measure(nodes, np.arange(len(at) + 1, dtype=np.int32), above.cell[at], patches)
         covered = offsets.scatter > 0
         scatter = float(np.median(offsets.scatter[covered])) if covered.any() else 0.0
-        rungs.append(Rung(level, patches, above.cell, offsets, scatter, size * len(positions) / len(at)))
+        smooth = np.where(covered, averaged(level.links, offsets.distance, covered * 1.0), np.nan)
+        rungs.append(
+            Rung(level, patches, above.cell, offsets, smooth, scatter, size * len(positions) / len(at))
+        )
         positions[at] = nodes - offsets.distance[:, None] * offsets.normals
         normals[at[covered]], roughness[at] = (
             offsets.normals[covered],

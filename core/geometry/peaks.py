@@ -4,21 +4,18 @@ import numpy as np
 
 from rakelight.core.arrays import Floats, Ints
 from rakelight.core.geometry.ladder import Rung
-from rakelight.core.geometry.links import Links, averaged
+from rakelight.core.geometry.links import Links
 from rakelight.core.kernels import kernel
 
 PROMINENT = 1.5  # in scatters of single nodes, so about 4 of the smoothed values
 WIDEST = 64  # nodes: anything wider is left to the next rung
 
 
-def peaks_of(rung: Rung, least: float) -> tuple[Ints, Floats]:
-    """The nodes at which smoothed offsets peak, by `least` or more, and those offsets."""
-    distance, _, scatter = rung.offsets
-    covered = scatter > 0
-    smooth = averaged(rung.level.links, distance, covered * 1.0)
-    bar = np.maximum(PROMINENT * np.minimum(rung.scatter, scatter), least)
-    high = np.flatnonzero(covered & (np.abs(smooth) > bar))
-    return _summits(rung.level.links, smooth, high[np.argsort(-np.abs(smooth[high]))]), smooth
+def peaks_of(rung: Rung, least: float) -> Ints:
+    """The nodes at which the smoothed offsets peak, by `least` or more."""
+    bar = np.maximum(PROMINENT * np.minimum(rung.scatter, rung.offsets.scatter), least)
+    high = np.flatnonzero(np.abs(rung.smooth) > bar)
+    return _summits(rung.level.links, rung.smooth, high[np.argsort(-np.abs(rung.smooth[high]))])
 
 
 @kernel
@@ -29,7 +26,7 @@ def _summits(links: Links, values: Floats, order: Ints) -> Ints:
     for i in order:
         highest = owner[i] < 0
         for e in range(links.start[i], links.start[i + 1]):
-            highest = highest and values[links.to[e]] / values[i] <= 1
+            highest = highest and not values[links.to[e]] / values[i] > 1
         if not highest:
             continue
         peaks[count], queue[0], owner[i], head, size = i, i, i, 0, 1

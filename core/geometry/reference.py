@@ -4,35 +4,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.arrays import Bools, Floats
 from rakelight.core.geometry.candidates import Candidate, find_candidates
-from rakelight.core.geometry.fit import offset
 from rakelight.core.geometry.ladder import climb
 from rakelight.core.geometry.noise import Noise
 from rakelight.core.geometry.patches import measure
 from rakelight.core.geometry.ring import Ground
-from rakelight.core.geometry.significance import CLEAR, waviness
+from rakelight.core.geometry.significance import usual_relief
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.geometry.texture import textured
-from rakelight.core.kernels import kernel
 from rakelight.core.progress import Progress, portion
 
 STRAY = 5.0  # in scatters: noise goes this far once in two million points
-NOTABLE = CLEAR / 2  # significance from which a candidate's span replaces the finest patches
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """The finest patches, with each notable candidate spanned from its ring. Signs follow the sites' normals."""
+    """The finest patches, and the candidates that they may have followed. Signs follow the sites' normals."""
 
     key: tuple[int, float]
     """The k and the stiffness that it was fitted with."""
     ground: Ground
     candidates: list[Candidate]
-    owner: Ints
-    """Per site: the candidate whose span is the reference there, or −1."""
-    normals: Floats
-    """Per site."""
     scatter: Floats
     """Per site: that of sound points."""
     deviation: Floats
@@ -46,7 +39,7 @@ class Reference:
 
 
 def fit_reference(surface: Surface, noise: Noise, k: int, stiffness: float, progress: Progress) -> Reference:
-    """Climb the ladder, span what stands out, and measure every point."""
+    """Climb the ladder, weigh what stands out, and measure every point."""
     rungs = climb(surface, k, stiffness, noise, portion(progress, 0, 0.3))
     finest = rungs[0]
     _, normals, scatter = measure(
@@ -60,23 +53,9 @@ def fit_reference(surface: Surface, noise: Noise, k: int, stiffness: float, prog
     judged = (scatter > 0) & ~doubtful & ~textured(surface, rungs, noise)
     scatter = _of_points(surface, deviation, scatter, noise)
     explained = np.abs(deviation) < surface.per_point(np.float32(STRAY) * judged * scatter)
-    owner, normals = np.full(len(normals), -1, np.int32), normals.copy()
-    # Of two overlapping defects the wider is spanned last, since the other's ring lies inside it.
-    order = sorted(
-        enumerate(candidates), key=lambda c: (min(c[1].pooled_significance, CLEAR), c[1].region.size)
-    )
-    for number, candidate in order:
-        if candidate.pooled_significance > NOTABLE:
-            region = candidate.region
-            owner[region.sites] = number
-            _span(
-                surface.points, surface.start, surface.sites, region.sites, region.patch, deviation, normals
-            )
-    resolution = max(finest.scatter / 2, waviness(rungs, finest.size), noise.floor)
+    resolution = max(finest.scatter / 2, usual_relief(rungs)(finest.size), noise.floor)
     typical = float(np.median(scatter))
-    return Reference(
-        (k, stiffness), ground, candidates, owner, normals, scatter, deviation, explained, typical, resolution
-    )
+    return Reference((k, stiffness), ground, candidates, scatter, deviation, explained, typical, resolution)
 
 
 def _of_points(surface: Surface, deviation: Floats, scatter: Floats, noise: Noise) -> Floats:
@@ -86,19 +65,3 @@ def _of_points(surface: Surface, deviation: Floats, scatter: Floats, noise: Nois
         return np.full(len(scatter), noise.least, np.float32)
     ratio = 1.4826 * np.median(np.abs(deviation[surface.start[:-1][covered]]) / scatter[covered])
     return (max(ratio, 1) * np.maximum(scatter, np.median(scatter[covered]))).astype(np.float32)
-
-
-@kernel
-def _span(
-    points: Floats,
-    start: Ints,
-    centres: Floats,
-    sites: Ints,
-    patch: Floats,
-    deviation: Floats,
-    normals: Floats,
-) -> None:
-    for site in sites:
-        _, normals[site, 0], normals[site, 1], normals[site, 2] = offset(patch, centres, site)
-        for i in range(start[site], start[site + 1]):
-            deviation[i] = offset(patch, points, i)[0]

@@ -31,6 +31,10 @@ from rakelight.core.progress import Progress
 LARGEST = 0.3  # share of the sites: anomalies are sparse, so anything larger is the part's shape
 FAINT = 2.5  # in scatters of the ring: a shallower region is not worth outlining
 ROUNDS = 7
+PEAKED = (
+    1.6  # a cone's depth over that of its deepest fifth: a sharper peak is another defect inside the region
+)
+GENTLE = 1.5  # a skirt is this many times less steep than the wall
 CLOSE = 2.5  # in spacings: sites this near each other are on one surface, and not strays
 UPRIGHT = 0.15  # cosine to the span's normal below which a site is on a wall
 BEHIND = -0.9  # and below which it is on the far face of a thin wall
@@ -49,7 +53,9 @@ class Region(NamedTuple):
     side: float
     """1 along the sites' normals, −1 against them."""
     depth: float
-    """The greatest, smoothed."""
+    """The greatest, smoothed, or less if most of the region is far shallower."""
+    foot: float
+    """The depth at which its wall gives way to a gentler skirt."""
     shared_depth: float
     """The greatest that three close sites reach."""
     scatter: float
@@ -63,13 +69,20 @@ class Region(NamedTuple):
     sound: float
     """The share of the ring that the span explains."""
 
+    @property
+    def core(self) -> Ints:
+        """The region's own sites."""
+        return self.sites[: self.size]
+
 
 def regions_of(rung: Rung, ground: Ground, least: float, progress: Progress) -> list[Region]:
     """The regions that grow from a rung's peaks of `least` or more."""
-    peaks, smooth = peaks_of(rung, least)
+    peaks = peaks_of(rung, least)
     level, count = rung.level, len(ground.sites)
     widest = int(min(WIDEST * count / len(level.sites), LARGEST * count))
-    seeds = Seeds(level.sites[peaks], level.cell, smooth, rung.offsets.distance, rung.offsets.normals, widest)
+    seeds = Seeds(
+        level.sites[peaks], level.cell, rung.smooth, rung.offsets.distance, rung.offsets.normals, widest
+    )
     chunks = in_chunks(_regions, len(peaks), ground, seeds, progress=progress, stage=STAGE)
     return [region for chunk in chunks for region in chunk]
 
@@ -121,6 +134,7 @@ def _regions(first: int, last: int, ground: Ground, seeds: Seeds) -> list[Region
                 break
             if abs(new_size - size) <= 0.15 * size + 4 or turn == ROUNDS - 1:
                 region = grown[:new_size]
+                depth, foot = _profile(ground, window, region, side * depth)
                 sites = _with_margin(window, region, margin_end, taken)
                 shared, walls = (
                     _shared_depth(ground, window, region, ring, side),
@@ -132,7 +146,19 @@ def _regions(first: int, last: int, ground: Ground, seeds: Seeds) -> list[Region
                 )
                 found.append(
                     Region(
-                        patch, sites, new_size, ring, side, depth, shared, scatter, leak, walls, facing, sound
+                        patch,
+                        sites,
+                        new_size,
+                        ring,
+                        side,
+                        depth,
+                        foot,
+                        shared,
+                        scatter,
+                        leak,
+                        walls,
+                        facing,
+                        sound,
                     )
                 )
                 break
@@ -146,13 +172,13 @@ def _regions(first: int, last: int, ground: Ground, seeds: Seeds) -> list[Region
 
 @kernel
 def _start(ground: Ground, window: Window, seeds: Seeds, peak: int) -> int:
-    """Begin the walk with the sites around `peak` that the rung sees well off its reference. Counts them."""
+    """Begin the walk with the sites around `peak` that the rung sees well off, or not at all. Counts them."""
     walk, inside, top = window.walk, window.inside, seeds.smooth[seeds.cell[peak]]
     start, to = ground.links
     walk[0], inside[peak], head, size = peak, True, 0, 1
     while head < size < seeds.widest:
         for e in range(start[walk[head]], start[walk[head] + 1]):
-            if not inside[to[e]] and seeds.smooth[seeds.cell[to[e]]] / top > 0.3:
+            if not inside[to[e]] and not seeds.smooth[seeds.cell[to[e]]] / top < 0.3:
                 walk[size], inside[to[e]] = to[e], True
                 size += 1
         head += 1
@@ -214,6 +240,23 @@ def _with_margin(window: Window, region: Ints, margin_end: int, taken: Bools) ->
     for i in region:
         taken[i] = False
     return sites[:count]
+
+
+@kernel
+def _profile(ground: Ground, window: Window, region: Ints, top: float) -> tuple[float, float]:
+    """A region's `depth` and `foot`, from how its radius grows at each tenth of the depth `top`."""
+    depths, radii = np.empty(len(region)), np.zeros(10)
+    for n, i in enumerate(region):
+        depths[n] = smoothed(ground, window, i) / top
+        for tenth in range(10):
+            radii[tenth] += min(max(10 * depths[n] - tenth + 0.5, 0.0), 1.0)
+    steepest, foot = np.inf, 0
+    for tenth in range(7, 0, -1):
+        run = np.sqrt(radii[tenth]) - np.sqrt(radii[tenth + 1])
+        steepest = min(steepest, run)
+        if run <= GENTLE * steepest and (foot == 0 or foot == tenth + 1 or run == steepest):
+            foot = tenth
+    return abs(top) * min(1.0, PEAKED * quantile(depths, 0.8)), abs(top) * foot / 10 * (foot > 1)
 
 
 @kernel

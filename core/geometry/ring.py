@@ -11,7 +11,7 @@ from rakelight.core.kernels import kernel
 
 MARGIN = 0.6  # area left out around a region, over the region's: a dent fades out beyond its outline
 RING = 1.6  # area of the ring over the region's
-FEWEST, MOST = 60, 320  # sites that a ring is fitted to
+FEWEST, MOST = 60, 640  # sites that a ring is fitted to
 ENCLOSED = 10  # of 16 directions in which a site must have ring, so that the span does not extrapolate
 FACING = 0.55  # cosine between a ring site's normal and the region's, below which it is on another face
 
