@@ -1,5 +1,6 @@
 """Defects and parts judged against tolerances."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -68,9 +69,8 @@ def judge_part(
     if not tolerances.are_set:
         doubts.append(NO_TOLERANCES)
     if (assessed := 100 * assessed_share) < (needed := tolerances.min_assessed_percent):
-        doubts.append(
-            f"Only {_beside(assessed, needed)}% of the surface was assessed; {needed:g}% is needed."
-        )
+        shown = math.floor(round(10 * assessed, 6)) / 10  # Rounded down, like every share that is shown.
+        doubts.append(f"Only {shown:g}% of the surface was assessed; {needed:g}% is needed.")
     if unit is None:
         if tolerances.limits_size or tolerances.ignores_small:
             doubts.append(UNKNOWN_UNIT)

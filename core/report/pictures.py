@@ -38,6 +38,8 @@ TILT = 0.45
 """Overviews look a little from below the picture, so that the part does not seem flat."""
 FAR_SIDE_FROM = 0.2
 """The share of points hidden in the first view from which the far side is shown too."""
+SHOWN_FROM = 0.25
+"""The share of a defect's points in view from which it is numbered. A steep one hides many of its own."""
 BADGE = 21
 """The radius of a defect's number, in pixels."""
 
@@ -70,17 +72,18 @@ def overviews(points: Floats, result: Result, excluded: Bools, defects: Sequence
     directions = [broad if outward @ broad >= 0 else -broad]
 
     pictures: list[Picture] = []
-    unseen = list(defects)
+    unseen, aim = list(defects), None
     while directions and len(pictures) < MOST_VIEWS:
         right, up, towards = axes_facing(directions.pop(), long)
         frame = Frame.around(included, axes_facing(towards - TILT * up, right), OVERVIEW)
         canvas = Canvas(frame, cloud, spacing)
-        seen = [defect for defect in defects if _shows(canvas, drawn, defect)]
+        seen = [defect for defect in defects if defect is aim or _shows(canvas, drawn, defect)]
         if not pictures and 1 - canvas.visible[~excluded[drawn]].mean() > FAR_SIDE_FROM:
             directions.append(-towards)
         unseen = [defect for defect in unseen if defect not in seen]
         if unseen and not directions:
-            directions.append(unseen.pop(0).normal)
+            aim = unseen[0]
+            directions.append(aim.normal)
         colour = _label_colours(canvas, result, drawn, excluded)
         pictures.append(_picture(canvas, colour, _markers(frame, points, seen)))
     return pictures
@@ -114,7 +117,7 @@ def _shows(canvas: Canvas, drawn: Ints, defect: Defect) -> bool:
     """Whether a defect is in plain view, neither hidden nor at a grazing angle."""
     visible = canvas.visible[np.isin(drawn, defect.indices, kind="table")]
     facing = abs(defect.normal @ canvas.frame.axes[2]) > 0.35
-    return bool(facing and 2 * visible.sum() >= len(visible))
+    return bool(facing and visible.sum() >= SHOWN_FROM * len(visible))
 
 
 def _label_colours(canvas: Canvas, result: Result, drawn: Ints, excluded: Bools) -> Floats:
@@ -149,9 +152,10 @@ def _picture(canvas: Canvas, colour: Floats, markers: Sequence[Marker]) -> Pictu
 
 
 def _markers(frame: Frame, points: Floats, defects: Sequence[Defect]) -> list[Marker]:
-    """Each number goes on a ring about its defect, where it is clearest of defects and earlier numbers."""
+    """Each number goes on a ring about its defect, where it is clearest of all else that is drawn."""
     outlines = [frame.project(points[d.indices[:: 1 + len(d.indices) // 200]])[:, :2] for d in defects]
-    taken = np.concatenate([np.empty((0, 2)), *outlines])
+    scale_bar = np.linspace((0, frame.height - BADGE), (frame.width / 5 + 5 * BADGE, frame.height - BADGE))
+    taken = np.concatenate([scale_bar, *outlines])
     angles = np.radians(np.arange(-45, 315, 30))
     ring = np.concatenate([BADGE * radius * np.c_[np.cos(angles), np.sin(angles)] for radius in (3, 4.5, 7)])
     markers = []

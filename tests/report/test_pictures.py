@@ -29,6 +29,17 @@ def test_defects_and_unassessed_surface_show_where_they_are(panel):
     assert np.ptp(colour_at(view, scan.points[sound.argmin()])) < 25
 
 
+def test_a_hidden_defect_gets_its_number_all_the_same(panel):
+    scan, _, result = panel
+    buried = result.defects[0]
+    points = scan.points.copy()
+    points[buried.indices] -= 20 * buried.normal
+    views = overviews(points, result, np.zeros(len(scan), bool), result.defects)
+    numbers = [{marker.number for marker in view.markers} for view in views]
+    assert 1 not in numbers[0]
+    assert set.union(*numbers) == {defect.number for defect in result.defects}
+
+
 def test_a_close_up_is_blue_below_the_reference_and_red_above(panel):
     scan, _, result = panel
     signs = set()
