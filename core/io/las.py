@@ -1,5 +1,6 @@
 """ASPRS LAS, and LAZ, its compressed form."""
 
+import io
 import math
 import re
 import struct
@@ -124,8 +125,9 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
     if rgb is not None:
         columns |= dict(zip(CHANNELS, rgb.T.astype(np.uint16) * 257, strict=True))
     columns |= _dimensions(fields, header)
-    with path.open("w+b") as file:
-        compress = path.suffix.lower() == ".laz"
+    compress = path.suffix.lower() == ".laz"
+    # lazrs would hide why a write to disk failed, so it packs into memory.
+    with io.BytesIO() if compress else path.open("w+b") as file:
         with laspy.open(file, "w", header=header, do_compress=compress, closefd=False) as writer:
             for rows in row_blocks(len(scan), BLOCK_POINTS, progress):
                 block = laspy.ScaleAwarePointRecord.zeros(rows.stop - rows.start, header=header)
@@ -133,6 +135,8 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
                 for name, values in columns.items():
                     block[name] = values[rows]
                 writer.write_points(block)
+        if isinstance(file, io.BytesIO):
+            path.write_bytes(file.getvalue())
 
 
 def _lattice(points: Floats) -> tuple[Floats, Floats]:

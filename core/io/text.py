@@ -19,6 +19,7 @@ from rakelight.core.io.fields import AXES, EXACT_INTEGERS
 from rakelight.core.io.limits import MAX_POINTS, check_complete, check_count
 from rakelight.core.io.matrix import MOST_COLUMNS, from_sheet, is_height_map
 from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.outside import normal_fields
 from rakelight.core.io.records import Records
 from rakelight.core.io.text_layout import Layout, find_layout
 from rakelight.core.io.text_rows import Rows
@@ -59,8 +60,11 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     check_complete(rows.promised, len(table.columns[0]))
     records = from_table(table, options)
     records.unit = records.unit or unit_stated(layout.remarks)
+    normals = set(map(id, normal_fields(records.fields).values()))
     records.fields = {
-        "intensity" if is_pts and name == "column_4" else name: _as_integers(column)
+        "intensity" if is_pts and name == "column_4" else name: (
+            column if id(column) in normals else _as_integers(column)
+        )
         for name, column in records.fields.items()
     }
     return records

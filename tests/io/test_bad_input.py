@@ -17,7 +17,8 @@ from rakelight.core import RakelightError, Scan, read
 from rakelight.core.io import MAX_POINTS, READ_FORMATS, limits, text
 
 EXTENSIONS = [extension for group in READ_FORMATS.values() for extension in group]
-PLY = "ply\nformat {} 1.0\nelement vertex {}\nproperty float x\nproperty float y\nproperty float z\nend_header\n"
+XYZ = "property float x\nproperty float y\nproperty float z\n"
+PLY = "ply\nformat {} 1.0\nelement vertex {}\n" + XYZ + "end_header\n"
 PCD = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS {}\nDATA {}\n"
 
 

@@ -115,7 +115,9 @@ def test_a_pcd_viewpoint_counts_unless_it_is_the_default(opened):
     ids=["pcd", "csv", "xyz", "obj", "off"],
 )
 def test_normals_are_found_under_any_name(opened, name, content):
-    np.testing.assert_allclose(normals(opened(name, content)), [[0, 0.6, 0.8]])
+    scan = opened(name, content)
+    np.testing.assert_allclose(normals(scan), [[0, 0.6, 0.8]])
+    assert scan.fields["nx"].dtype.kind == "f"
 
 
 def test_normals_in_one_array_are_exported_once(tmp_path, judged):
