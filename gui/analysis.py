@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 QUIET_MS = 150
-"""A pause this long ends a stream of requests. Only then is an outdated run cancelled, or a defect measured."""
+"""A pause this long ends a stream of requests. Only then is an old run cancelled, or a defect measured."""
 
 
 class Analysis(QObject):

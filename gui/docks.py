@@ -1,6 +1,7 @@
 """Where the panels sit. All but the first stay closed until they are wanted."""
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QDockWidget,
     QFrame,
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSplitter,
     QTabWidget,
+    QToolButton,
     QWidget,
 )
 
@@ -25,7 +27,7 @@ from rakelight.gui.panels.summary import Summary
 from rakelight.gui.panels.tolerances import TolerancePanel
 from rakelight.gui.panels.truth import TruthPanel
 from rakelight.gui.viewer.viewer import Viewer
-from rakelight.gui.widgets.parts import STRETCH, column
+from rakelight.gui.widgets.parts import STRETCH, column, label, row
 
 Area = Qt.DockWidgetArea
 MARGIN = 12
@@ -55,12 +57,13 @@ class Docks:
         split.setSizes([620, 380])
 
         main = self.facts, self.summary, self.detection, self.advanced, _rule(), self.display, STRETCH
-        self.main = self._add("Detection", _Side(column(*main, gap=10), 40), Area.LeftDockWidgetArea)
+        self.main = self._add("Detection", _Side(column(*main, gap=10), 41), Area.LeftDockWidgetArea)
         self.defects = self._add("Defects", split, Area.BottomDockWidgetArea, "Ctrl+D")
         self.limits = self._add(
-            "Tolerances", _Side(column(self.tolerances), 35), Area.RightDockWidgetArea, "Ctrl+T"
+            "Tolerances", _Side(column(self.tolerances), 38), Area.RightDockWidgetArea, "Ctrl+T"
         )
-        self.labels = self._add("True labels", _Side(column(self.truth), 35), Area.RightDockWidgetArea)
+        self.labels = self._add("True labels", _Side(column(self.truth), 38), Area.RightDockWidgetArea)
+        self.main.setTitleBarWidget(QWidget())
         self.all = self.main, self.defects, self.limits, self.labels
         describe(self.defects.toggleViewAction(), "format-list-numbered", "List and measure the defects")
         describe(self.limits.toggleViewAction(), "scale-balance", "Judge the part against tolerances")
@@ -70,13 +73,14 @@ class Docks:
         for dock in self.all[1:]:
             dock.hide()
         for dock in self.all:
-            dock.widget().setEnabled(False)  # type: ignore[union-attr]
+            dock.widget().setEnabled(False)
             document.opened.connect(lambda dock=dock: dock.widget().setEnabled(True))
 
     def _add(self, title: str, content: QWidget, area: Area, keys: str = "") -> QDockWidget:
         dock = QDockWidget(title, self._window)
         dock.setObjectName(title)
         dock.setWidget(content)
+        dock.setTitleBarWidget(_title_bar(dock))
         dock.setFeatures(dock.DockWidgetFeature.DockWidgetClosable | dock.DockWidgetFeature.DockWidgetMovable)
         dock.toggleViewAction().setShortcut(keys)
         dock.toggleViewAction().triggered.connect(dock.raise_)
@@ -90,7 +94,7 @@ class _Side(QScrollArea):
     def __init__(self, content: QLayout, digits: int) -> None:
         super().__init__(widgetResizable=True)
         page = QWidget()
-        content.setContentsMargins(MARGIN, 2, MARGIN, MARGIN // 2)
+        content.setContentsMargins(MARGIN, MARGIN // 2, MARGIN, MARGIN // 2)
         page.setLayout(content)
         self.setWidget(page)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -104,6 +108,19 @@ class _Side(QScrollArea):
 class _List(QSplitter):
     def sizeHint(self) -> QSize:
         return QSize(super().sizeHint().width(), LIST_LINES * self.fontMetrics().height())
+
+
+def _title_bar(dock: QDockWidget) -> QWidget:
+    """Qt's own close button cannot be seen on a dark ground."""
+    close = QAction(f"Close {dock.windowTitle()}", dock)
+    close.triggered.connect(dock.close)
+    button = QToolButton()
+    button.setDefaultAction(describe(close, "close"))
+    button.setProperty("role", "close")
+    bar, layout = QWidget(), row(label(dock.windowTitle(), "heading"), STRETCH, button)
+    layout.setContentsMargins(MARGIN, 2, 4, 0)
+    bar.setLayout(layout)
+    return bar
 
 
 def _rule() -> QFrame:

@@ -1,4 +1,4 @@
-"""The worker's side of a document. The detector is imported here, on first use, so the window need not wait."""
+"""The worker's side of a document. The detector is imported on first use, so the window need not wait."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

@@ -30,7 +30,9 @@ class MainWindow(QMainWindow):
     """Scripts drive it with `open`, `export` and `wait_until_idle`."""
 
     def __init__(self) -> None:
-        super().__init__(windowTitle="Rakelight", acceptDrops=True, animated=False)
+        super().__init__(animated=False)
+        self.setWindowTitle("Rakelight")
+        self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.document = Document(self)
         self.viewer = Viewer(self)

@@ -116,7 +116,7 @@ def add_tool_bars(window: QMainWindow, commands: Commands, docks: Docks) -> QToo
     tools.hide()
     for tool in (lasso, box, paint, erase):
         tool.triggered.connect(tools.show)
-    tools.toggleViewAction().triggered.connect(lambda shown: shown or correcting.put_down())
+    tools.toggleViewAction().triggered.connect(lambda shown: None if shown else correcting.put_down())
     return tools
 
 

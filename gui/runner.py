@@ -146,3 +146,4 @@ def wait_while(condition: Callable[[], bool]) -> None:
     poll.start()
     while condition():
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    poll.stop()

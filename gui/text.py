@@ -27,15 +27,6 @@ def position(point: np.typing.ArrayLike, precision: float) -> str:
     return ", ".join(f"{value:z.{decimals}f}" for value in np.ravel(point)).replace("-", "−")
 
 
-def percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{np.floor(round(1000 * share, 6)) / 10:g}%"
-
-
 def metric(value: float | None) -> str:
     """A share from 0 to 1, or a dash where it is not defined."""
     return "–" if value is None else f"{value:.4f}"
-
-
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -84,7 +85,8 @@ def apply(theme: Theme, window: QWidget) -> None:
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("fusion")
     QApplication.setPalette(_palette(theme))
-    window.setStyleSheet(Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(asdict(theme)))
+    sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
+    window.setStyleSheet(sheet.substitute(asdict(theme), tick=Path(str(RESOURCES / "tick.svg")).as_posix()))
     window.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     for action in window.findChildren(QAction):
         if glyph := action.property("glyph"):

@@ -3,15 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainterPath
-from PySide6.QtWidgets import QMainWindow, QSlider
+from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.arrays import Bools
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.progress import Progress
-from rakelight.gui import text
+from rakelight.core.report import wording
 from rakelight.gui.commands.group import Group, describe
 from rakelight.gui.document import Document
 from rakelight.gui.runner import Job
@@ -19,7 +18,7 @@ from rakelight.gui.viewer import picking
 from rakelight.gui.viewer.pointer import Pointer, Shape
 from rakelight.gui.viewer.viewer import Viewer
 from rakelight.gui.widgets.banner import Banner
-from rakelight.gui.widgets.parts import chooser
+from rakelight.gui.widgets.parts import chooser, slider
 
 REGIONS = {"Exclude": Edits.exclude, "Keep only": Edits.keep_only, "Include": Edits.include}
 BRUSHES = {"Paint": Edits.paint, "Erase": Edits.erase}
@@ -50,13 +49,9 @@ class Correcting(Group):
         self.tools[self._tool].setChecked(True)
         self.region = chooser("region", [(name, name) for name in REGIONS], lambda _: self._on_region())
         self.region.setToolTip("What the lasso and the box do with the points behind them")
-        self.brush = QSlider(
-            Qt.Orientation.Horizontal, minimum=6, maximum=120, singleStep=4, value=pointer.brush_width
-        )
-        self.brush.setAccessibleName("Brush width")
-        self.brush.setToolTip("Brush width")
+        self.brush = slider("Brush width", 6, 120, 4, partial(setattr, pointer, "brush_width"))
         self.brush.setFixedWidth(80)
-        self.brush.valueChanged.connect(lambda width: setattr(pointer, "brush_width", width))
+        self.brush.setValue(pointer.brush_width)
         self.remove_table = self.action(
             "Remove &table",
             self._remove_table,
@@ -125,7 +120,7 @@ class Correcting(Group):
 
         def done(table: Bools) -> None:
             self.document.edit("Remove table", self.document.state.edits.exclude(table))
-            self.say(f"Excluded the table: {text.count(int(table.sum()), 'point')}")
+            self.say(f"Excluded the table: {wording.counted(int(table.sum()), 'point')}")
 
         self.document.runner.submit(Job("Finding the table", work, done, "table"))
 

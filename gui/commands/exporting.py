@@ -1,4 +1,4 @@
-"""The files that leave the window. Each holds the answer to the settings and edits as they stood when asked."""
+"""The files that leave the window. Each answers the settings and edits as they stood when asked for."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -29,7 +29,8 @@ class Saving(Group):
         """True once nothing is unsaved, or the user has said that it may go."""
         if not self.document.modified:
             return True
-        box = QMessageBox(self.window, windowTitle="Unsaved inspection", text="Save this inspection first?")
+        box = QMessageBox(self.window, text="Save this inspection first?")
+        box.setWindowTitle("Unsaved inspection")
         box.setInformativeText("Otherwise its corrections, tolerances and notes are lost.")
         box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
         box.setDefaultButton(Button.Save)

@@ -11,7 +11,6 @@ from rakelight.core.inspection.source import printable
 from rakelight.core.io import READ_FORMATS
 from rakelight.core.progress import Progress
 from rakelight.core.settings import SLIDERS, Settings
-from rakelight.gui import text
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.comparison import ComparisonDialog
@@ -44,7 +43,7 @@ class Tuning(Group):
             from rakelight.core.evaluation.tuning import flagged_share, lam_for_share
 
             result = lam_for_share(engine.inspector(state.edits), share, state.settings, progress=progress)
-            news = f"λ {text.number(result.settings.lam or 0)} comes nearest: it flags {flagged_share(result):.2%}"
+            news = f"The nearest that any λ comes is {flagged_share(result):.2%} of the assessed surface"
             return state.settings.changed(lam=result.settings.lam), news
 
         self.document.runner.submit(Job("Bisecting λ", work, self._adopt, "tuning"))

@@ -29,6 +29,7 @@ def show_about(parent: QWidget) -> None:
 
 
 def _show(parent: QWidget, title: str, html: str) -> None:
-    box = QMessageBox(parent, windowTitle=title, text=html, textFormat=Qt.TextFormat.RichText)
+    box = QMessageBox(parent, text=html, textFormat=Qt.TextFormat.RichText)
+    box.setWindowTitle(title)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

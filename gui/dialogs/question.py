@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from rakelight.core.errors import RakelightError
-from rakelight.gui.widgets.parts import Item, column, label, say
+from rakelight.gui.widgets.parts import Item, column, label, list_rows, say
 
 Button = QDialogButtonBox.StandardButton
 
@@ -50,26 +50,25 @@ class Question(QDialog):
 
 def grid(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> QTableWidget:
     """A table to read, sized to show all its rows and, within reason, its columns."""
-    table = QTableWidget(len(rows), len(headings), showGrid=False, tabKeyNavigation=False)
+    table = QTableWidget(len(rows), len(headings))
+    list_rows(table)
     table.setHorizontalHeaderLabels(list(headings))
     table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-    table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-    table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-    table.verticalHeader().hide()
     for row, cells in enumerate(rows):
         for place, words in enumerate(cells):
             item = QTableWidgetItem(words)
             item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             table.setItem(row, place, item)
     header = table.horizontalHeader()
-    header.setHighlightSections(False)
+    header.setStretchLastSection(False)
     table.resizeColumnsToContents()
     for place in range(len(headings)):
         header.resizeSection(place, header.sectionSize(place) + PADDING)
+    width = sum(map(header.sectionSize, range(len(headings))))
     header.setStretchLastSection(True)
-    scrolls = header.length() > WIDEST
+    scrolls = width > WIDEST
     height = header.sizeHint().height() + table.verticalHeader().length()
     height += scrolls * table.horizontalScrollBar().sizeHint().height()
-    table.setMinimumSize(min(header.length(), WIDEST) + 2, height + 4)
+    table.setMinimumSize(min(width, WIDEST) + 2, height + 4)
     table.setMaximumHeight(height + 4)
     return table

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QApplication, QTableView
 
 from rakelight.core.defects.defect import Defect
+from rakelight.core.report import wording
 from rakelight.gui import text, theme
 from rakelight.gui.document import Document
+from rakelight.gui.widgets.parts import list_rows
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 TOP = QModelIndex()
+PADDING = 20
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,7 @@ class DefectModel(QAbstractTableModel):
             return text.position(value, findings.result.facts.spacing)
         if name == "kind" and defect.number in findings.corrected:
             return f"{value} ✎"
-        return str(value) if name in ("number", *WORDS) else text.number(value)
+        return str(value) if name in ("number", *WORDS) else wording.figure(value)
 
 
 def _side(column: Column) -> Qt.AlignmentFlag:
@@ -122,22 +125,13 @@ class DefectTable(QTableView):
     """The user selected this defect's row."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False, wordWrap=False)
+        super().__init__()
         self.setObjectName("defects")
         self.setAccessibleName("Defects")
         self._document, self._following = document, False
         self.rows = DefectModel(self)
         self.setModel(self.rows)
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        header = self.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header.setResizeContentsPrecision(10)
-        header.setStretchLastSection(True)
-        header.setHighlightSections(False)
+        list_rows(self)
         self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.selectionModel().selectionChanged.connect(self._on_selection)
@@ -151,9 +145,20 @@ class DefectTable(QTableView):
         self.rows.outdated = analysis.findings is None
         if analysis.findings is not self.rows.findings and (analysis.findings or analysis.result is None):
             self.rows.show(analysis.findings)
-            self.resizeColumnsToContents()
+            self._fit_columns()
         self.setColumnHidden(2, not self._document.state.tolerances.are_set)
         self.viewport().update()
+
+    def _fit_columns(self) -> None:
+        """Qt's own fit would leave room for a sort arrow in every column, and push the last out of sight."""
+        rows, width = self.rows, self.fontMetrics().horizontalAdvance
+        for place in range(len(COLUMNS)):
+            words = str(rows.headerData(place, Qt.Orientation.Horizontal)).splitlines()
+            words += [
+                str(rows.data(rows.index(row, place)))
+                for row in range(0, len(rows.defects), 1 + len(rows.defects) // 20)
+            ]
+            self.setColumnWidth(place, max(map(width, words)) + PADDING)
 
     def _follow_selection(self) -> None:
         self._following = True

@@ -2,14 +2,14 @@
 
 from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from rakelight.gui.document import Document
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.viewer import Viewer
-from rakelight.gui.widgets.parts import choose, chooser, column, label, row
+from rakelight.gui.widgets.parts import choose, chooser, column, label, row, slider
 
 
 class Display(QWidget):
@@ -20,10 +20,7 @@ class Display(QWidget):
         self.raking = QCheckBox("Raking light")
         self.raking.setToolTip("A low light that shows the faintest relief (L)")
         self.raking.clicked.connect(lambda on: viewer.set_look(raking=on))
-        self._azimuth = QSlider(Qt.Orientation.Horizontal, maximum=360, singleStep=15, pageStep=45)
-        self._azimuth.setAccessibleName("Direction of the light")
-        self._azimuth.setToolTip("Move the light round the part")
-        self._azimuth.valueChanged.connect(lambda degrees: viewer.set_look(azimuth=degrees))
+        self._azimuth = slider("Direction of the light", 0, 360, 15, lambda to: viewer.set_look(azimuth=to))
         self.setLayout(column(row(label("View", "heading"), self.view), row(self.raking, self._azimuth)))
         for changed in (document.changed, viewer.look_changed):
             changed.connect(self._refresh)

@@ -1,4 +1,8 @@
-"""The section through the selected defect, and the histogram of deviations."""
+"""The section through the selected defect, and the histogram of deviations.
+
+Curves are made once and given new data. A discarded one would be left to Python's garbage collector,
+which may run on the worker, where destroying a Qt object can crash the program.
+"""
 
 import numpy as np
 import pyqtgraph as pg
@@ -6,7 +10,6 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from rakelight.core.result import Result
 from rakelight.gui import text, theme
 from rakelight.gui.document import Document
 from rakelight.gui.viewer.views import DEFECT
@@ -15,24 +18,27 @@ from rakelight.gui.widgets.parts import label
 BINS = 120
 MOST_COUNTED = 200_000
 """A larger scan is sampled, so that the histogram can follow a slider."""
+GREY, BLUE = (136, 146, 160), (61, 139, 234)
+"""Both show on a light and on a dark ground."""
+DASHED = Qt.PenStyle.DashLine
 
 
 class _Plot(QWidget):
     """Draws only while it is on show, and only when its subject is another."""
 
-    def __init__(self, document: Document, when_empty: str) -> None:
+    def __init__(self, document: Document, when_empty: str, legend_at: tuple[int, int]) -> None:
         super().__init__()
         self._document = document
         self._drawn: tuple[object, ...] = ()
         self.plot = pg.PlotWidget(background=None, enableMenu=False)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
-        self.plot.setAntialiasing(True)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(4, 8, 12, 4)
-        self._legend = self.plot.addLegend(offset=(-1, 1), verSpacing=-6)
+        self._legend = self.plot.addLegend(offset=legend_at, verSpacing=-6)
         hint = label(when_empty, "note", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        hint.setMargin(24)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(hint)
         self._pages.addWidget(self.plot)
@@ -40,19 +46,12 @@ class _Plot(QWidget):
         document.selection_changed.connect(self._refresh)
 
     def subject(self) -> object:
+        """What there is to draw, or None."""
         raise NotImplementedError
 
-    def draw(self, unit: str, look: theme.Theme) -> None:
+    def draw(self, unit: str) -> tuple[str, str] | None:
+        """Returns the titles of the bottom and left axes, or None if there is nothing to draw."""
         raise NotImplementedError
-
-    def name_axes(self, bottom: str, left: str, look: theme.Theme) -> None:
-        for side, title in (("bottom", bottom), ("left", left)):
-            axis = self.plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(maxTickLevel=1)
-            axis.setPen(look.line)
-            axis.setTextPen(look.muted)
-            axis.setLabel(title, color=look.muted)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -65,67 +64,68 @@ class _Plot(QWidget):
         if not (self.isVisible() and self._document.is_open):
             self._drawn = ()  # which would keep a closed scan in memory
             return
-        subject, unit, look = self.subject(), self._document.scan.unit or text.UNKNOWN_UNIT, theme.current()
-        if self._drawn != (subject, unit, look):
-            self._drawn = subject, unit, look
-            self._pages.setCurrentIndex(subject is not None)
-            self.plot.clear()
-            self._legend.setLabelTextColor(look.muted)
-            self.draw(unit, look)
+        unit, look = self._document.scan.unit or text.UNKNOWN_UNIT, theme.current()
+        if self._drawn == (drawn := (self.subject(), unit, look)):
+            return
+        self._drawn, titles = drawn, self.draw(unit)
+        self._pages.setCurrentIndex(titles is not None)
+        for _, name in self._legend.items:
+            name.setText(name.text, color=look.muted)
+        for side, title in zip(("bottom", "left"), titles or (), strict=False):
+            axis = self.plot.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1)
+            axis.setPen(look.line)
+            axis.setTextPen(look.muted)
+            axis.setLabel(title, color=look.muted)
 
 
 class SectionPlot(_Plot):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Select a defect to see the section through its deepest point.")
-        self._legend.setOffset((-1, -1))
+        super().__init__(document, "Select a defect to see the section through its deepest point.", (-1, -1))
+        self.scan = self.plot.plot(name="Scan", pen=pg.mkPen(DEFECT, width=2), antialias=True)
+        self.reference = self.plot.plot(
+            name="Reference", pen=pg.mkPen(GREY, width=1.5, style=DASHED), antialias=True
+        )
+        self.plot.addItem(pg.FillBetweenItem(self.scan, self.reference, brush=QColor(*DEFECT, 50)))
 
     def subject(self) -> object:
         return self._document.selected
 
-    def draw(self, unit: str, look: theme.Theme) -> None:
-        if defect := self._document.selected:
-            cut = defect.section
-            dashed = pg.mkPen(look.muted, width=1.5, style=Qt.PenStyle.DashLine)
-            solid = pg.mkPen(DEFECT, width=2)
-            scan = self.plot.plot(
-                cut.distance, cut.scan, pen=solid, name="Scan", connect="finite", antialias=True
-            )
-            reference = self.plot.plot(
-                cut.distance, cut.reference, pen=dashed, name="Reference", connect="finite", antialias=True
-            )
-            self.plot.addItem(pg.FillBetweenItem(scan, reference, brush=QColor(*DEFECT, 50)))
-            self.name_axes(f"Across {defect.kind} {defect.number}, {unit}", f"Height, {unit}", look)
+    def draw(self, unit: str) -> tuple[str, str] | None:
+        if (defect := self._document.selected) is None:
+            return None
+        cut = defect.section
+        known = np.isfinite(cut.scan) & np.isfinite(cut.reference)
+        self.scan.setData(cut.distance[known], cut.scan[known])
+        self.reference.setData(cut.distance[known], cut.reference[known])
+        return f"Across {defect.kind} {defect.number}, {unit}", f"Height, {unit}"
 
 
 class Histogram(_Plot):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "There is no result yet.")
+        super().__init__(document, "There is no result yet.", (-1, 1))
+        self.sound, self.flagged = (
+            self.plot.plot(name=name, pen=colour, brush=QColor(*colour, 150), fillLevel=0)
+            for name, colour in (("Sound", GREY), ("Defect", DEFECT))
+        )
+        self.threshold = self.plot.plot(name="Threshold", pen=pg.mkPen(BLUE, width=1.5, style=DASHED))
 
-    def subject(self) -> Result | None:
+    def subject(self) -> object:
         return self._document.analysis.result
 
-    def draw(self, unit: str, look: theme.Theme) -> None:
-        if (result := self.subject()) is None:
-            return
+    def draw(self, unit: str) -> tuple[str, str] | None:
+        if (result := self._document.analysis.result) is None:
+            return None
         step = 1 + len(result.labels) // MOST_COUNTED
         assessed, threshold = result.assessed[::step], result.facts.detectable_depth
         deviation, flagged = result.deviation[::step][assessed], result.labels[::step][assessed]
-        reach = 1.05 * max(float(np.abs(deviation).max(initial=0)), threshold) or 1.0
-        top = 1.0
-        for name, values, colour in (
-            ("Sound", deviation[~flagged], QColor(look.muted)),
-            ("Defect", deviation[flagged], QColor(*DEFECT)),
-        ):
+        reach, top = 1.05 * max(float(np.abs(deviation).max(initial=0)), threshold) or 1.0, 1.0
+        for curve, values in ((self.sound, deviation[~flagged]), (self.flagged, deviation[flagged])):
             counts, edges = np.histogram(values, BINS, (-reach, reach))
-            heights = np.log10(1 + step * counts)
-            top = max(top, heights.max())
-            colour.setAlpha(190)
-            self.plot.plot(
-                edges, heights, stepMode="center", fillLevel=0, brush=colour, pen=colour, name=name
-            )
-        pen = pg.mkPen(look.accent, width=1.5, style=Qt.PenStyle.DashLine)
-        lines = np.repeat([-threshold, threshold], 2), [0, top, 0, top]
-        self.plot.plot(*lines, connect="pairs", pen=pen, name=f"±{text.number(threshold, 2)}")
+            curve.setData(edges, np.log10(1 + step * counts), stepMode="center")
+            top = max(top, curve.yData.max())
+        self.threshold.setData(np.repeat([-threshold, threshold], 2), [0, top, 0, top], connect="pairs")
         ticks = [(np.log10(1 + 10**power), f"{10**power:,}") for power in range(1, int(top) + 1)]
         self.plot.getAxis("left").setTicks([ticks])
-        self.name_axes(f"Deviation, {unit}", "Points", look)
+        return f"Deviation, {unit}", "Points"

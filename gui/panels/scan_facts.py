@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from rakelight.core.report import wording
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.gui import text
 from rakelight.gui.document import Document
@@ -37,7 +38,7 @@ class ScanFacts(QWidget):
             choose(self.unit, scan.unit)
         else:
             self.unit.setCurrentIndex(-1)
-        facts = text.count(len(scan), "point")
+        facts = wording.counted(len(scan), "point")
         if result:
             facts += f", {text.length(result.facts.spacing, scan.unit)} apart"
         self.facts.setText(facts)

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QWidget
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.gui import text
+from rakelight.core.report import wording
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
@@ -33,16 +33,19 @@ class TolerancePanel(QWidget):
             ):
                 form.addWidget(widget, line, place)
         form.setColumnStretch(0, 1)
+        form.setVerticalSpacing(4)
         self.fault = label(role="notice", wrap=True)
         self.verdict = label()
-        self.reason = label(wrap=True)
+        self.reason = label(role="note", wrap=True)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.reason.setMinimumHeight(2 * self.fontMetrics().height())
         self.notes = QPlainTextEdit(placeholderText="Notes for the report", tabChangesFocus=True)
         self.notes.setAccessibleName("Notes for the report")
         self.notes.setMinimumHeight(3 * self.fontMetrics().height())
         self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.notes.textChanged.connect(lambda: document.update(notes=self.notes.toPlainText()))
         verdict = row(label("The part", "heading"), STRETCH, self.verdict)
-        layout = column(form, self.fault, verdict, self.reason, self.notes, gap=8)
+        layout = column(verdict, self.reason, form, self.fault, self.notes, gap=8)
         layout.setStretchFactor(self.notes, 1)
         self.setLayout(layout)
         self.fault.hide()
@@ -74,7 +77,7 @@ class TolerancePanel(QWidget):
         set_role(self.verdict, findings.verdict.outcome if findings else "waiting")
         if findings:
             small = (
-                f" Too small to report: {text.count(findings.too_small, 'mark')}."
+                f" Too small to report: {wording.counted(findings.too_small, 'mark')}."
                 if findings.too_small
                 else ""
             )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +17,8 @@ AXIS_COLOURS = ("#e5604d", "#3aab7b", "#4d94e8")
 LONGEST_SCALE_BAR = 160
 RAMP_WIDTH, RAMP_HEIGHT = 12, 150
 BADGE_RADIUS = 10
+SLANTS = [QPointF(x, y) * 0.5**0.5 for x, y in ((1, -1), (-1, -1), (1, 1), (-1, 1))]
+"""The directions from a defect to its number, best first."""
 CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
@@ -50,8 +52,7 @@ class Overlay(QWidget):
             if self.camera is None:
                 painter.drawText(self.rect(), CENTRED, "Open a scan, or drop one here")
                 return
-            for marker in self.markers:
-                self._draw_marker(painter, marker)
+            self._draw_markers(painter)
             self._draw_stroke(painter)
             self._draw_legend(painter)
             self._draw_axes(painter, self.camera)
@@ -74,15 +75,25 @@ class Overlay(QWidget):
         painter.drawRoundedRect(box, 6, 6)
         painter.setPen(self.palette().windowText().color())
 
-    def _draw_marker(self, painter: QPainter, marker: Marker) -> None:
+    def _draw_markers(self, painter: QPainter) -> None:
+        """A number that finds no room of its own is left out, rather than hide a deeper defect's."""
+        taken: list[QPointF] = []
+        for marker in sorted(self.markers, key=lambda marker: not marker.selected):
+            for slant in SLANTS:
+                badge = marker.centre + slant * (marker.radius + 2 * BADGE_RADIUS)
+                if all(QLineF(badge, other).length() > 2 * BADGE_RADIUS + 1 for other in taken):
+                    taken.append(badge)
+                    self._draw_marker(painter, marker, slant, badge)
+                    break
+
+    def _draw_marker(self, painter: QPainter, marker: Marker, slant: QPointF, badge: QPointF) -> None:
         colour = self.palette().highlight().color() if marker.selected else QColor(28, 32, 38)
-        slant = QPointF(np.sqrt(0.5), -np.sqrt(0.5))
-        badge = marker.centre + slant * (marker.radius + 2 * BADGE_RADIUS)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(QPen(colour, 2 if marker.selected else 1))
-        painter.drawLine(marker.centre + slant * (marker.radius if marker.selected else 3), badge)
-        if marker.selected:
-            painter.drawEllipse(marker.centre, marker.radius, marker.radius)
+        for pen in (QPen(QColor(255, 255, 255, 110), 3), QPen(colour, 2 if marker.selected else 1)):
+            painter.setPen(pen)
+            painter.drawLine(marker.centre + slant * (marker.radius if marker.selected else 3), badge)
+            if marker.selected:
+                painter.drawEllipse(marker.centre, marker.radius, marker.radius)
         painter.setPen(QPen(QColor("white"), 1))
         painter.setBrush(colour)
         painter.drawEllipse(badge, BADGE_RADIUS, BADGE_RADIUS)

@@ -59,7 +59,7 @@ def visible_inside(surface: Surface, camera: Camera, area: QPainterPath) -> Ints
     off_plane = np.einsum("ij,ij->i", points - points[front], surface.normals_at(rows[front]))
     same_face = np.abs(off_plane) <= THICKNESS_IN_DOTS * max(surface.dot, 1 / camera.scale)
     seen = rows[same_face & (screen[2, front] - screen[2] <= STEEPEST * cell)]
-    return seen[points_inside(surface, camera, area)[seen]]
+    return np.asarray(seen[points_inside(surface, camera, area)[seen]])
 
 
 def unhidden(surface: Surface, camera: Camera, positions: Floats) -> Bools:
@@ -83,4 +83,4 @@ def _nearest_in_cell(screen: Floats, cell: float) -> Ints:
     nearest = np.zeros(len(top), np.int64)
     winners = np.flatnonzero(screen[2] == top[keys])
     nearest[keys[winners]] = winners
-    return nearest[keys]
+    return np.asarray(nearest[keys])

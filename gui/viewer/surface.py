@@ -22,7 +22,7 @@ CHUNK = 500_000
 """Points projected at a time, so that ten million need no second copy."""
 PROBES, PROBE_NEIGHBOURS = 2000, 32
 """That many neighbours reach the next line of a line scan."""
-DOT_PER_GAP = 2.2
+DOT_PER_GAP = 2.6
 """A square must reach the middle of a gap from either side, with a little to spare."""
 EVEN_DOT = 1.7
 """The width, in cells, of squares that close a surface thinned to one point a cell."""

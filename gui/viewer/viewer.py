@@ -40,7 +40,8 @@ class Viewer(QObject):
         self.look = Look()
         self.camera = Camera(np.zeros(3), np.eye(3), 1.0, (self.widget.width(), self.widget.height()))
         self.pivot: Floats = np.zeros(3)
-        self._drawn: Patch | None = None
+        self.drawn: Patch | None = None
+        """The points that are on screen."""
         self._defects: tuple[Defect, ...] = ()
         self._selected: Defect | None = None
         self._held = False
@@ -111,14 +112,14 @@ class Viewer(QObject):
 
     def point_at(self, position: QPointF) -> int | None:
         """The row of the point that is seen at a place in the widget."""
-        if self.scene is None or self._drawn is None:
+        if self.scene is None or self.drawn is None:
             return None
-        return picking.point_at(self.scene.surface, self._drawn, self.camera, position)
+        return picking.point_at(self.scene.surface, self.drawn, self.camera, position)
 
     def hold(self, held: bool) -> None:
         """While the user drags something, a slow full picture would only get in the way."""
         self._held = held
-        if not held and self.scene and self._drawn is self.scene.surface.quick:
+        if not held and self.scene and self.drawn is self.scene.surface.quick:
             self._rest.start()
 
     def close(self) -> None:
@@ -139,14 +140,14 @@ class Viewer(QObject):
 
     def _aim(self, camera: Camera) -> None:
         self.camera = replace(camera, size=(max(1, self.widget.width()), max(1, self.widget.height())))
-        self._drawn = None
+        self.drawn = None
         self._redraw()
 
     def _redraw(self) -> None:
         if self.scene is None:
             return
         self._baker.cancel()
-        surface, patch = self.scene.surface, self._drawn
+        surface, patch = self.scene.surface, self.drawn
         # Zoomed in, the points in view may be few enough to draw them all at once.
         if patch is None or len(patch.rows) > QUICK_POINTS:
             patch = surface.quick
@@ -165,7 +166,7 @@ class Viewer(QObject):
 
     def _draw(self, frame: Frame) -> None:
         if self.scene:
-            self._drawn = frame.patch
+            self.drawn = frame.patch
             self.canvas.draw(frame, self.scene.surface, self.camera, self.look.dot_scale)
 
     def _annotate(self) -> None:

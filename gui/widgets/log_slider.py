@@ -19,7 +19,10 @@ class Track(QSlider):
     """A slider that can carry one tick."""
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=KEY_STEP, pageStep=PAGE_STEP)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(STEPS)
+        self.setSingleStep(KEY_STEP)
+        self.setPageStep(PAGE_STEP)
         self.tick: int | None = None
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -41,7 +44,7 @@ class _NumberBox(QDoubleSpinBox):
         return super().valueFromText(self._plain(text))
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        state, *_ = super().validate(self._plain(text), position)  # type: ignore[misc]
+        state, *_ = super().validate(self._plain(text), position)
         return state, text, position
 
     def _plain(self, text: str) -> str:

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QSlider,
+    QTableView,
     QVBoxLayout,
     QWidget,
 )
@@ -64,6 +66,31 @@ def chooser(
 
 def choose(widget: QComboBox, value: object) -> None:
     widget.setCurrentIndex(max(0, widget.findData(value)))
+
+
+def slider(title: str, low: int, high: int, step: int, moved: Callable[[int], object]) -> QSlider:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setAccessibleName(title)
+    widget.setToolTip(title)
+    widget.setRange(low, high)
+    widget.setSingleStep(step)
+    widget.setPageStep(3 * step)
+    widget.valueChanged.connect(moved)
+    return widget
+
+
+def list_rows(table: QTableView) -> None:
+    """Make a table a plain list, of which one row can be selected."""
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+    table.setSelectionMode(table.SelectionMode.SingleSelection)
+    table.setHorizontalScrollMode(table.ScrollMode.ScrollPerPixel)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 9)
+    table.horizontalHeader().setHighlightSections(False)
+    table.horizontalHeader().setStretchLastSection(True)
 
 
 def row(*items: Item, gap: int = GAP) -> QBoxLayout:
