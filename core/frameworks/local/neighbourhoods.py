@@ -1,0 +1,100 @@
+"""Evenly spaced nodes, each paired with those within a radius of it along the surface."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rakelight.core.arrays import Floats, Ints
+from rakelight.core.geometry.links import Links, gap_squared
+from rakelight.core.geometry.normals import sums
+from rakelight.core.geometry.surface import Surface
+from rakelight.core.geometry.thinning import Level
+from rakelight.core.kernels import in_chunks, kernel
+
+
+class Nodes(NamedTuple):
+    """The means of a level's cells: at a finer spacing, noise would swamp the angles between normals."""
+
+    points: Floats
+    normals: Floats
+    area: Floats
+    counts: Floats
+    """Of the scan's points."""
+    thickness: Floats
+    links: Links
+
+    def moved(self, heights: Floats, tilts: Floats) -> "Nodes":
+        """Raised along their normals, to which `tilts` are then added."""
+        return self._replace(
+            points=self.points + heights[:, None] * self.normals, normals=_unit(self.normals + tilts)
+        )
+
+
+class Pairs(NamedTuple):
+    """Node i is paired with `to[start[i]:start[i + 1]]`, and not with itself."""
+
+    start: Ints
+    to: Ints
+    reach: Floats
+    """Per pair: (distance / radius)², below 1."""
+
+    def matrix(self, weights: Floats) -> csr_array:
+        """Row i holds the weights of the pairs of node i."""
+        return csr_array((weights, self.to, self.start), (len(self.start) - 1,) * 2)
+
+    def shares(self, weights: Floats) -> Floats:
+        """Weights scaled to a sum of 1 for each node."""
+        return weights / np.repeat(self.matrix(weights).sum(axis=1) + 1e-30, np.diff(self.start))
+
+    def mean(self, weights: Floats, values: Floats) -> Floats:
+        """Per node, the weighted mean of its neighbours' `values`."""
+        means: Floats = self.matrix(self.shares(weights)) @ values
+        return means
+
+
+def nodes_of(surface: Surface, level: Level) -> Nodes:
+    """Sites count by their points, so that a stray point hardly moves its cell."""
+    counts = np.bincount(level.cell, surface.counts)
+    shares = surface.counts / counts[level.cell]
+    return Nodes(
+        sums(surface.sites * shares[:, None], level.cell),
+        _unit(sums(surface.normals * shares[:, None], level.cell)),
+        np.bincount(level.cell, np.minimum(surface.area, 4 * surface.site_spacing**2)),
+        counts,
+        np.bincount(level.cell, surface.thickness * shares),
+        level.links,
+    )
+
+
+def pairs_within(nodes: Nodes, radius: float) -> Pairs:
+    """Found by walking links, so the far face of a wall is no neighbour."""
+    pieces = in_chunks(_walk, len(nodes.points), nodes.points, nodes.links, radius)
+    counts, to, reach = map(np.concatenate, zip(*pieces, strict=True))
+    return Pairs(np.r_[0, np.cumsum(counts)].astype(np.int32), to, reach)
+
+
+def _unit(vectors: Floats) -> Floats:
+    units: Floats = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-30)
+    return units
+
+
+@kernel
+def _walk(first: int, last: int, points: Floats, links: Links, radius: float) -> tuple[Ints, Ints, Floats]:
+    seen, counts = np.full(len(points), -1, np.int32), np.empty(last - first, np.int32)
+    to, reach, tail = np.empty(len(points), np.int32), np.empty(len(points), np.float32), 0
+    for i in range(first, last):
+        if tail + len(points) > len(to):
+            to, reach = np.concatenate((to, to)), np.concatenate((reach, reach))
+        seen[i], begin, head = i, tail, tail - 1
+        while head < tail:
+            node = i if head < begin else to[head]
+            for e in range(links.start[node], links.start[node + 1]):
+                other = links.to[e]
+                if seen[other] != i:
+                    seen[other], to[tail] = i, other
+                    reach[tail] = gap_squared(points, i, points, other) / radius**2
+                    tail += reach[tail] < 1
+            head += 1
+        counts[i - first] = tail - begin
+    return counts, to[:tail], reach[:tail]
