@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import DOUBT, offset, quantile
+from rakelight.core.geometry.fit import DOUBT, SCATTER, offset, quantile
 from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.regions import Region, regions_of
 from rakelight.core.geometry.ring import Ground
@@ -78,8 +78,11 @@ def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> 
     by_chance, by_form = chance(region, usual), misfit(region, wavy)
     shared = max(by_chance**2 - (UNFITTED * noise) ** 2 / pool, region.patch[DOUBT] ** 2)
     pooled = np.sqrt(shared + 2 * noise**2 / surface.counts[region.core].sum() + by_form**2)
-    significance = min(region.depth / np.hypot(by_chance, by_form), support(region))
-    return Candidate(region, significance, min(region.depth / pooled, 3 * significance), noise, wavy)
+    sharp = region.shared_depth / np.sqrt((region.patch[SCATTER] / 1.6) ** 2 + 2 * (shared + by_form**2))
+    significance = min(max(region.depth / np.hypot(by_chance, by_form), sharp), support(region))
+    return Candidate(
+        region, significance, max(significance, min(region.depth / pooled, 3 * significance)), noise, wavy
+    )
 
 
 @kernel

@@ -10,6 +10,7 @@ from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.links import gap_squared
 from rakelight.core.geometry.peaks import WIDEST, peaks_of
 from rakelight.core.geometry.ring import (
+    DIRECTIONS,
     ENCLOSED,
     FACING,
     FEWEST,
@@ -64,8 +65,8 @@ class Region(NamedTuple):
     """The share of the outline at which the region stops only for want of ring."""
     walls: float
     """The share of the region that stands upright."""
-    facing: float
-    """The share of the surroundings that is on the region's face, and not round an edge."""
+    ringed: float
+    """The share of a whole ring that is there: not round an edge, nor beyond the scan's border."""
     sound: float
     """The share of the ring that the span explains."""
 
@@ -134,33 +135,16 @@ def _regions(first: int, last: int, ground: Ground, seeds: Seeds) -> list[Region
                 break
             if abs(new_size - size) <= 0.15 * size + 4 or turn == ROUNDS - 1:
                 region = grown[:new_size]
-                depth, foot = _profile(ground, window, region, side * depth)
-                sites = _with_margin(window, region, margin_end, taken)
-                shared, walls = (
-                    _shared_depth(ground, window, region, ring, side),
-                    _turned(ground, region, normal, UPRIGHT),
-                )
-                facing, sound = (
+                ringed = min(
                     _facing(ground, window.walk[margin_end:end], normal),
-                    weights.sum() / len(ring),
+                    enclosure(flat, patch, ground.sites, peak) / DIRECTIONS,
                 )
-                found.append(
-                    Region(
-                        patch,
-                        sites,
-                        new_size,
-                        ring,
-                        side,
-                        depth,
-                        foot,
-                        shared,
-                        scatter,
-                        leak,
-                        walls,
-                        facing,
-                        sound,
-                    )
-                )
+                depth, foot = _profile(ground, window, region, side * depth)
+                shared = _shared_depth(ground, window, region, ring, side)
+                walls, sound = _turned(ground, region, normal, UPRIGHT), weights.sum() / len(ring)
+                sites = _with_margin(window, region, margin_end, taken)
+                measures = depth, foot, shared, scatter, leak, walls, ringed, sound
+                found.append(Region(patch, sites, new_size, ring, side, *measures))
                 break
             clear(window, end)
             size = new_size

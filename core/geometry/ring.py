@@ -12,7 +12,7 @@ from rakelight.core.kernels import kernel
 MARGIN = 0.6  # area left out around a region, over the region's: a dent fades out beyond its outline
 RING = 1.6  # area of the ring over the region's
 FEWEST, MOST = 60, 640  # sites that a ring is fitted to
-ENCLOSED = 10  # of 16 directions in which a site must have ring, so that the span does not extrapolate
+DIRECTIONS, ENCLOSED = 16, 10  # a site needs ring in 10 of 16 directions, or the span extrapolates
 FACING = 0.55  # cosine between a ring site's normal and the region's, below which it is on another face
 
 
@@ -195,6 +195,6 @@ def enclosure(flat: Floats, patch: Floats, sites: Floats, site: int) -> int:
         sector = np.uint32((a > 0) + 2 * (b > 0) + 4 * (abs(a) > abs(b)) + 8 * oblique)
         seen = np.uint32(seen | np.uint32(1) << sector)
     count = 0
-    for bit in range(16):
+    for bit in range(DIRECTIONS):
         count += seen >> bit & 1
     return count

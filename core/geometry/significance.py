@@ -40,8 +40,8 @@ def misfit(region: Region, waviness: float) -> float:
     If it needs those terms, what it leaves of the ring is more form, which grows towards the middle.
     """
     bend, warp, quartic = region.patch[[BEND, WARP, QUARTIC_PART]]
-    missing, unsound = 1 - region.facing * (1 - region.leak), max(WHOLE - region.sound, 0)
-    unpinned = 4 * missing * warp, (0.15 * missing + unsound) * bend
+    missing, unsound = 1 - region.ringed * (1 - region.leak), max(WHOLE - region.sound, 0)
+    unpinned = missing * math.hypot(4 * warp, 1.5 * region.patch[SCATTER]), (0.15 * missing + unsound) * bend
     return math.hypot(0.2 * quartic, *unpinned, 2.7 * waviness * warp / (warp + region.scatter))
 
 

@@ -19,6 +19,7 @@ from rakelight.core.frameworks.latent.network import (
     log_unary,
 )
 from rakelight.core.frameworks.latent.tensors import log_changes
+from rakelight.core.geometry.candidates import Candidate
 from rakelight.core.geometry.ladder import automatic_k
 from rakelight.core.geometry.reference import STRAY, Reference
 from rakelight.core.geometry.relief import depths_in
@@ -31,7 +32,6 @@ COUPLING = 0.3  # β at smoothness 1
 ROUNDS = 8  # of EM
 FAINT = 3.0  # significance from which a candidate gets parameters of its own
 PER_NODE = 1 / 40  # of λ: the prior penalty on each anomalous node, beside that on its defect
-SKIRT = 2.2  # a candidate's skirt is this many deviations of the reference class
 OWN_SAY, NEIGHBOURS_SAY = 6.0, 2.0  # limits of what each adds to a point's log odds: walls stay sharp
 
 
@@ -96,19 +96,21 @@ class Latent(Framework):
         noise = np.where(
             group, np.array([0.0] + [each.noise for each in candidates])[group], reference.scatter
         )
-        waves = np.array([0.0] + [np.hypot(each.waviness, each.skirt / SKIRT) for each in candidates])[group]
+        waves = np.array([0.0] + [each.waviness for each in candidates])[group]
+        sag = np.array([0.0] + [_sag(each) for each in candidates])[group]
         scatter = np.sqrt(noise**2 / surface.counts + waves**2)
-        depth = side * surface.per_site(spans.deviation) / scatter
+        depth = _beyond(sag, side * surface.per_site(spans.deviation)) / scatter
         change = self.stages.cache.get("tensors", None, lambda: log_changes(surface.links, surface.normals))
         graph = Graph(
             surface.links, group, depth, change, max(np.abs(depth).max(), 10 * STRAY), COUPLING * smoothness
         )
-        significance, q = np.zeros(len(group)), np.zeros((len(group), 3))
-        for number in chosen:
-            each = candidates[number]
-            q[each.region.core, ANOMALY] = 1.0
-            significance[each.region.sites] = np.maximum(
-                significance[each.region.sites], each.pooled_significance
+        significance = np.array([0.0] + [each.pooled_significance for each in candidates])[group]
+        q = np.zeros((len(group), 3))
+        for each in (candidates[number] for number in chosen):
+            core = each.region.core[side[each.region.core] == each.region.side]
+            q[core, ANOMALY], significance[core] = (
+                1.0,
+                np.maximum(significance[core], each.pooled_significance),
             )
         q[:, OUTLIER] = (np.abs(depth) > STRAY) * (1 - q[:, ANOMALY])
         q[:, REFERENCE] = 1 - q.sum(axis=1)
@@ -134,9 +136,18 @@ class Latent(Framework):
             extra = candidate.noise**2 * (1 - (surface.spacing / surface.site_spacing) ** 2)
             mean, variance = unit * theta.mean[number + 1], unit**2 * theta.variance[number + 1] + extra
             # The broad class would also claim depths on the far side of the reference.
-            depths = np.clip(depths, min(mean), None)
+            depths = np.clip(_beyond(_sag(candidate), depths), min(mean), None)
             sound, anomalous = (log_density(depths, mean[c], variance[c]) for c in (REFERENCE, ANOMALY))
             ratio = np.where(depths > max(mean), np.abs(anomalous - sound), anomalous - sound)
             evidence[points] = np.clip(ratio, -OWN_SAY, OWN_SAY)
             assessed[points] |= candidate.pooled_significance > CLEAR
         return evidence, assessed
+
+
+def _sag(candidate: Candidate) -> float:
+    """The part of a candidate's skirt that the spread of the reference class does not cover."""
+    return max(candidate.skirt - 1.5 * float(np.hypot(candidate.noise, candidate.waviness)), 0.0)
+
+
+def _beyond(sag: Floats | float, depths: Floats) -> Floats:
+    return depths - np.clip(depths, 0, sag)
