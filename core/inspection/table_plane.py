@@ -1,7 +1,7 @@
 """Finding the table that a part was scanned on."""
 
 import numpy as np
-from scipy.spatial import Delaunay, QhullError
+from scipy.spatial import ConvexHull, QhullError
 
 from rakelight.core.arrays import Bools, Floats
 from rakelight.core.errors import RakelightError
@@ -83,9 +83,10 @@ def _carries_a_part(local: Floats, band: float, size: float) -> bool:
     if np.median(part[:, 2]) < max(LEAST_HEIGHT * size, 2 * band):
         return False
     try:
-        beside = Delaunay(part[:, :2]).find_simplex(table[:, :2]) < 0
+        sides = ConvexHull(part[:, :2]).equations
     except QhullError:  # The part is a sheet on its edge, and covers nothing.
         return True
+    beside = (table[:, :2] @ sides[:, :2].T + sides[:, 2] > 0).any(axis=1)
     return bool(beside.mean() >= LEAST_AROUND)
 
 
