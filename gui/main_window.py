@@ -108,6 +108,7 @@ class MainWindow(QMainWindow):
         self.docks.table.chosen.connect(viewer.fly_to)
         self.docks.detection.held.connect(viewer.hold)
         self.pointer.clicked.connect(self._on_click)
+        self.pointer.click_settled.connect(self._on_click_settled)
         self.pointer.hovered.connect(self._on_hover)
 
     def _restore(self) -> None:
@@ -141,6 +142,9 @@ class MainWindow(QMainWindow):
 
     def _on_click(self, row: int | None) -> None:
         self.document.select(None if row is None else self.document.defect_among(np.array([row])))
+
+    def _on_click_settled(self) -> None:
+        """Opening the list moves the part, which must not happen between the halves of a double click."""
         if self.document.selected:
             self.docks.defects.show()
 

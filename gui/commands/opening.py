@@ -137,15 +137,20 @@ class Opening(Group):
             return source.reopen(progress=progress), saved.model_copy(update={"scan": source})
 
         def locate() -> None:
-            if found := files.to_open(self.window, "Locate the scan", READ_FORMATS):
+            if self._may_discard() and (found := files.to_open(self.window, "Locate the scan", READ_FORMATS)):
                 self._open_inspection(path, found)
 
+        def accept_change() -> None:
+            if self._may_discard():
+                self._open_inspection(path, moved, changed=True)
+
         def failed(error: Exception) -> None:
-            remedies = {
-                ScanMissing: ("Locate it…", locate),
-                ScanChanged: ("Open it without the edits", partial(self._open_inspection, path, moved, True)),
-            }
-            self.banner.report(error, remedies.get(type(error)))  # type: ignore[arg-type]
+            if isinstance(error, ScanMissing):
+                self.banner.report(error, ("Locate it…", locate))
+            elif isinstance(error, ScanChanged):
+                self.banner.report(error, ("Open it without the edits", accept_change))
+            else:
+                self.banner.report(error)
 
         # Saving must not replace the edits that a changed scan had to do without.
         self.document.open(load, partial(preferences.add_recent, path), failed, None if changed else path)

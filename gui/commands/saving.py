@@ -1,7 +1,7 @@
 """Keeping the inspection, and never losing it unasked."""
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMessageBox
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX
@@ -27,6 +27,7 @@ class Saving(Group):
 
     def may_discard(self) -> bool:
         """True once nothing is unsaved, or the user has said that it may go."""
+        _take_typed_text()
         if not self.document.modified:
             return True
         box = QMessageBox(self.window, text="Save this inspection first?")
@@ -39,6 +40,7 @@ class Saving(Group):
         return answer == Button.Discard or (answer == Button.Save and self._save())
 
     def _save(self, ask: bool = False) -> bool:
+        _take_typed_text()
         document, path = self.document, self.document.path
         if ask or path is None:
             name = path or files.beside(document.state.scan, INSPECTION_SUFFIX)
@@ -56,3 +58,10 @@ class Saving(Group):
         preferences.add_recent(path)
         self.say(f"Saved {printable(path)}")
         return True
+
+
+def _take_typed_text() -> None:
+    """A box hands over its number when it loses the focus, which a shortcut does not take from it."""
+    if box := QApplication.focusWidget():
+        box.clearFocus()
+        box.setFocus()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QDialog,
     QDialogButtonBox,
+    QHeaderView,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -16,8 +17,6 @@ from rakelight.core.errors import RakelightError
 from rakelight.gui.widgets.parts import Item, column, label, list_rows, say
 
 Button = QDialogButtonBox.StandardButton
-
-PADDING, WIDEST = 16, 900
 
 
 class Question(QDialog):
@@ -49,26 +48,15 @@ class Question(QDialog):
 
 
 def grid(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> QTableWidget:
-    """A table to read, sized to show all its rows and, within reason, its columns."""
+    """A table to read, which asks for room for all its cells."""
     table = QTableWidget(len(rows), len(headings))
     list_rows(table)
     table.setHorizontalHeaderLabels(list(headings))
     table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
     for row, cells in enumerate(rows):
         for place, words in enumerate(cells):
-            item = QTableWidgetItem(words)
-            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            table.setItem(row, place, item)
-    header = table.horizontalHeader()
-    header.setStretchLastSection(False)
-    table.resizeColumnsToContents()
-    for place in range(len(headings)):
-        header.resizeSection(place, header.sectionSize(place) + PADDING)
-    width = sum(map(header.sectionSize, range(len(headings))))
-    header.setStretchLastSection(True)
-    scrolls = width > WIDEST
-    height = header.sizeHint().height() + table.verticalHeader().length()
-    height += scrolls * table.horizontalScrollBar().sizeHint().height()
-    table.setMinimumSize(min(width, WIDEST) + 2, height + 4)
-    table.setMaximumHeight(height + 4)
+            table.setItem(row, place, QTableWidgetItem(words))
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    table.setSizeAdjustPolicy(table.SizeAdjustPolicy.AdjustToContents)
     return table

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 from rakelight.gui.commands.tuning import Tuning
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.fold import Fold
-from rakelight.gui.widgets.parts import button, choose, chooser, column, label, row
+from rakelight.gui.widgets.parts import button, choose, chooser, column, label, row, say
 
 DESCRIPTORS = {"fpfh": "FPFH", "pfh": "PFH", "tensor": "Tensor voting"}
 OUTLIER_MODELS = {
@@ -49,7 +49,7 @@ class Advanced(QWidget):
         settings, result = self._document.state.settings, self._document.analysis.result
         self.flip.setChecked(settings.flip)
         guessed = result is not None and not result.facts.outside_known
-        self._outside.setText("This scan does not show which side is outside." if guessed else "")
+        say(self._outside, "This scan does not show which side is outside." if guessed else "")
         self._local.setVisible(settings.framework == "local")
         choose(self.descriptor, settings.descriptor)
         choose(self.model, settings.outlier_model)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 TOP = QModelIndex()
-PADDING = 20
+PADDING = 16
+ARROWS = {Qt.SortOrder.AscendingOrder: " ▴", Qt.SortOrder.DescendingOrder: " ▾"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ class DefectModel(QAbstractTableModel):
         column = COLUMNS[section]
         if role == Role.DisplayRole:
             unit = (self.findings and self.findings.unit) or text.UNKNOWN_UNIT
-            return column.title + (f"\n{unit}{text.POWERS[column.power]}" if column.power else "")
+            arrow = ARROWS[self._order[1]] if section == self._order[0] else ""
+            return column.title + arrow + (f"\n{unit}{text.POWERS[column.power]}" if column.power else "")
         if role == Role.TextAlignmentRole:
             return _side(column) | Qt.AlignmentFlag.AlignTop
         return column.tip if role == Role.ToolTipRole else None
@@ -135,6 +137,7 @@ class DefectTable(QTableView):
         self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.selectionModel().selectionChanged.connect(self._on_selection)
+        self.rows.modelReset.connect(self._fit_columns)
         self.rows.modelReset.connect(self._follow_selection)
         document.changed.connect(self._refresh)
         document.selection_changed.connect(self._follow_selection)
@@ -145,19 +148,19 @@ class DefectTable(QTableView):
         self.rows.outdated = analysis.findings is None
         if analysis.findings is not self.rows.findings and (analysis.findings or analysis.result is None):
             self.rows.show(analysis.findings)
-            self._fit_columns()
-        self.setColumnHidden(2, not self._document.state.tolerances.are_set)
         self.viewport().update()
 
     def _fit_columns(self) -> None:
         """Qt's own fit would leave room for a sort arrow in every column, and push the last out of sight."""
         rows, width = self.rows, self.fontMetrics().horizontalAdvance
+        judged = rows.findings and rows.findings.tolerances.are_set
         for place in range(len(COLUMNS)):
             words = str(rows.headerData(place, Qt.Orientation.Horizontal)).splitlines()
             words += [
                 str(rows.data(rows.index(row, place)))
                 for row in range(0, len(rows.defects), 1 + len(rows.defects) // 20)
             ]
+            self.setColumnHidden(place, COLUMNS[place].name == "verdict" and not judged)
             self.setColumnWidth(place, max(map(width, words)) + PADDING)
 
     def _follow_selection(self) -> None:

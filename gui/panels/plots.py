@@ -26,7 +26,7 @@ DASHED = Qt.PenStyle.DashLine
 class _Plot(QWidget):
     """Draws only while it is on show, and only when its subject is another."""
 
-    def __init__(self, document: Document, when_empty: str, legend_at: tuple[int, int]) -> None:
+    def __init__(self, document: Document, when_empty: str) -> None:
         super().__init__()
         self._document = document
         self._drawn: tuple[object, ...] = ()
@@ -35,7 +35,7 @@ class _Plot(QWidget):
         self.plot.hideButtons()
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(4, 8, 12, 4)
-        self._legend = self.plot.addLegend(offset=legend_at, verSpacing=-6)
+        self._legend = self.plot.addLegend(offset=(-1, 1), verSpacing=-6)
         hint = label(when_empty, "note", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         hint.setMargin(24)
@@ -82,7 +82,7 @@ class _Plot(QWidget):
 
 class SectionPlot(_Plot):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Select a defect to see the section through its deepest point.", (-1, -1))
+        super().__init__(document, "Select a defect to see the section through its deepest point.")
         self.scan = self.plot.plot(name="Scan", pen=pg.mkPen(DEFECT, width=2), antialias=True)
         self.reference = self.plot.plot(
             name="Reference", pen=pg.mkPen(GREY, width=1.5, style=DASHED), antialias=True
@@ -95,6 +95,9 @@ class SectionPlot(_Plot):
     def draw(self, unit: str) -> tuple[str, str] | None:
         if (defect := self._document.selected) is None:
             return None
+        self._legend.setOffset(
+            (-1, 1 if defect.kind == "bump" else -1)
+        )  # the corner that the curves leave free
         cut = defect.section
         known = np.isfinite(cut.scan) & np.isfinite(cut.reference)
         self.scan.setData(cut.distance[known], cut.scan[known])
@@ -104,7 +107,7 @@ class SectionPlot(_Plot):
 
 class Histogram(_Plot):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "There is no result yet.", (-1, 1))
+        super().__init__(document, "There is no result yet.")
         self.sound, self.flagged = (
             self.plot.plot(name=name, pen=colour, brush=QColor(*colour, 150), fillLevel=0)
             for name, colour in (("Sound", GREY), ("Defect", DEFECT))

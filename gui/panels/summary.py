@@ -14,7 +14,7 @@ class Summary(QFrame):
         self._document = document
         self.setProperty("role", "card")
         self.headline = label("No result", "headline")
-        self.verdict = label()
+        self.verdict = label(role="waiting")
         self.coverage = label(" \n ")
         self.setLayout(column(row(self.headline, STRETCH, self.verdict), self.coverage, gap=3, margin=10))
         document.changed.connect(self._refresh)

@@ -10,7 +10,7 @@ from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.scene import Look, Scene
 from rakelight.gui.viewer.surface import Patch
 
-AMBIENT, FRONT_LIGHT, SIDE_LIGHT = 0.50, 0.30, 0.26
+AMBIENT, FRONT_LIGHT, SIDE_LIGHT = 0.42, 0.42, 0.36
 """Shares of full brightness. A face turned to the light reaches about 0.9, which leaves room for relief."""
 RELIEF_LIGHT = 0.34
 RELIEF_GAIN = {False: 3.0, True: 14.0}

@@ -25,6 +25,7 @@ ARROWS: dict[int, tuple[int, int]] = {
 }
 ZOOM_KEYS: dict[int, int] = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 HOVER_MS = 60
+PIVOT_RADIUS = 4
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
@@ -34,6 +35,8 @@ class Pointer(QObject):
     clicked = Signal(object)
     hovered = Signal(object)
     """Both carry the row of a point, or None."""
+    click_settled = Signal()
+    """The last click was not the start of a double click."""
     drawn = Signal(QPainterPath)
 
     def __init__(self, viewer: Viewer) -> None:
@@ -47,6 +50,9 @@ class Pointer(QObject):
         self._position = QPointF()
         self._hover = QTimer(self, singleShot=True, interval=HOVER_MS)
         self._hover.timeout.connect(self._report_hover)
+        self._settling = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
+        self._settling.timeout.connect(self.click_settled)
+        self._double = False
         viewer.widget.installEventFilter(self)
 
     def choose(self, shape: Shape | None) -> None:
@@ -82,9 +88,11 @@ class Pointer(QObject):
         self._trail = [event.position()]
         self._drawing = left and self._shape is not None and not event.modifiers() & SHIFT
         viewer.hold(True)
-        double = event.type() == QEvent.Type.MouseButtonDblClick and left and not self._drawing
-        if double and viewer.scene and (row := viewer.point_at(event.position())) is not None:
+        self._settling.stop()
+        self._double = event.type() == QEvent.Type.MouseButtonDblClick and left and not self._drawing
+        if self._double and viewer.scene and (row := viewer.point_at(event.position())) is not None:
             viewer.pivot = viewer.scene.surface.scan.points[row]
+            self._show_pivot()
 
     def _move(self, event: QMouseEvent) -> None:
         viewer, self._position = self._viewer, event.position()
@@ -101,6 +109,7 @@ class Pointer(QObject):
             self._show(self._area(self._trail))
         elif event.buttons() & Qt.MouseButton.LeftButton:
             viewer.move(viewer.camera.orbited(step.x(), step.y(), viewer.pivot))
+            self._show_pivot()
         else:
             viewer.move(viewer.camera.panned(step.x(), step.y()))
 
@@ -110,7 +119,8 @@ class Pointer(QObject):
         self._show(QPainterPath())
         if self._drawing and trail:
             self.drawn.emit(self._area(trail))
-        elif len(trail) == 1 and event.button() == Qt.MouseButton.LeftButton:
+        elif len(trail) == 1 and event.button() == Qt.MouseButton.LeftButton and not self._double:
+            self._settling.start()
             self.clicked.emit(self._viewer.point_at(event.position()))
 
     def _key(self, event: QKeyEvent) -> None:
@@ -153,6 +163,12 @@ class Pointer(QObject):
         if area != overlay.stroke:
             overlay.stroke = area
             overlay.update()
+
+    def _show_pivot(self) -> None:
+        x, y, _ = self._viewer.camera.project(self._viewer.pivot[None])[:, 0]
+        dot = QPainterPath()
+        dot.addEllipse(QPointF(x, y), PIVOT_RADIUS, PIVOT_RADIUS)
+        self._show(dot)
 
     def _report_hover(self) -> None:
         self.hovered.emit(self._viewer.point_at(self._position))

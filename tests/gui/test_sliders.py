@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QSlider, QWidget
+
+from rakelight.core import detect, read
+from rakelight.core.settings import FRAMEWORKS, SLIDERS
+
+
+def test_the_sample_opens_with_its_defects_coloured_and_little_else_on_show(user):
+    user.window.open_sample()
+    user.window.wait_until_idle()
+    assert user.orange() > 500
+    assert user.docks.summary.headline.text() == f"{len(user.document.defects)} defects"
+    assert {each.objectName() for each in user.window.findChildren(QSlider) if each.isVisible()} == set(
+        SLIDERS
+    )
+    assert [dock for dock in user.docks.all if dock.isVisible()] == [user.docks.main]
+    assert user.window.findChild(QWidget, "viewer") is user.view
+
+
+@pytest.mark.parametrize("name", SLIDERS)
+def test_colours_follow_a_slider_before_it_is_let_go(inspecting, part, tmp_path, name):
+    user, before, camera = inspecting, inspecting.pixels(), inspecting.viewer.camera
+    automatic = user.result.settings
+    track, at = user.handle(name)
+    user.press(track, at)
+    for step in range(1, 6):
+        user.move(track, at + QPoint(20 * step, 0))
+    user.wait()
+    assert track.isSliderDown()
+    assert (user.pixels() != before).any()
+    user.release(track, at + QPoint(100, 0))
+
+    user.window.export(tmp_path / "out.ply")
+    value = getattr(user.document.state.settings, name)
+    assert value > getattr(automatic, name)
+    expected, exported = detect(part.scan.points, **{name: value}), read(tmp_path / "out.ply")
+    assert np.array_equal(exported.fields["anomaly_label"], expected.labels)
+    assert np.array_equal(exported.points, part.scan.points)
+    assert user.viewer.camera is camera
+
+
+def test_a_slider_takes_a_number_a_key_and_auto(inspecting):
+    user, slider, automatic = (
+        inspecting,
+        inspecting.docks.detection.sliders["lam"],
+        inspecting.result.settings,
+    )
+    user.fill(slider.box, "7,5")
+    assert user.document.state.settings.lam == 7.5
+    user.keys("Tab, Right")
+    assert 7.5 < user.document.state.settings.lam < 8.5
+    user.click(slider.auto)
+    user.wait()
+    assert user.result.settings == automatic
+    assert slider.box.value() == pytest.approx(automatic.lam, abs=1e-4)
+
+
+def test_nothing_is_flagged_beyond_the_tick(inspecting):
+    user, track = inspecting, inspecting.docks.detection.sliders["lam"].track
+    track.setValue(track.tick + 2)
+    user.wait()
+    assert (user.orange(), user.docks.summary.headline.text()) == (0, "None found")
+
+
+def test_every_framework_answers_and_keeps_its_own_sliders(inspecting, part):
+    user = inspecting
+    user.fill(user.docks.detection.sliders["lam"].box, "9")
+    for framework in reversed(FRAMEWORKS):
+        user.choose("framework", framework)
+        user.wait()
+        lam = 9 if framework == "decomposition" else None
+        assert np.array_equal(
+            user.result.scores, detect(part.scan.points, framework=framework, lam=lam).scores
+        )
+        assert user.document.state.settings.lam == lam
+
+
+def test_swapping_dents_and_bumps(inspecting):
+    user, before = inspecting, inspecting.result
+    user.click(user.docks.advanced.fold.toggle)
+    user.click(user.docks.advanced.flip, QPoint(6, 8))
+    user.wait()
+    assert np.allclose(user.result.deviation, -before.deviation)
+
+
+def test_bisection_moves_lambda_towards_a_share(inspecting):
+    user, share = inspecting, inspecting.result.labels.mean()
+    user.click(user.docks.advanced.fold.toggle)
+    user.fill(user.docks.advanced.share, "0.01")
+    user.click(user.docks.advanced.bisect)
+    user.wait()
+    assert user.result.labels.mean() < share / 2
+
+
+def test_true_labels_give_live_metrics_and_a_search_improves_them(inspecting, part):
+    user, panel = inspecting, inspecting.docks.truth
+    user.docks.labels.show()
+    user.choose("true_labels", "true_label")
+    user.wait()
+    truth = part.scan.fields["true_label"]
+    flagged, true = user.result.labels[truth >= 0], truth[truth >= 0] == 1
+    dice = 2 * (flagged & true).sum() / (flagged.sum() + true.sum())
+    assert panel.metrics["DICE"].text() == f"{dice:.4f}"
+    assert user.viewer.look.view == "truth"
+
+    user.fill(user.docks.detection.sliders["lam"].box, "200")
+    user.wait()
+    assert float(panel.metrics["DICE"].text()) < dice
+    user.click(panel.search)
+    user.wait()
+    assert float(panel.metrics["DICE"].text()) >= round(dice, 4)
+
+
+def test_compare_tabulates_the_frameworks_and_switches_to_one(inspecting):
+    user, flagged = inspecting, inspecting.result.labels.sum()
+
+    def pick_the_last(dialog):
+        assert [dialog.table.item(row, 0).text() for row in range(3)] == [
+            each.title for each in FRAMEWORKS.values()
+        ]
+        assert dialog.table.item(0, 1).text() == f"{flagged:,}"
+        user.click(dialog.table.viewport(), dialog.table.visualItemRect(dialog.table.item(2, 0)).center())
+        user.click(dialog.buttons.buttons()[0])
+
+    with user.answering(pick_the_last):
+        user.window.commands.tuning.compare.trigger()
+    assert user.document.state.settings.framework == "local"
