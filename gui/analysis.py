@@ -1,6 +1,7 @@
 """Keeps the answer in step with the question: first colours, then measures, then the limit of λ."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -75,7 +76,7 @@ class Analysis(QObject):
 
     def request(self, engine: Engine, state: SavedInspection) -> None:
         if self.findings and self.sketch:  # go on showing the finished colours until there are newer ones
-            self.sketch = Sketch(self.findings.result, self.sketch.relief, self.sketch.excluded)
+            self.sketch = replace(self.sketch, result=self.findings.result)
         self._asked, self.findings = (engine, state), None
         self._runner.cancel("findings")
         self._runner.cancel("limit")

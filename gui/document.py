@@ -184,8 +184,8 @@ class Document(QObject):
 
     def _on_answer(self) -> None:
         sketch = self.analysis.sketch
-        if sketch and self.scene and self.scene.surface.normals is not sketch.relief:
-            self._show(surface=self.scene.surface.completed(sketch.relief))
+        if sketch:
+            self._show(surface=sketch.surface)
         self._show(result=self.analysis.result, excluded=sketch.excluded if sketch else None)
         if self.analysis.findings and self.selected and self.selected not in self.defects:
             self.select(self.defect_among(self.selected.indices))

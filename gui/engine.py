@@ -24,7 +24,7 @@ class Sketch:
     """Enough to colour the scan, before any defect is measured."""
 
     result: Result
-    relief: Floats
+    surface: Surface
     excluded: Bools | None
 
 
@@ -41,6 +41,7 @@ class Engine:
         self.own_colours: Array | None = colours(scan)
         self._inspector: tuple[PointSet, Inspector] | None = None
         self._detected: tuple[Settings, Result] | None = None
+        self._shaded: tuple[Floats, Surface] | None = None
         self._max_lam: tuple[Settings, float] | None = None
 
     def inspector(self, edits: Edits) -> "Inspector":
@@ -54,7 +55,9 @@ class Engine:
     def sketch(self, state: SavedInspection, progress: Progress) -> Sketch:
         detected, edits = self._detect(state, progress), state.edits
         excluded = edits.excluded.mask(len(self.scan)) if edits.excluded else None
-        return Sketch(edits.sketched_on(detected), detected.relief, excluded)
+        if self._shaded is None or self._shaded[0] is not detected.relief:
+            self._shaded = detected.relief, self.preview.completed(detected.relief)
+        return Sketch(edits.sketched_on(detected), self._shaded[1], excluded)
 
     def findings(self, state: SavedInspection, progress: Progress) -> "Findings":
         from rakelight.core.inspection.findings import conclude

@@ -53,6 +53,7 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self.readout, 1)
         self.statusBar().addPermanentWidget(self.activity)
+        self._hovered: int | None = None
         self._connect()
         self._restore()
         self.viewer.widget.setFocus()
@@ -121,7 +122,7 @@ class MainWindow(QMainWindow):
 
     def _on_opened(self) -> None:
         self.banner.hide()
-        self.readout.clear()
+        self._on_hover(None)
         self.statusBar().clearMessage()
         self._on_changed()
         if camera := self.document.state.camera:
@@ -134,6 +135,7 @@ class MainWindow(QMainWindow):
         if document.analysis.pending:
             self.banner.withdraw(document.resume)
         self._mark()
+        self._on_hover(self._hovered)
         self.setWindowTitle(f"{document.state.scan.title}[*] – Rakelight")
         self.setWindowModified(document.modified)
 
@@ -149,4 +151,5 @@ class MainWindow(QMainWindow):
             self.docks.defects.show()
 
     def _on_hover(self, row: int | None) -> None:
+        self._hovered = row
         self.readout.setText("" if row is None else readout(self.document, row))

@@ -19,7 +19,7 @@ from rakelight.gui import preferences
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.columns import ColumnsDialog
-from rakelight.gui.dialogs.height_map import HeightMapDialog
+from rakelight.gui.dialogs.height_map import HeightMapDialog, guess_step
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.banner import Banner
 
@@ -116,13 +116,16 @@ class Opening(Group):
         shown = source.read
         if shown.pitch is None and shown.height_scale is None:
             shown = shown.changed(**preferences.height_map_options().model_dump(exclude_defaults=True))
+        unscaled = shown.height_scale is None and source.read.pitch is None
+        guess = guess_step(self.document.engine.preview.extent, shown.pitch) if unscaled else None
 
         def answered(options: ReadOptions) -> None:
-            preferences.set_height_map_options(options)
+            if options.unit or not guess or options.height_scale != guess:
+                preferences.set_height_map_options(options)
             if self.document.state.scan == source and options != source.read:
                 self.read_again(options)
 
-        HeightMapDialog(self.window, source.title, shown, answered).open()
+        HeightMapDialog(self.window, source.title, shown, guess, answered).open()
 
     def _open_inspection(self, path: Path, moved: Path | None = None, changed: bool = False) -> None:
         """`moved` is where its scan is now, and `changed` accepts a scan that is no longer the same."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from rakelight.core.arrays import Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io import ReadOptions
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
@@ -18,13 +19,21 @@ NUMBERS = {
     "no_data": ("Value for no data", "0 if unsigned"),
 }
 """Title, and what an empty box stands for."""
+LIKELY_RELIEF = 0.05
+"""The height of a typical map, as a share of its width."""
 
 
 class HeightMapDialog(Question):
     def __init__(
-        self, parent: QWidget, name: str, options: ReadOptions, answered: Callable[[ReadOptions], None]
+        self,
+        parent: QWidget,
+        name: str,
+        options: ReadOptions,
+        guess: float | None,
+        answered: Callable[[ReadOptions], None],
     ) -> None:
-        self._options, self._answered = options, answered
+        """`guess` is a height of one step to offer, for those who only want to look."""
+        self._options, self._guess, self._answered = options, guess, answered
         self.unit = chooser("unit", [(None, "unknown"), *((unit, unit) for unit in MILLIMETRES_PER_UNIT)])
         self.sense = chooser(
             "sense", [(False, "Heights: larger is nearer"), (True, "Depths: larger is farther")]
@@ -42,7 +51,13 @@ class HeightMapDialog(Question):
         form.addRow("Unit of length", self.unit)
         form.addRow("Values are", self.sense)
         intro = f"{name} is a height map. Give its scale, so that depths and lengths come out right."
+        if guess:
+            self.numbers["height_scale"].set_value(guess)
+            intro += (
+                f"\n\nA step of 1 would make it taller than it is wide, so {guess:g} is offered as a guess."
+            )
         super().__init__(parent, "Height map", intro, form, accept="Apply")
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 52))
         self.numbers["pitch"].setFocus()
 
     def answer(self) -> None:
@@ -50,6 +65,17 @@ class HeightMapDialog(Question):
         for key, value in numbers.items():
             if key != "no_data" and value is not None and value <= 0:
                 raise RakelightError(f"{NUMBERS[key][0]} must be above 0.")
+        untouched = self._guess and not self.numbers["height_scale"].isModified()
+        if untouched and self.unit.currentData():
+            raise RakelightError(
+                "The height of one step is a guess. Type the true one, or leave the unit unknown."
+            )
         self._answered(
             self._options.changed(unit=self.unit.currentData(), depths=self.sense.currentData(), **numbers)
         )
+
+
+def guess_step(extent: Floats, pitch: float | None) -> float | None:
+    """A height of one step that gives a likely relief, if the stored values (read with steps of 1) do not."""
+    width, height = float(extent[:2].max()) * (pitch or 1), float(extent[2])
+    return float(f"{LIKELY_RELIEF * width / height:.0e}") if height > width > 0 else None

@@ -10,7 +10,7 @@ from rakelight.core.settings import FRAMEWORKS, SLIDERS
 from rakelight.gui import text
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.log_slider import LogSlider
-from rakelight.gui.widgets.parts import choose, chooser, column, label, row
+from rakelight.gui.widgets.parts import choose, chooser, column, label, row, say
 
 SMOOTHNESS_WORDS = {
     "decomposition": ("a more supple reference", "a stiffer reference"),
@@ -36,7 +36,11 @@ class Detection(QWidget):
             slider.track.sliderPressed.connect(partial(self._set_dragging, True))
             slider.track.sliderReleased.connect(partial(self._set_dragging, False))
         choice = column(row(label("Framework", "heading"), self.framework), self._prefer, gap=3)
-        self.setLayout(column(choice, *self.sliders.values(), gap=10))
+        self.notices = label(
+            role="notice", wrap=True
+        )  # below the sliders, or they would move as it comes and goes
+        self.setLayout(column(choice, *self.sliders.values(), self.notices, gap=10))
+        self.notices.hide()
         document.changed.connect(self._refresh)
 
     def _on_moved(self, name: str, value: float | None) -> None:
@@ -51,6 +55,7 @@ class Detection(QWidget):
         framework, automatic, result = FRAMEWORKS[settings.framework], analysis.automatic, analysis.result
         choose(self.framework, settings.framework)
         self._prefer.setText(framework.prefer)
+        say(self.notices, "\n".join(result.notices if result else ()))
         meanings = _meanings(result, self._document.scan.unit) if result else {}
         for name, slider in self.sliders.items():
             slider.setEnabled(automatic is not None and automatic.framework == settings.framework)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from rakelight.gui import text, theme
 from rakelight.gui.document import Document
-from rakelight.gui.viewer.views import DEFECT
+from rakelight.gui.viewer.views import DEFECT, Colour
 from rakelight.gui.widgets.parts import label
 
 BINS = 120
@@ -20,7 +20,6 @@ MOST_COUNTED = 200_000
 """A larger scan is sampled, so that the histogram can follow a slider."""
 GREY, BLUE = (136, 146, 160), (61, 139, 234)
 """Both show on a light and on a dark ground."""
-DASHED = Qt.PenStyle.DashLine
 
 
 class _Plot(QWidget):
@@ -34,8 +33,8 @@ class _Plot(QWidget):
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot.getPlotItem().setContentsMargins(4, 8, 12, 4)
-        self._legend = self.plot.addLegend(offset=(-1, 1), verSpacing=-6)
+        self.plot.getPlotItem().setContentsMargins(4, 0, 12, 2)
+        self._legend: list[str] = []
         hint = label(when_empty, "note", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         hint.setMargin(24)
@@ -44,6 +43,12 @@ class _Plot(QWidget):
         self._pages.addWidget(self.plot)
         document.changed.connect(self._refresh)
         document.selection_changed.connect(self._refresh)
+
+    def curve(self, name: str, colour: Colour, dashed: bool = False) -> pg.PlotDataItem:
+        """Its name goes above the plot, where it can hide no data."""
+        self._legend.append(f"<b style='color: rgb{colour}'>{'– –' if dashed else '——'}</b> {name}")
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        return self.plot.plot(pen=pg.mkPen(colour, width=1.5, style=style), antialias=True)
 
     def subject(self) -> object:
         """What there is to draw, or None."""
@@ -69,8 +74,7 @@ class _Plot(QWidget):
             return
         self._drawn, titles = drawn, self.draw(unit)
         self._pages.setCurrentIndex(titles is not None)
-        for _, name in self._legend.items:
-            name.setText(name.text, color=look.muted)
+        self.plot.setTitle("&emsp;".join(self._legend), color=look.muted, size=f"{self.font().pointSize()}pt")
         for side, title in zip(("bottom", "left"), titles or (), strict=False):
             axis = self.plot.getAxis(side)
             axis.enableAutoSIPrefix(False)
@@ -83,10 +87,7 @@ class _Plot(QWidget):
 class SectionPlot(_Plot):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Select a defect to see the section through its deepest point.")
-        self.scan = self.plot.plot(name="Scan", pen=pg.mkPen(DEFECT, width=2), antialias=True)
-        self.reference = self.plot.plot(
-            name="Reference", pen=pg.mkPen(GREY, width=1.5, style=DASHED), antialias=True
-        )
+        self.scan, self.reference = self.curve("Scan", DEFECT), self.curve("Reference", GREY, dashed=True)
         self.plot.addItem(pg.FillBetweenItem(self.scan, self.reference, brush=QColor(*DEFECT, 50)))
 
     def subject(self) -> object:
@@ -95,9 +96,6 @@ class SectionPlot(_Plot):
     def draw(self, unit: str) -> tuple[str, str] | None:
         if (defect := self._document.selected) is None:
             return None
-        self._legend.setOffset(
-            (-1, 1 if defect.kind == "bump" else -1)
-        )  # the corner that the curves leave free
         cut = defect.section
         known = np.isfinite(cut.scan) & np.isfinite(cut.reference)
         self.scan.setData(cut.distance[known], cut.scan[known])
@@ -108,11 +106,11 @@ class SectionPlot(_Plot):
 class Histogram(_Plot):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "There is no result yet.")
-        self.sound, self.flagged = (
-            self.plot.plot(name=name, pen=colour, brush=QColor(*colour, 150), fillLevel=0)
-            for name, colour in (("Sound", GREY), ("Defect", DEFECT))
-        )
-        self.threshold = self.plot.plot(name="Threshold", pen=pg.mkPen(BLUE, width=1.5, style=DASHED))
+        self.sound, self.flagged = self.curve("Sound", GREY), self.curve("Defect", DEFECT)
+        self.threshold = self.curve("Threshold", BLUE, dashed=True)
+        for curve, colour in ((self.sound, GREY), (self.flagged, DEFECT)):
+            curve.setFillBrush(QColor(*colour, 130))
+            curve.setFillLevel(0)
 
     def subject(self) -> object:
         return self._document.analysis.result

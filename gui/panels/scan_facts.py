@@ -43,4 +43,4 @@ class ScanFacts(QWidget):
             facts += f", {text.length(result.facts.spacing, scan.unit)} apart"
         self.facts.setText(facts)
         self.facts.setToolTip(f"Noise: {text.length(result.facts.noise, scan.unit)}" if result else "")
-        say(self.notices, "\n".join([*scan.notices, *(result.notices if result else ())]))
+        say(self.notices, "\n".join(scan.notices))

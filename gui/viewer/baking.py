@@ -15,6 +15,8 @@ AMBIENT, FRONT_LIGHT, SIDE_LIGHT = 0.42, 0.42, 0.36
 RELIEF_LIGHT = 0.34
 RELIEF_GAIN = {False: 3.0, True: 14.0}
 """For plain and raking light. A light at elevation e magnifies slopes by cot e: these are 18° and 4°."""
+BARE_SHARE = 0.3
+"""Of that gain, until there is a reference: more would leave a curved part half black and half white."""
 HATCH_PIXELS = 7
 
 
@@ -64,8 +66,10 @@ def _brightness(scene: Scene, rows: Ints, camera: Camera, look: Look) -> Floats:
     front, side = directions @ scene.surface.normals_at(rows).T
     side *= np.sign(front)  # both sides are lit alike, so normals may point either way
     brightness: Floats = AMBIENT + FRONT_LIGHT * np.abs(front) + SIDE_LIGHT * side
-    if scene.result is not None:
+    if scene.result is None:
+        slope = side * BARE_SHARE * look.raking
+    else:
         smooth_front, smooth_side = directions @ scene.result.normals.take(rows, axis=0).T
-        slope = (side - smooth_side * np.sign(smooth_front)) * scene.result.assessed[rows]
-        brightness += RELIEF_LIGHT * np.tanh(RELIEF_GAIN[look.raking] * slope) * np.sqrt(np.abs(front))
+        slope = (side - smooth_side * np.sign(smooth_front)) * (smooth_front != 0)
+    brightness += RELIEF_LIGHT * np.tanh(RELIEF_GAIN[look.raking] * slope) * np.sqrt(np.abs(front))
     return brightness.clip(0)

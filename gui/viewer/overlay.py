@@ -17,6 +17,7 @@ AXIS_COLOURS = ("#e5604d", "#3aab7b", "#4d94e8")
 LONGEST_SCALE_BAR = 160
 RAMP_WIDTH, RAMP_HEIGHT = 12, 150
 BADGE_RADIUS = 10
+HIDDEN_OPACITY = 0.35
 SLANTS = [QPointF(x, y) * 0.5**0.5 for x, y in ((1, -1), (-1, -1), (1, 1), (-1, 1))]
 """The directions from a defect to its number, best first."""
 CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -30,6 +31,8 @@ class Marker:
     centre: QPointF
     radius: float
     selected: bool
+    hidden: bool
+    """Behind the part. It is drawn faintly, to show which way to turn."""
 
 
 class Overlay(QWidget):
@@ -78,13 +81,15 @@ class Overlay(QWidget):
     def _draw_markers(self, painter: QPainter) -> None:
         """A number that finds no room of its own is left out, rather than hide a deeper defect's."""
         taken: list[QPointF] = []
-        for marker in sorted(self.markers, key=lambda marker: not marker.selected):
+        for marker in sorted(self.markers, key=lambda marker: (not marker.selected, marker.hidden)):
             for slant in SLANTS:
                 badge = marker.centre + slant * (marker.radius + 2 * BADGE_RADIUS)
                 if all(QLineF(badge, other).length() > 2 * BADGE_RADIUS + 1 for other in taken):
                     taken.append(badge)
+                    painter.setOpacity(HIDDEN_OPACITY if marker.hidden else 1)
                     self._draw_marker(painter, marker, slant, badge)
                     break
+        painter.setOpacity(1)
 
     def _draw_marker(self, painter: QPainter, marker: Marker, slant: QPointF, badge: QPointF) -> None:
         colour = self.palette().highlight().color() if marker.selected else QColor(28, 32, 38)

@@ -71,9 +71,15 @@ class Surface:
         preview = rows if len(rows) < len(scan) else None
         return cls(scan, (low + high) / 2, high - low, dot, quick, preview_normals(points), preview)
 
-    def completed(self, normals: Floats) -> Self:
-        """This surface with a normal for every point."""
-        return replace(self, normals=normals, preview=None)
+    def completed(self, relief: Floats) -> Self:
+        """This surface with a normal for every point. One that has none in `relief` takes a neighbour's."""
+        from scipy.spatial import KDTree
+
+        if len(missing := np.flatnonzero(np.einsum("ij,ij->i", relief, relief) == 0)):
+            known, relief = self.quick.rows, relief.copy()
+            _, nearest = KDTree(self.scan.points[known]).query(self.scan.points[missing], eps=1, workers=-1)
+            relief[missing] = self.normals_at(known[nearest])
+        return replace(self, normals=relief, preview=None)
 
     @property
     def diameter(self) -> float:

@@ -191,6 +191,5 @@ class Viewer(QObject):
         for defect, (x, y, _), visible in zip(defects, self.camera.project(positions).T, seen, strict=True):
             selected = defect is self._selected
             radius = (0.65 if selected else 0.3) * defect.length * self.camera.scale + 6
-            if visible or selected:
-                markers.append(Marker(defect.number, QPointF(x, y), radius, selected))
+            markers.append(Marker(defect.number, QPointF(x, y), radius, selected, hidden=not visible))
         return markers

@@ -71,7 +71,7 @@ def _labels(scene: Scene, result: Result) -> Colouring:
 def _deviation(scene: Scene, result: Result) -> Colouring:
     rows = scene.surface.quick.rows
     deep = np.percentile(np.abs(result.deviation[rows]) * result.assessed[rows], RANGE_PERCENTILE)
-    limit = float(f"{max(deep, RANGE_IN_NOISE * result.facts.noise):.1e}") or 1.0
+    limit = float(f"{max(deep, RANGE_IN_NOISE * result.facts.noise):.0e}") or 1.0
     ramp = Ramp("Deviation", -limit, limit, DIVERGING, lengths=True)
     return Colouring(lambda rows: ramp(result.deviation[rows]), ramp=ramp)
 

@@ -68,7 +68,9 @@ def test_a_height_map_asks_for_its_scale_and_remembers_it(user, height_map, tmp_
         user.fill(dialog.numbers["pitch"], "-1")
         assert dialog.fault.text() == "Pixel pitch must be above 0."
         user.choose("unit", "mm")
-        user.fill(dialog.numbers["pitch"], "0,5", "Tab")
+        user.fill(dialog.numbers["pitch"], "0,5")
+        assert dialog.numbers["height_scale"].value() == 0.01
+        assert "is a guess" in dialog.fault.text()
         user.fill(dialog.numbers["height_scale"], "0.002")
 
     for answer in (give_scale, lambda dialog: user.keys("Return")):

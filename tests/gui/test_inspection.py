@@ -95,6 +95,7 @@ def test_a_lasso_keeps_a_region_and_edits_outlast_a_change_of_framework(inspecti
     user.wait()
     excluded = user.document.scene.excluded
     assert 0.1 < excluded.mean() < 0.9
+    assert np.linalg.norm(user.viewer.scene.surface.normals[excluded], axis=1).min() > 0.99  # still shaded
 
     user.keys("E")
     user.click(user.view, user.where(max(user.document.defects, key=lambda defect: defect.area).position))
