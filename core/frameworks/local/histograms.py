@@ -89,7 +89,7 @@ def _separate(first: int, last: int, pairs: Pairs, at: Floats, shares: Floats, h
 
 @kernel
 def _joint(first: int, last: int, pairs: Pairs, at: Floats, shares: Floats, histograms: Floats) -> None:
-    start, to, reach = pairs
+    start, to, reach, _ = pairs
     member = np.zeros(len(histograms))
     for i in range(first, last):
         for e in range(start[i], start[i + 1]):

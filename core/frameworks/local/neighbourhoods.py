@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rakelight.core.arrays import Floats, Ints
+from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.geometry.links import Links, gap_squared
+from rakelight.core.geometry.noise import noise_of
 from rakelight.core.geometry.normals import sums
 from rakelight.core.geometry.surface import Surface
-from rakelight.core.geometry.thinning import Level
 from rakelight.core.kernels import in_chunks, kernel
+
+FEWEST_MEMBERS = 24  # nodes in a neighbourhood, however low k is
+MOST_PAIRS = 2_000_000  # sets how finely the surface is described
+WIDEST_SITE = 4.0  # in median areas: a stray point's wide neighbourhood is air, not surface
 
 
 class Nodes(NamedTuple):
@@ -23,6 +27,8 @@ class Nodes(NamedTuple):
     """Of the scan's points."""
     thickness: Floats
     links: Links
+    cell: Ints
+    """The node of each site."""
 
     def moved(self, heights: Floats, tilts: Floats) -> "Nodes":
         """Raised along their normals, to which `tilts` are then added."""
@@ -38,6 +44,7 @@ class Pairs(NamedTuple):
     to: Ints
     reach: Floats
     """Per pair: (distance / radius)², below 1."""
+    radius: float
 
     def matrix(self, weights: Floats) -> csr_array:
         """Row i holds the weights of the pairs of node i."""
@@ -53,25 +60,33 @@ class Pairs(NamedTuple):
         return means
 
 
-def nodes_of(surface: Surface, level: Level) -> Nodes:
-    """Sites count by their points, so that a stray point hardly moves its cell."""
-    counts = np.bincount(level.cell, surface.counts)
+def nodes_of(surface: Surface, share: float) -> Nodes:
+    """The finest level that can be afforded, if each neighbourhood holds this `share` of the surface."""
+    for level in surface.levels[:-1]:
+        if len(level.sites) * max(share * len(level.sites), FEWEST_MEMBERS) <= MOST_PAIRS:
+            break
+    counts, floor = np.bincount(level.cell, surface.counts), noise_of(surface).floor / 2
     shares = surface.counts / counts[level.cell]
-    return Nodes(
+    nodes = Nodes(
         sums(surface.sites * shares[:, None], level.cell),
         _unit(sums(surface.normals * shares[:, None], level.cell)),
-        np.bincount(level.cell, np.minimum(surface.area, 4 * surface.site_spacing**2)),
+        np.bincount(level.cell, np.minimum(surface.area, WIDEST_SITE * surface.site_spacing**2)),
         counts,
-        np.bincount(level.cell, surface.thickness * shares),
+        np.bincount(level.cell, np.maximum(surface.thickness, floor) * shares),
         level.links,
+        level.cell,
     )
+    # Add the least noise to believe, or rounding errors would be rare on an exact plane.
+    noise = np.random.default_rng(0).normal(0, floor, (len(counts), 4))
+    return nodes.moved(noise[:, 0], noise[:, 1:] / np.sqrt(np.median(nodes.area)))
 
 
-def pairs_within(nodes: Nodes, radius: float) -> Pairs:
-    """Found by walking links, so the far face of a wall is no neighbour."""
-    pieces = in_chunks(_walk, len(nodes.points), nodes.points, nodes.links, radius)
+def pairs_within(nodes: Nodes, share: float, blocked: Bools) -> Pairs:
+    """Found by walking links, never through `blocked` nodes, so the far face of a wall is no neighbour."""
+    radius = float(np.sqrt(max(share, FEWEST_MEMBERS / len(nodes.area)) * nodes.area.sum() / np.pi))
+    pieces = in_chunks(_walk, len(nodes.points), nodes.points, nodes.links, blocked, radius)
     counts, to, reach = map(np.concatenate, zip(*pieces, strict=True))
-    return Pairs(np.r_[0, np.cumsum(counts)].astype(np.int32), to, reach)
+    return Pairs(np.r_[0, np.cumsum(counts)].astype(np.int32), to, reach, radius)
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -80,7 +95,9 @@ def _unit(vectors: Floats) -> Floats:
 
 
 @kernel
-def _walk(first: int, last: int, points: Floats, links: Links, radius: float) -> tuple[Ints, Ints, Floats]:
+def _walk(
+    first: int, last: int, points: Floats, links: Links, blocked: Bools, radius: float
+) -> tuple[Ints, Ints, Floats]:
     seen, counts = np.full(len(points), -1, np.int32), np.empty(last - first, np.int32)
     to, reach, tail = np.empty(len(points), np.int32), np.empty(len(points), np.float32), 0
     for i in range(first, last):
@@ -91,7 +108,7 @@ def _walk(first: int, last: int, points: Floats, links: Links, radius: float) ->
             node = i if head < begin else to[head]
             for e in range(links.start[node], links.start[node + 1]):
                 other = links.to[e]
-                if seen[other] != i:
+                if seen[other] != i and not (blocked[i] or blocked[other]):
                     seen[other], to[tail] = i, other
                     reach[tail] = gap_squared(points, i, points, other) / radius**2
                     tail += reach[tail] < 1

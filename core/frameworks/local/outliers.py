@@ -10,8 +10,8 @@ from rakelight.core.settings import OutlierModel
 Model = Callable[[Floats, Floats], Floats]
 """From descriptors, and a sample of them that may hold defects, to a positive measure of each one's rarity."""
 
-SHRINKAGE = 0.25  # of the covariance, or bins that sound surface leaves nearly empty would decide
-CORE, TRIMS = 0.75, 3  # the share of the sample that the covariance is refitted to, and how often
+SHRINKAGE = 0.4  # of the covariance, or bins that sound surface leaves nearly empty would decide
+CORE, TRIMS = 0.6, 3  # the share of the sample that the covariance is refitted to, and how often
 SAME = 8  # descriptors that must be near one for it to be common
 RARE = 2.0  # in median distances: sampled descriptors beyond this vouch for no others
 TREES = 50

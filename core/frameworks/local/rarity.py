@@ -12,13 +12,17 @@ from rakelight.core.frameworks.local.voting import saliencies
 from rakelight.core.progress import Progress
 from rakelight.core.settings import Descriptor, Settings
 
-ROUNDS = 2
+ROUNDS = 3
 DOUBT = 3.0  # in medians: a neighbour this thick, or this rare, counts half
+QUIET, USUAL = (
+    0.25,
+    1.3,
+)  # the median of sound surface is this far above this quantile, which features shift less
 SAMPLE = 2000  # descriptors that the model is fitted to
 
 
-def rarity(nodes: Nodes, pairs: Pairs, described: Bools, settings: Settings, progress: Progress) -> Floats:
-    """In units of its median over the `described` nodes.
+def rarity_of(nodes: Nodes, pairs: Pairs, described: Bools, settings: Settings, progress: Progress) -> Floats:
+    """About 1 on sound surface. The model is fitted to the `described` nodes.
 
     The model sees how a descriptor differs from those around it, so a form that changes gradually is common.
     Rare nodes count less as neighbours in the next round, or they would make all around them rare as well.
@@ -27,14 +31,17 @@ def rarity(nodes: Nodes, pairs: Pairs, described: Bools, settings: Settings, pro
     sample = np.random.default_rng(0).permutation(np.flatnonzero(described))[:SAMPLE]
     # Near pairs have the noisiest angles, and far ones must fade out or each would enter with a jump.
     window = pairs.reach * (1 - pairs.reach)
-    usable, rare = nodes.area * _trust(nodes.thickness / (np.median(nodes.thickness) + 1e-9)), np.zeros(1)
+    usable, rare = (
+        nodes.area / nodes.area.max() * _trust(nodes.thickness / np.median(nodes.thickness)),
+        np.zeros(1),
+    )
     for done in range(ROUNDS):
         progress("Describing neighbourhoods", done / ROUNDS)
-        weights = window * (usable / usable.max() * _trust(rare)).astype(np.float32)[pairs.to]
+        weights = window * (usable * _trust(rare)).astype(np.float32)[pairs.to]
         descriptors = describe(weights).reshape(len(usable), -1)
         contrasts = (descriptors - pairs.mean(weights, descriptors)).astype(np.float64)
         rare = MODELS[settings.outlier_model](contrasts, contrasts[sample])
-        rare /= np.median(rare[described]) + 1e-30
+        rare /= USUAL * np.quantile(rare[described], QUIET) + 1e-30
     return rare
 
 
