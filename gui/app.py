@@ -1,6 +1,7 @@
 """The `rakelight` command."""
 
 import argparse
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -25,6 +26,7 @@ def main() -> None:
 
 
 def _run(path: Path | None) -> int:
+    gc.disable()  # loading the libraries leaves no garbage, and looking for some takes a tenth of the time
     from PySide6.QtWidgets import QApplication
 
     from rakelight.gui.main_window import MainWindow
@@ -33,6 +35,8 @@ def _run(path: Path | None) -> int:
     QApplication.setApplicationName("Rakelight")
     window = MainWindow()
     window.show()
+    gc.freeze()
+    gc.enable()
     if path is None:
         window.open_sample()
     else:

@@ -187,7 +187,8 @@ class Document(QObject):
         if sketch:
             self._show(surface=sketch.surface)
         self._show(result=self.analysis.result, excluded=sketch.excluded if sketch else None)
-        if self.analysis.findings and self.selected and self.selected not in self.defects:
+        settled = self.analysis.findings or not sketch
+        if settled and self.selected and self.selected not in self.defects:
             self.select(self.defect_among(self.selected.indices))
         self.changed.emit()
 

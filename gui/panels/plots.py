@@ -48,7 +48,8 @@ class _Plot(QWidget):
         """Its name goes above the plot, where it can hide no data."""
         self._legend.append(f"<b style='color: rgb{colour}'>{'– –' if dashed else '——'}</b> {name}")
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        return self.plot.plot(pen=pg.mkPen(colour, width=1.5, style=style), antialias=True)
+        pen = pg.mkPen(colour, width=1.5 * self.devicePixelRatioF(), style=style)
+        return self.plot.plot(pen=pen, antialias=True)
 
     def subject(self) -> object:
         """What there is to draw, or None."""
@@ -74,7 +75,9 @@ class _Plot(QWidget):
             return
         self._drawn, titles = drawn, self.draw(unit)
         self._pages.setCurrentIndex(titles is not None)
-        self.plot.setTitle("&emsp;".join(self._legend), color=look.muted, size=f"{self.font().pointSize()}pt")
+        self.plot.setTitle(
+            ("&nbsp;" * 4).join(self._legend), color=look.muted, size=f"{self.font().pointSize()}pt"
+        )
         for side, title in zip(("bottom", "left"), titles or (), strict=False):
             axis = self.plot.getAxis(side)
             axis.enableAutoSIPrefix(False)

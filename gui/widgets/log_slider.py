@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QLocale, QPointF, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QLocale, QPointF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QValidator
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QToolButton, QWidget
 
@@ -35,9 +35,17 @@ class Track(QSlider):
 
 
 class _NumberBox(QDoubleSpinBox):
-    """Shows no idle zeros, and takes a decimal comma as well as a point."""
+    """Shows no idle zeros, and takes a decimal comma as well as a point. Disabled, it is empty."""
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.EnabledChange:
+            with QSignalBlocker(self):
+                self.setValue(self.value())  # which writes the text afresh
 
     def textFromValue(self, value: float) -> str:
+        if not self.isEnabled():
+            return ""
         return f"{value:.{DIGITS}g}" if value < 10**DIGITS / 10 else f"{value:.0f}"
 
     def valueFromText(self, text: str) -> float:

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageOps
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -24,9 +24,10 @@ def shoot(window, name):
     window.grab().save(str(path))
     with Image.open(path) as grabbed:
         picture = grabbed.convert("RGB")
-    picture.save(path, optimize=True)
-    if path.stat().st_size > LARGEST:
-        picture.quantize(256, kmeans=2, dither=Image.Dither.NONE).save(path, optimize=True)
+    for bits in (8, 7, 6):
+        ImageOps.posterize(picture, bits).save(path, optimize=True)
+        if path.stat().st_size < LARGEST:
+            break
     print(f"{path.name}: {path.stat().st_size / 1000:.0f} kB")
 
 

@@ -95,9 +95,13 @@ def test_opening_during_a_computation(inspecting, gate):
     user.window.open_sample("pipe", 6_000)
     user.wait(lambda: user.document.scan is not first)
     assert user.document.analysis.result is None
+    assert user.docks.detection.sliders["lam"].box.text() == ""
     gate.shut.clear()
     user.wait()
     assert (len(user.result.labels), user.document.state.settings.lam, user.message) == (6_000, None, "")
+    assert float(user.docks.detection.sliders["lam"].box.text()) == pytest.approx(
+        user.result.settings.lam, 0.01
+    )
 
 
 def test_closing_during_a_computation(inspecting, gate):
