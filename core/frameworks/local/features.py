@@ -15,9 +15,9 @@ ONE_FACE = 0.8  # the least length of the mean of the normals around a defect
 
 
 def background(values: Floats, nodes: Nodes, extent: float | None = None) -> Floats:
-    """Per node, the highest level of `values` that joins it to a region longer than `extent`, or any defect.
+    """Per node, the highest level of `values` that joins it to a region longer than `extent`.
 
-    This is morphology's diameter opening. A piece of surface that is shorter gets its least value.
+    This is morphology's diameter opening. By default the extent is that of the longest defect.
     """
     extent = extent or LONGEST * float(np.sqrt(nodes.area.sum()))
     return _opened(values, nodes.points, nodes.links, extent, np.argsort(-values, kind="stable"))
@@ -29,7 +29,7 @@ def creases(nodes: Nodes) -> Bools:
 
 
 def between_faces(chosen: Bools, nodes: Nodes) -> Bools:
-    """The connected regions of `chosen` nodes that no single face surrounds: bores, corners, caps and handles."""
+    """The regions of `chosen` nodes that no single face surrounds: bores, corners, caps and handles."""
     linked = as_matrix(nodes.links)[chosen]
     region = connected_components(linked[:, chosen], directed=False)[1]
     around = nodes.area * ~chosen

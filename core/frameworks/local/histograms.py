@@ -24,7 +24,7 @@ def angles(points: Floats, normals: Floats, pairs: Pairs) -> Floats:
 
 
 def places(found: Floats, bins: int) -> Floats:
-    """On scales fitted to the scan: a dent turns normals by a tenth of a bin that divides the circle evenly."""
+    """On scales fitted to the scan: a dent turns normals by a fraction of one of the usual even bins."""
     even = EVEN * np.median(np.abs(found[:: 1 + len(found) // 20_000]), axis=0) + 1e-6
     scaled: Floats = (np.arcsinh(found / even) / np.arcsinh(WIDEST / even) + 1) * ((bins - 1) / 2)
     return scaled
@@ -47,14 +47,15 @@ def pfh(pairs: Pairs, at: Floats, weights: Floats) -> Floats:
     """(nodes, PFH_BINS, PFH_BINS, PFH_BINS): the joint histogram over all pairs among a node's neighbours."""
     histograms = np.zeros((len(pairs.start) - 1, PFH_BINS, PFH_BINS, PFH_BINS), np.float32)
     in_chunks(_joint, len(histograms), pairs, at, pairs.shares(weights), histograms)
-    return histograms / (histograms.sum(axis=(1, 2, 3), keepdims=True) + 1e-30)
+    histograms /= histograms.sum(axis=(1, 2, 3), keepdims=True) + 1e-30
+    return histograms
 
 
 @kernel
 def _darboux(first: int, last: int, points: Floats, normals: Floats, pairs: Pairs, found: Floats) -> None:
     for i in range(first, last):
         for e in range(pairs.start[i], pairs.start[i + 1]):
-            j, volume = np.int64(pairs.to[e]), 0.0
+            j, volume = pairs.to[e], 0.0
             gap, cosine = np.sqrt(gap_squared(points, i, points, j)) + 1e-30, dot(normals, i, normals, j)
             phi = (dot(normals, i, points, j) - dot(normals, i, points, i)) / gap
             back = (dot(normals, j, points, i) - dot(normals, j, points, j)) / gap

@@ -52,7 +52,8 @@ class Pairs(NamedTuple):
 
     def shares(self, weights: Floats) -> Floats:
         """Weights scaled to a sum of 1 for each node."""
-        return weights / np.repeat(self.matrix(weights).sum(axis=1) + 1e-30, np.diff(self.start))
+        totals: Floats = self.matrix(weights).sum(axis=1) + 1e-30
+        return weights / np.repeat(totals, np.diff(self.start))
 
     def mean(self, weights: Floats, values: Floats) -> Floats:
         """Per node, the weighted mean of its neighbours' `values`."""
@@ -65,14 +66,16 @@ def nodes_of(surface: Surface, share: float) -> Nodes:
     for level in surface.levels[:-1]:
         if len(level.sites) * max(share * len(level.sites), FEWEST_MEMBERS) <= MOST_PAIRS:
             break
-    counts, floor = np.bincount(level.cell, surface.counts), noise_of(surface).floor / 2
+    counts, floor = np.bincount(level.cell, surface.counts).astype(float), noise_of(surface).floor / 2
     shares = surface.counts / counts[level.cell]
     nodes = Nodes(
         sums(surface.sites * shares[:, None], level.cell),
         _unit(sums(surface.normals * shares[:, None], level.cell)),
-        np.bincount(level.cell, np.minimum(surface.area, WIDEST_SITE * surface.site_spacing**2)),
+        np.bincount(level.cell, np.minimum(surface.area, WIDEST_SITE * surface.site_spacing**2)).astype(
+            float
+        ),
         counts,
-        np.bincount(level.cell, np.maximum(surface.thickness, floor) * shares),
+        np.bincount(level.cell, np.maximum(surface.thickness, floor) * shares).astype(float),
         level.links,
         level.cell,
     )

@@ -8,14 +8,14 @@ from rakelight.core.arrays import Floats
 from rakelight.core.settings import OutlierModel
 
 Model = Callable[[Floats, Floats], Floats]
-"""From descriptors, and a sample of them that may hold defects, to a positive measure of each one's rarity."""
+"""From descriptors, and a sample of them that may hold defects, to each one's rarity, above 0."""
 
 SHRINKAGE = 0.4  # of the covariance, or bins that sound surface leaves nearly empty would decide
 CORE, TRIMS = 0.6, 3  # the share of the sample that the covariance is refitted to, and how often
 SAME = 8  # descriptors that must be near one for it to be common
 RARE = 2.0  # in median distances: sampled descriptors beyond this vouch for no others
 TREES = 50
-CONTRAST = 5  # the power that spreads the forest's scores, all between 0.3 and 0.8, as widely as distances
+CONTRAST = 6  # the power that spreads the forest's scores, all between 0.3 and 0.8, as widely as distances
 
 
 def _whitened(descriptors: Floats, sample: Floats) -> tuple[Floats, Floats]:

@@ -15,7 +15,7 @@ def probe_height(noise: float, radius: float) -> float:
 
 
 def planted(nodes: Nodes, pairs: Pairs, free: Bools, height: float) -> tuple[Nodes, Bools]:
-    """The nodes with bumps one neighbourhood wide at some `free` ones, and those on the bumps' upper halves."""
+    """The nodes with bumps a neighbourhood wide at some `free` ones, and which are on their upper halves."""
     heights, tilts = np.zeros(len(free)), np.zeros_like(nodes.normals)
     for centre in np.quantile(np.flatnonzero(free), (np.arange(PROBES) + 0.5) / PROBES, method="nearest"):
         members = np.r_[centre, pairs.to[pairs.start[centre] : pairs.start[centre + 1]]]

@@ -31,10 +31,8 @@ def rarity_of(nodes: Nodes, pairs: Pairs, described: Bools, settings: Settings, 
     sample = np.random.default_rng(0).permutation(np.flatnonzero(described))[:SAMPLE]
     # Near pairs have the noisiest angles, and far ones must fade out or each would enter with a jump.
     window = pairs.reach * (1 - pairs.reach)
-    usable, rare = (
-        nodes.area / nodes.area.max() * _trust(nodes.thickness / np.median(nodes.thickness)),
-        np.zeros(1),
-    )
+    usable = nodes.area / nodes.area.max() * _trust(nodes.thickness / np.median(nodes.thickness))
+    rare: Floats = np.zeros(len(usable))
     for done in range(ROUNDS):
         progress("Describing neighbourhoods", done / ROUNDS)
         weights = window * (usable * _trust(rare)).astype(np.float32)[pairs.to]
@@ -46,7 +44,8 @@ def rarity_of(nodes: Nodes, pairs: Pairs, described: Bools, settings: Settings, 
 
 
 def _trust(medians: Floats) -> Floats:
-    return 1 / (1 + np.minimum(medians / DOUBT, 30) ** 4)
+    trust: Floats = 1 / (1 + np.minimum(medians / DOUBT, 30) ** 4)  # never 0: all stay described
+    return trust
 
 
 def _describer(nodes: Nodes, pairs: Pairs, name: Descriptor) -> Callable[[Floats], Floats]:

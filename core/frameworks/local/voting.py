@@ -28,7 +28,7 @@ def _vote(
     vote = np.empty(3)
     for i in range(first, last):
         for e in range(pairs.start[i], pairs.start[i + 1]):
-            j = np.int64(pairs.to[e])
+            j = pairs.to[e]
             rise = dot(normals, j, points, i) - dot(normals, j, points, j)
             curvature = 2 * rise / (gap_squared(points, i, points, j) + 1e-30)
             for a in range(3):

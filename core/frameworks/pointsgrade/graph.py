@@ -29,7 +29,7 @@ class Pairing(NamedTuple):
 
 
 def roughness_matrix(points: Floats, pairing: Pairing, progress: Progress = silent) -> csr_array:
-    """Row i of H X is xᵢ minus the mean of its paired neighbours, weighted by exp(−d²/σ²), or 0 if too few."""
+    """Row i of H X is xᵢ minus its paired neighbours' mean, weighted by exp(−d²/σ²). With too few, 0."""
     tree, candidates = cKDTree(points), min(pairing.candidates + 1, len(points))
     step, blocks = BLOCK // candidates, []
     for first in range(0, len(points), step):
@@ -52,7 +52,7 @@ def roughness_matrix(points: Floats, pairing: Pairing, progress: Progress = sile
 def _pair(
     first: int, last: int, points: Floats, near: Ints, u: Floats, v: Floats, pairing: Pairing, weights: Floats
 ) -> None:
-    """Nearest first, each neighbour that has a partner opposite it in the tangent plane enters with that one."""
+    """Nearest first, each neighbour enters with the partner opposite it in the tangent plane, if any."""
     count = near.shape[1]
     x, y, reach = np.empty(count), np.empty(count), np.empty(count)
     opposite = np.cos(pairing.angle / 2)
