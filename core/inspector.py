@@ -1,20 +1,16 @@
 """Detection: one scan, any settings, and only the work that a change needs."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rakelight.core.arrays import Bools, Floats, read_only
-from rakelight.core.defects.grouping import defects_of
+from rakelight.core.arrays import Bools
 from rakelight.core.errors import RakelightError
 from rakelight.core.frameworks import framework_for
 from rakelight.core.frameworks.base import Framework
-from rakelight.core.geometry.significance import CLEAR
-from rakelight.core.geometry.spans import Spans, span_candidates
 from rakelight.core.kernels import announcing_compilation
+from rakelight.core.outcome import result_of
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.result import Facts, Result
+from rakelight.core.result import Result
 from rakelight.core.scan import Scan, as_scan
 from rakelight.core.settings import Settings
 from rakelight.core.stages import Stages
@@ -23,9 +19,9 @@ BUILDING = 0.5  # share of a first answer's time that goes into the surface
 
 
 class Inspector:
-    """Answers depend on the scan and the settings alone, whatever ran before. Use it from one thread at a time.
+    """Answers depend on the scan and the settings alone, whatever ran before.
 
-    `excluded` points take no part, and are returned as not assessed.
+    `excluded` points take no part, and are returned as not assessed. Use it from one thread at a time.
     """
 
     def __init__(self, scan: Scan | ArrayLike, excluded: Bools | None = None) -> None:
@@ -42,35 +38,7 @@ class Inspector:
         asked = (settings or Settings()).changed(**changes)
         with announcing_compilation(progress) as progress:
             framework, automatic, used, progress = self._prepare(asked, progress)
-            stages = framework.stages
-            labels, scores, assessed, reference, depth, notices, spanned = framework.judge(used, progress)
-        signs = stages.outside[0] * (-1 if used.flip else 1)
-        if spanned is None:
-            spanned = [n for n, each in enumerate(reference.candidates) if each.significance > CLEAR]
-        key = reference.key, tuple(spanned)
-        spans = stages.cache.get("spans", key, lambda: span_candidates(stages.surface, reference, spanned))
-        deviation, normals = stages.cache.get(
-            "outwards", (key, used.flip), lambda: _outwards(stages, spans, signs)
-        )
-        relief = stages.cache.get(
-            "relief", used.flip, lambda: _directions(stages, stages.surface.normals, signs)
-        )
-        scale, spacing = stages.surface.frame.scale, stages.surface.spacing
-        radius = spacing * float(np.sqrt(used.sliders()[1] / np.pi))
-        lengths = (float(scale * length) for length in (spacing, reference.noise, depth, radius))
-        return Result(
-            labels=read_only(labels),
-            scores=read_only(scores),
-            deviation=deviation,
-            assessed=read_only(assessed | labels),
-            normals=normals,
-            relief=relief,
-            settings=used,
-            automatic=automatic,
-            facts=Facts(*lengths, outside_known=stages.outside[1]),
-            measure=partial(defects_of, stages, spans, signs),
-            notices=notices,
-        )
+            return result_of(framework.stages, framework.judge(used, progress), used, automatic)
 
     def max_lam(self, settings: Settings | None = None, *, progress: Progress = silent) -> float:
         """The λ from which nothing is flagged."""
@@ -96,14 +64,3 @@ def detect(
 ) -> Result:
     """Find the anomalous points of a scan or an (N, 3) array. See `Settings` for the options."""
     return Inspector(scan).run(settings, progress=progress, **changes)
-
-
-def _outwards(stages: Stages, spans: Spans, signs: Floats) -> tuple[Floats, Floats]:
-    """The deviations in the scan's unit and the reference's normals, both positive out of the part."""
-    surface = stages.surface
-    deviation = spans.deviation * surface.per_point((surface.frame.scale * signs).astype(np.float32))
-    return stages.per_scan_point(deviation), _directions(stages, spans.normals, signs)
-
-
-def _directions(stages: Stages, normals: Floats, signs: Floats) -> Floats:
-    return stages.from_sites((signs[:, None] * normals @ stages.surface.frame.axes.T).astype(np.float32))

@@ -1,13 +1,13 @@
 """The stages that all frameworks share, each computed once."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from rakelight.core.arrays import Array, Bools, Floats, Ints, read_only
 from rakelight.core.cache import Cache
+from rakelight.core.geometry.intake import height_stretch, require_scanned
 from rakelight.core.geometry.ladder import automatic_k
-from rakelight.core.geometry.mesh_check import require_scanned
 from rakelight.core.geometry.noise import noise_of
 from rakelight.core.geometry.outside import outside
 from rakelight.core.geometry.reference import Reference, fit_reference
@@ -25,9 +25,8 @@ class Stages:
         require_scanned(scan)
         self.scan, self.cache = scan, Cache()
         self._included = None if excluded is None or not excluded.any() else np.flatnonzero(~excluded)
-        self.surface = build_surface(
-            scan.points if self._included is None else scan.points[self._included], progress
-        )
+        points = scan.points if self._included is None else scan.points[self._included]
+        self.surface = build_surface(points, progress, height_stretch(scan))
         self._noise = noise_of(self.surface)
 
     @property
@@ -37,10 +36,9 @@ class Stages:
 
     def reference(self, progress: Progress, k: int | None = None, stiffness: float = 1.0) -> Reference:
         """By default, the automatic one."""
-        key = k or automatic_k(self.surface), stiffness
-        return self.cache.get(
-            "reference", key, lambda: fit_reference(self.surface, self._noise, *key, progress)
-        )
+        key, outward = (k or automatic_k(self.surface), stiffness), self.outside[0] * self.outside[1]
+        fit = partial(fit_reference, self.surface, self._noise, outward, *key, progress)
+        return self.cache.get("reference", key, fit)
 
     def per_scan_point(self, values: Array) -> Array:
         """From a row per point of the surface to a read-only row per point of the scan, with 0 if excluded."""
@@ -56,7 +54,7 @@ class Stages:
         return at if self._included is None else self._included[at], self.surface.place[at], self._sites[at]
 
     @cached_property
-    def outside(self) -> tuple[Floats, bool]:
+    def outside(self) -> tuple[Floats, Bools]:
         """Per site, 1 if its normal points out of the part and −1 if in; and whether that is known."""
         rows = np.empty(len(self.surface.sites), np.int64)
         rows[self._sites] = np.arange(len(self._sites)) if self._included is None else self._included

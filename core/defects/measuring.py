@@ -12,7 +12,7 @@ from rakelight.core.geometry.spans import Spans
 from rakelight.core.geometry.surface import Surface
 
 FULL = 0.6  # mean over greatest depth from which a hollow has walls: a hemisphere has 0.67, a smooth dent 0.5
-SHARP = 4.0  # width over depth below which any hollow is a pit
+SHARP = 5.0  # width over depth below which any hollow is a pit
 CUT_STEPS = 160  # of a section, at most
 
 
@@ -43,21 +43,22 @@ class Gauge:
         area, volume = float(areas.sum()), float(areas @ np.maximum(depths, 0))
         feet = where - side * depths[:, None] * normals
         length, width, across = extent(feet, feet @ plane.T, area, np.sqrt(area / len(points)))
-        sign, scale = self._signs[site[at]], surface.frame.scale
+        sign, scale, tall = self._signs[site[at]], surface.frame.scale, surface.frame.depth_scale
         up = sign * normals[at]
         offset = surface.points[nearby] - where[at]
+        distance, level, height = _cut(offset, sign * heights, up, across @ plane, surface.spacing)
         return Defect(
             number=0,
             indices=rows,
             kind="bump" if side * sign > 0 else _hollow(depth, length, width, volume / area),
-            depth=scale * depth,
+            depth=tall * depth,
             length=scale * length,
             width=scale * width,
             area=scale**2 * area,
-            volume=scale**3 * volume,
+            volume=scale**2 * tall * volume,
             position=surface.frame.outward(where[at]),
             normal=surface.frame.axes @ up,
-            section=_cut(scale * offset, scale * sign * heights, up, across @ plane, scale * surface.spacing),
+            section=Section(scale * distance, tall * (level + height), tall * level),
         )
 
     def _surroundings(self, sites: Ints) -> tuple[Ints, Floats | None]:
@@ -82,8 +83,10 @@ def _hollow(depth: float, length: float, width: float, mean_depth: float) -> Kin
     return "pit" if mean_depth > FULL * depth or width < SHARP * depth else "dent"
 
 
-def _cut(offset: Floats, heights: Floats, up: Floats, across: Floats, spacing: float) -> Section:
-    """Means over short steps of a narrow strip through the origin of `offset`. The reference is at 0 there."""
+def _cut(
+    offset: Floats, heights: Floats, up: Floats, across: Floats, spacing: float
+) -> tuple[Floats, Floats, Floats]:
+    """Along a narrow strip through the origin of `offset`: distance, the reference's level, and height above it."""
     along = np.cross(up, across)
     distance, aside = offset @ np.cross(along, up), np.abs(offset @ along)
     step = max(spacing, np.ptp(distance) / CUT_STEPS)
@@ -93,5 +96,4 @@ def _cut(offset: Floats, heights: Floats, up: Floats, across: Floats, spacing: f
         np.bincount(steps, values[strip]) / np.bincount(steps) for values in (distance, offset @ up, heights)
     )
     reference = rise - height
-    reference -= reference[np.argmin(np.abs(distance))]
-    return Section(distance, reference + height, reference)
+    return distance, reference - reference[np.argmin(np.abs(distance))], height

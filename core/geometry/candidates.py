@@ -1,20 +1,21 @@
 """Regions that may be defects, from every rung, each with its significance."""
 
 from dataclasses import dataclass
+from math import hypot, sqrt
 
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import DOUBT, SCATTER, offset, quantile
+from rakelight.core.geometry.fit import DOUBT, SCATTER, UNEVEN, offset, quantile
 from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.regions import Region, regions_of
 from rakelight.core.geometry.ring import Ground
 from rakelight.core.geometry.significance import (
     CLEAR,
     UNFITTED,
-    chance,
     designed,
     misfit,
+    ring_scatter,
     support,
     usual_relief,
 )
@@ -25,7 +26,7 @@ from rakelight.core.progress import Progress, portion
 SMOOTHED_SITES = 9  # a site and its neighbours
 SKIRT, WAVES = 0.2, 15.0  # a skirt reaches at least this share of the depth, within this many waves
 SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
-LOCAL = 0.03  # share of the sites up to which a doubtful region is left unassessed; more is plainly form
+SMALL = 300  # sites: a larger region that the part's form may explain is taken to be form
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,8 @@ class Candidate:
     """Its depth over the depth that sound surface could show there."""
     pooled_significance: float
     """The same if all its points pool their evidence, so that noise hardly counts."""
+    doubtful: bool
+    """It stands out from its ring, but the span across it is too unsure to call it a defect."""
     noise: float
     """The part of the points' scatter that is independent from one to the next."""
     waviness: float
@@ -50,39 +53,47 @@ class Candidate:
 
 
 def find_candidates(
-    surface: Surface, rungs: list[Rung], ground: Ground, progress: Progress
+    surface: Surface, rungs: list[Rung], ground: Ground, outward: Floats, progress: Progress
 ) -> tuple[list[Candidate], Bools]:
-    """The candidates, strongest first; and the sites that stand out but may be the part's own form."""
-    count = len(surface.sites)
-    found, doubtful, relief = [], np.zeros(count, bool), usual_relief(rungs)
+    """The candidates, strongest first; and the sites of those that are doubtful."""
+    found, usual = [], usual_relief(rungs)
     for n, rung in enumerate(rungs):
-        least = (0.5 if n else 1.5) * ground.noise
-        for region in regions_of(
-            rung, ground, least, portion(progress, n / len(rungs), (n + 1) / len(rungs))
-        ):
-            if not designed(region, surface.site_spacing, count):
-                usual = relief(region.size)
-                found.append(_weighed(surface, ground, region, usual))
-                plain = min(region.depth / chance(region, usual), support(region))
-                if found[-1].significance <= CLEAR < plain and region.size < LOCAL * count:
-                    doubtful[region.core] = True
-    return _distinct(found, count), doubtful
+        least, step = (
+            (0.5 if n else 1.5) * ground.noise,
+            portion(progress, n / len(rungs), (n + 1) / len(rungs)),
+        )
+        regions = [
+            each for each in regions_of(rung, ground, least, step) if not designed(each, surface, outward)
+        ]
+        found += [_weighed(surface, ground, region, usual(region.size)) for region in regions]
+    doubtful = np.zeros(len(surface.sites), bool)
+    for candidate in found:
+        doubtful[candidate.region.core] |= candidate.doubtful
+    return _distinct(found, len(doubtful)), doubtful
 
 
 def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> Candidate:
+    """A defect may show in smoothed sites, in a few sharp ones, or only in all its points together."""
     # Points scatter by noise² + waviness², and smoothed sites by noise² / pool + waviness².
     pool = SMOOTHED_SITES * len(surface.points) / len(surface.sites)
-    scatter = max(_point_scatter(surface.points, surface.start, region.ring, region.patch), ground.floor)
-    noise = np.sqrt(max((scatter**2 - region.scatter**2) * pool / (pool - 1), scatter**2 / 16))
-    wavy = np.sqrt(max(region.scatter**2 - 1.3 * noise**2 / pool, 0))
-    by_chance, by_form = chance(region, usual), misfit(region, wavy)
-    shared = max(by_chance**2 - (UNFITTED * noise) ** 2 / pool, region.patch[DOUBT] ** 2)
-    pooled = np.sqrt(shared + 2 * noise**2 / surface.counts[region.core].sum() + by_form**2)
-    sharp = region.shared_depth / np.sqrt((region.patch[SCATTER] / 1.6) ** 2 + 2 * (shared + by_form**2))
-    significance = min(max(region.depth / np.hypot(by_chance, by_form), sharp), support(region))
-    return Candidate(
-        region, significance, max(significance, min(region.depth / pooled, 3 * significance)), noise, wavy
+    total = max(_point_scatter(surface.points, surface.start, region.ring, region.patch), ground.floor)
+    noise = sqrt(max((total**2 - region.scatter**2) * pool / (pool - 1), total**2 / 16))
+    waviness = sqrt(max(region.scatter**2 - UNEVEN * noise**2 / pool, 0))
+    scatter, doubt, form = ring_scatter(region, usual), region.patch[DOUBT], misfit(region, waviness)
+    # The variance that no averaging removes.
+    lasting = max(scatter**2 - (UNFITTED * noise) ** 2 / pool, 0) + doubt**2 + form**2
+    smooth = region.depth / hypot(scatter, doubt, form)
+    sharp = min(region.shared_depth, 2.5 * region.depth) / sqrt(
+        (region.patch[SCATTER] / 1.6) ** 2 + 5 * lasting
     )
+    pooled = region.depth / sqrt(lasting + 2 * noise**2 / surface.counts[region.core].sum())
+    significance = min(max(smooth, sharp), support(region))
+    stands_out = (
+        min(region.depth / hypot(scatter, form * (region.size > SMALL)), support(region)) > 1.25 * CLEAR
+    )
+    doubtful = stands_out and CLEAR / 3 < significance <= CLEAR
+    pooled = min(max(pooled, significance), 3 * significance)
+    return Candidate(region, significance, pooled, doubtful, noise, waviness)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The scan in a frame and an order of its own, so that unit, pose and point order cannot matter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,21 +22,24 @@ class Frame:
     axes: Floats
     """Columns, right-handed."""
     scale: float
+    stretch: float = 1.0
+    """Heights, along the scan's z, were divided by this."""
 
-    def inward(self, points: Floats) -> Floats:
-        """Scan coordinates to frame coordinates."""
-        moved: Floats = (points - self.origin) @ self.axes / self.scale
-        return moved
+    @property
+    def depth_scale(self) -> float:
+        """The unit of distances across the surface. With a stretch, they count as vertical."""
+        return self.scale * self.stretch
 
     def outward(self, points: Floats) -> Floats:
         """Frame coordinates to scan coordinates."""
-        moved: Floats = points @ self.axes.T * self.scale + self.origin
+        moved: Floats = (points @ self.axes.T * self.scale + self.origin) * (1, 1, self.stretch)
         return moved
 
 
-def canonical(points: Floats) -> tuple[Frame, Floats, Ints]:
+def canonical(points: Floats, stretch: float = 1.0) -> tuple[Frame, Floats, Ints]:
     """The frame, the distinct points in it along a space-filling curve, and each input point's place."""
-    frame = _principal_frame(points)
+    points = points if stretch == 1 else points / (1, 1, stretch)
+    frame = replace(_principal_frame(points), stretch=stretch)
     moved, keys = np.empty(points.shape, np.float32), np.empty(len(points), np.int64)
     in_chunks(_place, len(points), points, frame.origin, frame.axes / frame.scale, moved, keys)
     return frame, *_distinct(moved, np.argsort(keys))

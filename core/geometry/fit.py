@@ -12,6 +12,7 @@ import numpy as np
 
 from rakelight.core.arrays import Floats, Ints
 from rakelight.core.kernels import kernel
+from rakelight.core.penalty import shrunk, slope
 
 # The layout of a row.
 ORIGIN, AXES, RADIUS, COEFFICIENTS = 0, 3, 12, 13
@@ -21,10 +22,11 @@ BEND, WARP = 32, 33  # the root mean square, over its points, of degree 2 and of
 ROW = 34
 CUBIC, QUARTIC = 11, 16  # numbers of terms
 GAMMA = 6  # the index of the term in w²
-BLOCKS = (3, 7, 11, 16)  # where the terms of degree 1, 2, 3 and 4 end
+BLOCKS = (3, 7, CUBIC, QUARTIC)  # where the terms of degree 1, 2, 3 and 4 end
 
-SOUND, ANOMALOUS = 2.0, 3.5  # in scatters: a point's weight falls from 1 to 0 between these
+PENALTY, EPSILON = 2.0, 0.1  # of the LOG penalty within a fit, in scatters: rows of A appear from about 2.4
 INDEPENDENT = 25  # how many independent samples of waviness a patch holds, however many points it has
+UNEVEN = 1.4  # noise has up to this much more variance in one place than is typical
 SHRINKAGE = 2.0  # a block of terms is kept if it explains this many times what chance would
 SETTLED = 0.02  # mean change of weight at which the alternation stops
 
@@ -84,8 +86,14 @@ def offsets(patch: Floats, points: Floats, ids: Ints) -> Floats:
 
 @kernel
 def soundness(residual: float, scatter: float) -> float:
-    """The weight of a point in a fit: 1 while its row of A is zero, 0 once it is surely anomalous."""
-    return min(max((ANOMALOUS - abs(residual) / scatter) / (ANOMALOUS - SOUND), 0.0), 1.0)
+    """A point's weight in a fit: the share of its residual z that its row a of A leaves.
+
+    a comes from three steps of the group LOG threshold on ½(z − a)² + PENALTY · P(a), starting at z.
+    """
+    size = anomaly = abs(residual) / scatter + 1e-9
+    for _ in range(3):
+        anomaly = shrunk(size, PENALTY * slope(anomaly, EPSILON))
+    return 1 - anomaly / size
 
 
 @kernel
@@ -112,11 +120,11 @@ def quantile(values: Floats, share: float) -> float:
 
 @kernel
 def scatter_of(residuals: Floats, weights: Floats) -> float:
-    """The standard deviation, by the median, of the residuals whose weight is not 0."""
+    """The standard deviation, by the median, of the residuals that have any weight to speak of."""
     sizes, count = np.empty(len(residuals)), 0
     for i in range(len(residuals)):
         sizes[count] = abs(residuals[i])
-        count += weights[i] > 0
+        count += weights[i] > 0.2
     return 1.4826 * quantile(sizes[:count], 0.5) if count else 0.0
 
 
@@ -255,7 +263,7 @@ def _solve(
             least = 1e-9 * total_weight if a < terms else 0.0
             factor[a, b] = rest / factor[b, b] if b < a else np.sqrt(max(rest, least))
     variance = factor[terms, terms] ** 2 / max(total_weight - terms, 1.0)
-    waviness = max(variance - noise**2, 0.0)
+    waviness = max(variance - UNEVEN * noise**2, 0.0)
     chance = variance + waviness * max(total_weight / INDEPENDENT - 1, 0.0)
     for block in range(1, len(BLOCKS)):
         first, last, explained = BLOCKS[block - 1], min(BLOCKS[block], terms), 1e-100

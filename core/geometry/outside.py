@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
+from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.geometry.normals import spreading, sums
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.scan import Scan
@@ -12,7 +12,7 @@ CUPPED = 0.3  # one whose normals spread from its centre by more than this has a
 AGREED = 0.6  # hints count if those for one side outweigh the others by this share
 
 
-def outside(surface: Surface, scan: Scan, rows: Ints) -> tuple[Floats, bool]:
+def outside(surface: Surface, scan: Scan, rows: Ints) -> tuple[Floats, Bools]:
     """Per site, 1 if its normal points out of the part and −1 if in; and whether that is known.
 
     What the file states comes first. Failing that, a closed or cupped piece has its convex side out, and
@@ -27,7 +27,7 @@ def outside(surface: Surface, scan: Scan, rows: Ints) -> tuple[Floats, bool]:
     for hints in _hints(scan, rows):
         votes = np.bincount(piece, np.sign(np.nan_to_num(np.einsum("ij,ij->i", normals, hints)))) / count
         out, known = np.where(np.abs(votes) > AGREED, votes > 0, out), known | (np.abs(votes) > AGREED)
-    return np.where(out, 1.0, -1.0)[piece], bool(count[known].sum() > len(piece) / 2)
+    return np.where(out, 1.0, -1.0)[piece], known[piece]
 
 
 def _hints(scan: Scan, rows: Ints) -> list[Floats]:

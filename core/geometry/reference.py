@@ -32,13 +32,17 @@ class Reference:
     """Per point of the surface."""
     explained: Bools
     """Per point: whether it may be called sound, if it is not found anomalous."""
+    doubtful: Bools
+    """Per site: it stands out, but may be the part's own form. Such a site is not `explained`."""
     noise: float
     """The typical scatter of sound points."""
     resolution: float
     """The depth of a small defect on typical surface, per unit of its significance."""
 
 
-def fit_reference(surface: Surface, noise: Noise, k: int, stiffness: float, progress: Progress) -> Reference:
+def fit_reference(
+    surface: Surface, noise: Noise, outward: Floats, k: int, stiffness: float, progress: Progress
+) -> Reference:
     """Climb the ladder, weigh what stands out, and measure every point."""
     rungs = climb(surface, k, stiffness, noise, portion(progress, 0, 0.3))
     finest = rungs[0]
@@ -47,7 +51,7 @@ def fit_reference(surface: Surface, noise: Noise, k: int, stiffness: float, prog
     )
     normals = np.where(scatter[:, None] > 0, normals, surface.normals)
     ground = Ground(surface.sites, normals, surface.counts, surface.area, surface.links, stiffness, *noise)
-    candidates, doubtful = find_candidates(surface, rungs, ground, portion(progress, 0.3, 0.7))
+    candidates, doubtful = find_candidates(surface, rungs, ground, outward, portion(progress, 0.3, 0.7))
     progress("Measuring points", 0.7)
     deviation = measure(surface.points, surface.start, finest.cell, finest.patches, normals=False).distance
     judged = (scatter > 0) & ~doubtful & ~textured(surface, rungs, noise)
@@ -55,7 +59,9 @@ def fit_reference(surface: Surface, noise: Noise, k: int, stiffness: float, prog
     explained = np.abs(deviation) < surface.per_point(np.float32(STRAY) * judged * scatter)
     resolution = max(finest.scatter / 2, usual_relief(rungs)(finest.size), noise.floor)
     typical = float(np.median(scatter))
-    return Reference((k, stiffness), ground, candidates, scatter, deviation, explained, typical, resolution)
+    return Reference(
+        (k, stiffness), ground, candidates, scatter, deviation, explained, doubtful, typical, resolution
+    )
 
 
 def _of_points(surface: Surface, deviation: Floats, scatter: Floats, noise: Noise) -> Floats:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import AXES, RADIUS, ROW, offset, quantile
+from rakelight.core.geometry.fit import AXES, DOUBT, QUARTIC_PART, RADIUS, ROW, offset, quantile
 from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.links import gap_squared
 from rakelight.core.geometry.peaks import WIDEST, peaks_of
 from rakelight.core.geometry.ring import (
+    BEHIND,
     DIRECTIONS,
     ENCLOSED,
     FACING,
@@ -19,6 +20,7 @@ from rakelight.core.geometry.ring import (
     clear,
     cosine_with,
     enclosure,
+    enter,
     new_window,
     outline,
     ring_sample,
@@ -31,14 +33,13 @@ from rakelight.core.progress import Progress
 
 LARGEST = 0.3  # share of the sites: anomalies are sparse, so anything larger is the part's shape
 FAINT = 2.5  # in scatters of the ring: a shallower region is not worth outlining
+ROUGHEST = 2.5  # spots of a ring that stand out by more belong to some other feature
 ROUNDS = 7
-PEAKED = (
-    1.6  # a cone's depth over that of its deepest fifth: a sharper peak is another defect inside the region
-)
+SURE, BROAD = 20.0, 2.5  # a span whose doubt exceeds a 20th of the depth is tried again with a broader ring
+PEAKED = 1.4  # a dent's depth over that of its deepest fifth: a sharper peak is another defect inside it
 GENTLE = 1.5  # a skirt is this many times less steep than the wall
 CLOSE = 2.5  # in spacings: sites this near each other are on one surface, and not strays
 UPRIGHT = 0.15  # cosine to the span's normal below which a site is on a wall
-BEHIND = -0.9  # and below which it is on the far face of a thin wall
 STAGE = "Checking candidates"
 
 
@@ -105,53 +106,69 @@ def _regions(first: int, last: int, ground: Ground, seeds: Seeds) -> list[Region
     window, grown, taken = new_window(count), np.empty(count, np.int32), np.zeros(count, np.bool_)
     found = []
     for seed in seeds.peaks[first:last]:
-        peak, cell = np.int64(seed), seeds.cell[seed]
-        side, normal, patch = np.sign(seeds.smooth[cell]), seeds.normals[cell].copy(), np.zeros(ROW)
-        size = _start(ground, window, seeds, peak)
-        for turn in range(ROUNDS):
-            margin_end, end = surround(ground, window, size, normal)
-            ring = ring_sample(window, margin_end, end)
-            if len(ring) < FEWEST // 2:
-                break
-            for i in ring:
-                window.residual[i] = (
-                    offset(patch, ground.sites, i)[0] if turn else seeds.distance[seeds.cell[i]]
-                )
-            weights = span(ground, window, ring, end, peak, patch)
-            for a in range(3):
-                normal[a] = patch[AXES + 6 + a] * patch[RADIUS]
-            flat = outline(ground.sites, ring, weights, patch)
-            typical, scatter = _ring_scatter(ground, window, ring)
-            depth = 0.0
-            for i in window.walk[:size]:
-                value = side * smoothed(ground, window, i)
-                if value > depth and enclosure(flat, patch, ground.sites, i) > ENCLOSED:
-                    depth, peak = value, i
-            if depth < FAINT * typical:
-                break
-            bar = max(2 * typical, 0.1 * depth)
-            new_size, leak = _grow(ground, window, flat, patch, peak, side * depth, bar, grown, taken)
-            if new_size > LARGEST * count:
-                break
-            if abs(new_size - size) <= 0.15 * size + 4 or turn == ROUNDS - 1:
-                region = grown[:new_size]
-                ringed = min(
-                    _facing(ground, window.walk[margin_end:end], normal),
-                    enclosure(flat, patch, ground.sites, peak) / DIRECTIONS,
-                )
-                depth, foot = _profile(ground, window, region, side * depth)
-                shared = _shared_depth(ground, window, region, ring, side)
-                walls, sound = _turned(ground, region, normal, UPRIGHT), weights.sum() / len(ring)
-                sites = _with_margin(window, region, margin_end, taken)
-                measures = depth, foot, shared, scatter, leak, walls, ringed, sound
-                found.append(Region(patch, sites, new_size, ring, side, *measures))
-                break
-            clear(window, end)
-            size = new_size
-            for n in range(size):
-                window.walk[n], window.inside[grown[n]] = grown[n], True
-        clear(window, end)
+        region = _settle(ground, window, seeds, seed, _start(ground, window, seeds, seed), 1.0, grown, taken)
+        if region is not None:
+            found.append(region)
+            doubt = region.patch[DOUBT] + region.patch[QUARTIC_PART] / 5
+            if 2 * FAINT * region.scatter < region.depth < SURE * doubt:
+                other = _settle(ground, window, seeds, seed, enter(window, region.sites), BROAD, grown, taken)
+                if other is not None:
+                    found.append(other)
     return found
+
+
+@kernel
+def _settle(
+    ground: Ground,
+    window: Window,
+    seeds: Seeds,
+    seed: int,
+    size: int,
+    breadth: float,
+    grown: Ints,
+    taken: Bools,
+) -> Region | None:
+    """The region that the first `size` sites of the walk lead to, if any. Leaves the window clear."""
+    peak, cell = np.int64(seed), seeds.cell[seed]
+    side, normal, patch = np.sign(seeds.smooth[cell]), seeds.normals[cell].copy(), np.zeros(ROW)
+    for turn in range(ROUNDS):
+        margin_end, end = surround(ground, window, size, normal, breadth)
+        ring = ring_sample(window, margin_end, end)
+        if len(ring) < FEWEST // 2:
+            break
+        for i in ring:
+            window.residual[i] = offset(patch, ground.sites, i)[0] if turn else seeds.distance[seeds.cell[i]]
+        weights = span(ground, window, ring, end, peak, patch)
+        for a in range(3):
+            normal[a] = patch[AXES + 6 + a] * patch[RADIUS]
+        flat = outline(ground.sites, ring, weights, patch)
+        typical, scatter = _ring_scatter(ground, window, ring)
+        depth = 0.0
+        for i in window.walk[:size]:
+            value = side * smoothed(ground, window, i)
+            if value > depth and enclosure(flat, patch, ground.sites, i) > ENCLOSED:
+                depth, peak = value, i
+        if depth < FAINT * typical:
+            break
+        bar = max(2 * typical, 0.1 * depth)
+        new_size, leak, enclosed = _grow(ground, window, flat, patch, peak, side * depth, bar, grown, taken)
+        if new_size > LARGEST * len(taken):
+            break
+        region = grown[:new_size]
+        if abs(new_size - size) <= 0.15 * size + 4 or turn == ROUNDS - 1:
+            ringed = min(enclosed, 1 - _turned(ground, window.walk[margin_end:end], normal, FACING))
+            depth, foot = _profile(ground, window, region, side * depth)
+            shared = _shared_depth(ground, window, region, ring, side)
+            walls, sound = _turned(ground, region, normal, UPRIGHT), weights.sum() / len(ring)
+            sites = _with_margin(window, region, margin_end, taken)
+            clear(window, end)
+            return Region(
+                patch, sites, new_size, ring, side, depth, foot, shared, scatter, leak, walls, ringed, sound
+            )
+        clear(window, end)
+        size = enter(window, region)
+    clear(window, end)
+    return None
 
 
 @kernel
@@ -162,7 +179,12 @@ def _start(ground: Ground, window: Window, seeds: Seeds, peak: int) -> int:
     walk[0], inside[peak], head, size = peak, True, 0, 1
     while head < size < seeds.widest:
         for e in range(start[walk[head]], start[walk[head] + 1]):
-            if not inside[to[e]] and not seeds.smooth[seeds.cell[to[e]]] / top < 0.3:
+            off = not seeds.smooth[seeds.cell[to[e]]] / top < 0.3
+            if (
+                off
+                and not inside[to[e]]
+                and cosine_with(ground, to[e], seeds.normals[seeds.cell[peak]]) > BEHIND
+            ):
                 walk[size], inside[to[e]] = to[e], True
                 size += 1
         head += 1
@@ -175,7 +197,8 @@ def _ring_scatter(ground: Ground, window: Window, ring: Ints) -> tuple[float, fl
     sizes = np.empty(len(ring))
     for n, i in enumerate(ring):
         sizes[n] = abs(smoothed(ground, window, i))
-    return max(1.4826 * quantile(sizes, 0.5), ground.floor), max(quantile(sizes, 0.8) / 1.2816, ground.floor)
+    typical = max(1.4826 * quantile(sizes, 0.5), ground.floor)
+    return typical, min(max(quantile(sizes, 0.8) / 1.2816, ground.floor), ROUGHEST * typical)
 
 
 @kernel
@@ -189,10 +212,14 @@ def _grow(
     bar: float,
     region: Ints,
     taken: Bools,
-) -> tuple[int, float]:
-    """Fill `region` from `peak` with enclosed sites deeper than `bar`. Returns their count, and the leak."""
+) -> tuple[int, float, float]:
+    """Fill `region` from `peak` with enclosed sites deeper than `bar`.
+
+    Returns their count, the leak, and the mean share of directions in which they have ring.
+    """
     start, to = ground.links
     side, head, size, rim, leak = np.sign(top), 0, 1, 0, 0.0
+    directions = DIRECTIONS
     region[0], taken[peak] = peak, True
     while head < size:
         for e in range(start[region[head]], start[region[head] + 1]):
@@ -200,9 +227,9 @@ def _grow(
             if not taken[other]:
                 taken[other] = inside
                 value = side * (smoothed(ground, window, other) if inside else window.residual[region[head]])
-                if inside and value > bar and enclosure(flat, patch, ground.sites, other) >= ENCLOSED:
-                    region[size] = other
-                    size += 1
+                around = enclosure(flat, patch, ground.sites, other) if inside and value > bar else 0
+                if around >= ENCLOSED:
+                    region[size], size, directions = other, size + 1, directions + around
                 else:
                     rim, leak = rim + 1, leak + min(max((value - bar) / (0.5 * abs(top)), 0.0), 1.0)
         head += 1
@@ -210,7 +237,7 @@ def _grow(
         taken[i] = False
         for e in range(start[i], start[i + 1]):
             taken[to[e]] = False
-    return size, leak / max(rim, 1)
+    return size, leak / max(rim, 1), directions / (size * DIRECTIONS)
 
 
 @kernel
@@ -267,9 +294,3 @@ def _turned(ground: Ground, sites: Ints, normal: Floats, cosine: float) -> float
     for i in sites:
         count += cosine_with(ground, i, normal) < cosine
     return count / len(sites)
-
-
-@kernel
-def _facing(ground: Ground, sites: Ints, normal: Floats) -> float:
-    """The far face of a thin wall does not count against it."""
-    return 1 - _turned(ground, sites, normal, FACING) + _turned(ground, sites, normal, BEHIND)

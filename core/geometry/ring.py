@@ -14,6 +14,7 @@ RING = 1.6  # area of the ring over the region's
 FEWEST, MOST = 60, 640  # sites that a ring is fitted to
 DIRECTIONS, ENCLOSED = 16, 10  # a site needs ring in 10 of 16 directions, or the span extrapolates
 FACING = 0.55  # cosine between a ring site's normal and the region's, below which it is on another face
+BEHIND = -0.9  # and below which it is on the far face of a thin wall
 
 
 class Ground(NamedTuple):
@@ -48,6 +49,14 @@ def new_window(count: int) -> Window:
 
 
 @kernel
+def enter(window: Window, sites: Ints) -> int:
+    """Begin a walk with these sites. Counts them."""
+    for n, i in enumerate(sites):
+        window.walk[n], window.inside[i] = i, True
+    return len(sites)
+
+
+@kernel
 def clear(window: Window, size: int) -> None:
     """Forget the first `size` sites of the walk."""
     for n in range(size):
@@ -64,19 +73,19 @@ def cosine_with(ground: Ground, site: int, direction: Floats) -> float:
 
 
 @kernel
-def surround(ground: Ground, window: Window, size: int, normal: Floats) -> tuple[int, int]:
+def surround(ground: Ground, window: Window, size: int, normal: Floats, breadth: float) -> tuple[int, int]:
     """Extend the walk beyond a region of `size` sites, layer by layer. Returns where margin and ring end."""
     walk, inside, facing, _ = window
     start, to = ground.links
     head, tail, margin_end, found, layers = 0, size, 0, 0, 0
-    wanted = max(FEWEST, RING * size)
+    wanted = breadth * max(FEWEST, RING * size)
     while (
         head < tail and (found < wanted or layers < 2) and (not margin_end or tail < margin_end + 4 * wanted)
     ):
         layer_end = tail
         for n in range(head, layer_end):
             for e in range(start[walk[n]], start[walk[n] + 1]):
-                if not inside[to[e]]:
+                if not inside[to[e]] and cosine_with(ground, to[e], normal) > BEHIND:
                     inside[to[e]], walk[tail] = True, to[e]
                     tail += 1
         for n in range(layer_end if head else 0, tail):
@@ -134,14 +143,13 @@ def span(ground: Ground, window: Window, ring: Ints, end: int, probe: int, patch
 def spanning(ground: Ground, window: Window, sites: Ints) -> tuple[Ints, Floats, bool]:
     """`sites` with their surroundings on the same face, a patch across them, and whether a ring supports it."""
     normal, patch = np.zeros(3), np.zeros(ROW)
-    for n, i in enumerate(sites):
-        window.walk[n], window.inside[i] = i, True
+    for i in sites:
         for a in range(3):
             normal[a] += ground.normals[i, a]
     length = np.sqrt(normal[0] ** 2 + normal[1] ** 2 + normal[2] ** 2) + 1e-30
     for a in range(3):
         normal[a] /= length
-    margin_end, end = surround(ground, window, len(sites), normal)
+    margin_end, end = surround(ground, window, enter(window, sites), normal, 1.0)
     ring = ring_sample(window, margin_end, end)
     spanned = len(ring) >= FEWEST // 2
     if spanned:

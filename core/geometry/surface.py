@@ -86,11 +86,11 @@ class Surface:
         return means
 
 
-def build_surface(scan_points: Floats, progress: Progress = silent) -> Surface:
+def build_surface(scan_points: Floats, progress: Progress = silent, stretch: float = 1.0) -> Surface:
     """Thin at the finest affordable spacing at which neighbourhoods are sheets, not scan lines or noise."""
     progress(STAGE, 0.0)
     _require(len(scan_points))
-    frame, points, place = canonical(scan_points)
+    frame, points, place = canonical(scan_points, stretch)
     _require(len(points))
     radius = _affordable_radius(points)
     while True:
@@ -135,7 +135,7 @@ def _affordable_radius(points: Floats) -> float:
     sample, many = _probes(points, 20_000), 64  # enough neighbours to reach across scan lines
     reach = _tree(sample).query(_probes(sample), [many])[0]
     area = np.pi * np.mean(np.minimum(reach, 3 * np.median(reach)) ** 2) / many * len(sample)
-    budget = min(len(points), BASE_SITES + len(points) / POINTS_PER_EXTRA_SITE)
+    budget = min(4 * len(points), BASE_SITES + len(points) / POINTS_PER_EXTRA_SITE)
     return 0.72 * float(np.sqrt(area / budget))
 
 

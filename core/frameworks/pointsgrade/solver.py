@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 
 from rakelight.core.arrays import Floats
-from rakelight.core.frameworks.penalty import group_log, shrunk, slope
+from rakelight.core.penalty import group_log, shrunk, slope
 from rakelight.core.progress import Progress, silent
 
 MARGIN = 0.1  # added to ‖H‖², which is only estimated, so that no step is too long

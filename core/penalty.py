@@ -3,6 +3,7 @@
 import numpy as np
 
 from rakelight.core.arrays import Floats
+from rakelight.core.kernels import kernel
 
 
 def group_log(sizes: Floats, epsilon: float) -> Floats:
@@ -10,11 +11,13 @@ def group_log(sizes: Floats, epsilon: float) -> Floats:
     return np.arcsinh(sizes / np.sqrt(epsilon))
 
 
+@kernel
 def slope(sizes: Floats, epsilon: float) -> Floats:
     """The penalty's derivative. Its tangent lies above it, so thresholding by this never raises it."""
     return 1 / np.sqrt(sizes**2 + epsilon)
 
 
+@kernel
 def shrunk(sizes: Floats, threshold: Floats | float) -> Floats:
     """The group soft threshold: the lengths that minimise ½‖r − a‖² + threshold · ‖a‖, given ‖r‖."""
     return np.maximum(sizes - threshold, 0)

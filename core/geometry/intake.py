@@ -1,4 +1,4 @@
-"""Telling a scanned mesh from one that was drawn."""
+"""Scans that cannot be taken as they are: meshes that were drawn, and heights on a scale of their own."""
 
 import numpy as np
 
@@ -7,7 +7,8 @@ from rakelight.core.scan import Scan
 
 WIDE = 0.1  # of the part's diagonal
 UNEVEN = 12  # times the typical side
-SAMPLE = 200_000  # triangles
+SAMPLE = 200_000  # triangles or pixels
+STEEP, GENTLE = 1.0, 0.07  # slopes between pixels: no scanner measures most of a surface at 45°
 
 
 def require_scanned(scan: Scan) -> None:
@@ -23,3 +24,13 @@ def require_scanned(scan: Scan) -> None:
             "Most of this mesh is large triangles with no vertices inside, as in a CAD model, "
             "so there is no measured surface to inspect."
         )
+
+
+def height_stretch(scan: Scan) -> float:
+    """What to divide a height map's heights by, if they are so large against its pitch that it is no surface."""
+    if not scan.height_map:
+        return 1.0
+    step = 1 + len(scan) // SAMPLE
+    run, _, rise = np.abs(scan.points[1::step] - scan.points[:-1:step]).T
+    slope = float(np.quantile(rise[run > 0] / run[run > 0], 0.6)) if run.any() else 0.0
+    return slope / GENTLE if slope > STEEP else 1.0
