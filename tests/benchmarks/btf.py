@@ -21,7 +21,7 @@ RANGES = np.array([1, 1, np.pi])  # of α, φ and θ
 
 
 def published_fpfh(points, normals, count):
-    """(N, 3, 11) over the `count` nearest points, a point's own included, with even bins and equal weights."""
+    """(N, 3, 11) over the `count` nearest points, counting the point itself, with even bins."""
     gaps, near = cKDTree(points).query(points, range(2, count + 1))
     start, radius = np.arange(0, near.size + 1, count - 1, dtype=np.int32), 2 * gaps.max()
     pairs = Pairs(start, near.ravel().astype(np.int32), np.float32(gaps.ravel() / radius) ** 2, radius)

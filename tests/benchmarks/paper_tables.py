@@ -53,7 +53,7 @@ def timed(call, *args, **options):
 
 
 def measure(parts):
-    """By method: the pooled counts and each scan's seconds. Also BTF's training times and the scans' sizes."""
+    """By method, the pooled counts and each scan's seconds; BTF's training times; the scans' sizes."""
     methods = {
         name: lambda scan, options=options: detect(scan, **options).labels
         for name, options in UNTRAINED.items()

@@ -41,7 +41,7 @@ def between_faces(chosen: Bools, nodes: Nodes) -> Bools:
 
 @kernel
 def _opened(values: Floats, points: Floats, links: Links, extent: float, order: Ints) -> Floats:
-    """Regions grow as the level falls. Each node takes in the short regions beside it, and becomes their root."""
+    """Regions grow as the level falls. Each node becomes the root of the short regions beside it."""
     root, parent, long = np.full(len(values), -1), np.arange(len(values)), np.zeros(len(values), np.bool_)
     low, high = points.copy(), points.copy()
     for i in order:
