@@ -81,12 +81,12 @@ def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> 
     waviness = sqrt(max(region.scatter**2 - UNEVEN * noise**2 / pool, 0))
     scatter, doubt, form = ring_scatter(region, usual), region.patch[DOUBT], misfit(region, waviness)
     # The variance that no averaging removes.
-    lasting = max(scatter**2 - (UNFITTED * noise) ** 2 / pool, 0) + doubt**2 + form**2
+    wavy, unsure = max(scatter**2 - (UNFITTED * noise) ** 2 / pool, 0), doubt**2 + form**2
     smooth = region.depth / hypot(scatter, doubt, form)
-    sharp = min(region.shared_depth, 2.5 * region.depth) / sqrt(
-        (region.patch[SCATTER] / 1.6) ** 2 + 5 * lasting
+    sharp = min(region.step, 2.5 * region.depth) / sqrt(
+        (region.patch[SCATTER] / 1.6) ** 2 + 4 * wavy + unsure / 20
     )
-    pooled = region.depth / sqrt(lasting + 2 * noise**2 / surface.counts[region.core].sum())
+    pooled = region.depth / sqrt(wavy + unsure + 2 * noise**2 / surface.counts[region.core].sum())
     significance = min(max(smooth, sharp), support(region))
     stands_out = (
         min(region.depth / hypot(scatter, form * (region.size > SMALL)), support(region)) > 1.25 * CLEAR

@@ -37,6 +37,7 @@ ROUGHEST = 2.5  # spots of a ring that stand out by more belong to some other fe
 ROUNDS = 7
 SURE, BROAD = 20.0, 2.5  # a span whose doubt exceeds a 20th of the depth is tried again with a broader ring
 PEAKED = 1.4  # a dent's depth over that of its deepest fifth: a sharper peak is another defect inside it
+PROFILED = 300  # sites that it takes to tell a wall from a skirt
 GENTLE = 1.5  # a skirt is this many times less steep than the wall
 CLOSE = 2.5  # in spacings: sites this near each other are on one surface, and not strays
 UPRIGHT = 0.15  # cosine to the span's normal below which a site is on a wall
@@ -60,6 +61,8 @@ class Region(NamedTuple):
     """The depth at which its wall gives way to a gentler skirt."""
     shared_depth: float
     """The greatest that three close sites reach."""
+    step: float
+    """The most by which three such sites lie below two of their neighbours."""
     scatter: float
     """Of the ring, smoothed likewise."""
     leak: float
@@ -158,12 +161,25 @@ def _settle(
         if abs(new_size - size) <= 0.15 * size + 4 or turn == ROUNDS - 1:
             ringed = min(enclosed, 1 - _turned(ground, window.walk[margin_end:end], normal, FACING))
             depth, foot = _profile(ground, window, region, side * depth)
-            shared = _shared_depth(ground, window, region, ring, side)
+            shared, step = _shared_depth(ground, window, region, ring, side)
             walls, sound = _turned(ground, region, normal, UPRIGHT), weights.sum() / len(ring)
             sites = _with_margin(window, region, margin_end, taken)
             clear(window, end)
             return Region(
-                patch, sites, new_size, ring, side, depth, foot, shared, scatter, leak, walls, ringed, sound
+                patch,
+                sites,
+                new_size,
+                ring,
+                side,
+                depth,
+                foot,
+                shared,
+                step,
+                scatter,
+                leak,
+                walls,
+                ringed,
+                sound,
             )
         clear(window, end)
         size = enter(window, region)
@@ -267,24 +283,31 @@ def _profile(ground: Ground, window: Window, region: Ints, top: float) -> tuple[
         steepest = min(steepest, run)
         if run <= GENTLE * steepest and (foot == 0 or foot == tenth + 1 or run == steepest):
             foot = tenth
-    return abs(top) * min(1.0, PEAKED * quantile(depths, 0.8)), abs(top) * foot / 10 * (foot > 1)
+    return abs(top) * min(1.0, PEAKED * quantile(depths, 0.8)), abs(top) * foot / 10 * (
+        foot > 1 and len(region) > PROFILED
+    )
 
 
 @kernel
-def _shared_depth(ground: Ground, window: Window, region: Ints, ring: Ints, side: float) -> float:
+def _shared_depth(
+    ground: Ground, window: Window, region: Ints, ring: Ints, side: float
+) -> tuple[float, float]:
+    """A region's `shared_depth` and `step`."""
     start, to = ground.links
-    areas, best = np.empty(len(ring)), 0.0
+    areas, shared, step = np.empty(len(ring)), 0.0, 0.0
     for n, i in enumerate(ring):
         areas[n] = ground.area[i]
     reach = CLOSE**2 * quantile(areas, 0.5)
     for i in region:
-        deepest = second = 0.0
-        for e in range(start[i], start[i + 1]):
-            if window.inside[to[e]] and gap_squared(ground.sites, i, ground.sites, to[e]) < reach:
-                value = side * window.residual[to[e]]
+        deepest, second, lowest, low = 0.0, 0.0, np.inf, np.inf
+        for j in to[start[i] : start[i + 1]]:
+            if window.inside[j] and gap_squared(ground.sites, i, ground.sites, j) < reach:
+                value = side * window.residual[j]
                 deepest, second = max(deepest, value), max(second, min(deepest, value))
-        best = max(best, min(second, side * window.residual[i]))
-    return best
+                lowest, low = min(lowest, value), min(low, max(lowest, value))
+        depth = min(second, side * window.residual[i])
+        shared, step = max(shared, depth), max(step, depth - max(low, 0.0))
+    return shared, step
 
 
 @kernel
