@@ -24,7 +24,8 @@ THREADS = os.cpu_count() or 1
 CHUNKS_PER_THREAD = 4  # evens out the load
 LONGEST_CHUNK = 200_000  # items; keeps progress and cancelling prompt
 
-_CACHE = Path(numba.config.CACHE_DIR or user_cache_path("rakelight"))
+_config: Any = numba.config
+_CACHE = Path(_config.CACHE_DIR or user_cache_path("rakelight"))
 _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="rakelight-kernel")
 _fingerprints: dict[str, str] = {}
 
@@ -49,18 +50,24 @@ def kernel(function: F) -> F:
 
     Kernels are serial, because numba's own threads abort on concurrent calls: see `in_chunks`.
     """
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_CACHE / _fingerprint(function))
+    usual = _config.CACHE_DIR
+    _config.CACHE_DIR = str(_CACHE / _fingerprint(function))
     try:
         vectorise = {"reassoc", "contract", "nsz", "arcp"}
         return cast(F, numba.njit(function, nogil=True, cache=True, fastmath=vectorise, error_model="numpy"))
     finally:
-        numba.config.CACHE_DIR = usual
+        _config.CACHE_DIR = usual
+
+
+@kernel
+def wide(index: int) -> int:
+    """A 64-bit index from any other, so that a kernel that is called with it is compiled only once."""
+    return index + 0
 
 
 @contextmanager
 def announcing_compilation(progress: Progress) -> Iterator[Progress]:
-    """A `Progress` that says so once a kernel has had to be compiled, which takes far longer than the work."""
+    """A `Progress` that says so once a kernel has had to be compiled, which takes longer than the work."""
     with numba.core.event.install_recorder("numba:compile") as compiled:
         yield lambda stage, done: progress(
             f"{stage} (compiling, first run only)" if compiled.buffer else stage, done

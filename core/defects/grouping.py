@@ -37,6 +37,6 @@ def _groups(stages: Stages, spans: Spans, sites: Ints) -> Ints:
     a, b = as_matrix(stages.surface.links)[used][:, used].nonzero()
     alike, owned = side[a] * side[b] >= 0, np.flatnonzero(owner >= 0)
     a, b = np.r_[a[alike], owned], np.r_[b[alike], len(used) + owner[owned]]
-    graph = coo_array((np.ones(len(a), bool), (a, b)), (len(used) + owner.max() + 1,) * 2)
+    graph = coo_array((np.ones(len(a), bool), (a, b)), (len(used) + len(side),) * 2)
     groups: Ints = connected_components(graph, directed=False)[1][place]
     return groups

@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.arrays import Floats, Ints
 from rakelight.core.geometry.fit import CUBIC, RADIUS, ROW, SCATTER, fit, offset
 from rakelight.core.geometry.links import Links, dot, gap_squared
-from rakelight.core.kernels import in_chunks, kernel
+from rakelight.core.kernels import in_chunks, kernel, wide
 
 SAME_FACE = 0.64  # cos 50°: normals that differ by more belong to different faces
 SUPPORT = 0.6  # a patch that finds less than this share of its nodes on its own face is inside a feature
@@ -94,10 +94,10 @@ def _fit(
 ) -> None:
     seen, walk, weights = np.full(len(nodes), -1, np.int32), np.empty(size, np.int32), np.empty(size)
     for p in range(first, last):
-        centre = np.int64(centres[p])
+        centre = wide(centres[p])
         for n in range(_gather(links, normals, centre, -2.0, seen, 2 * p, walk[:NEAR_CENTRE])):
             if roughness[walk[n]] < roughness[centre]:
-                centre = np.int64(walk[n])
+                centre = wide(walk[n])
         count = _gather(links, normals, centre, SAME_FACE, seen, 2 * p + 1, walk)
         if count < SUPPORT * min(size, len(nodes)) or count < 2 * CUBIC:
             continue

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import AXES, DOUBT, QUARTIC_PART, RADIUS, ROW, offset, quantile
+from rakelight.core.geometry.fit import AXES, DOUBT, QUARTIC_PART, RADIUS, ROW, offset
 from rakelight.core.geometry.ladder import Rung
-from rakelight.core.geometry.links import gap_squared
 from rakelight.core.geometry.peaks import WIDEST, peaks_of
 from rakelight.core.geometry.ring import (
     BEHIND,
@@ -28,56 +27,16 @@ from rakelight.core.geometry.ring import (
     span,
     surround,
 )
-from rakelight.core.kernels import in_chunks, kernel
+from rakelight.core.geometry.traits import Region, profile, scatters, sharpness, turned
+from rakelight.core.kernels import in_chunks, kernel, wide
 from rakelight.core.progress import Progress
 
 LARGEST = 0.3  # share of the sites: anomalies are sparse, so anything larger is the part's shape
 FAINT = 2.5  # in scatters of the ring: a shallower region is not worth outlining
-ROUGHEST = 2.5  # spots of a ring that stand out by more belong to some other feature
-ROUNDS = 7
+ROUNDS = 7  # of spanning and outlining, at most
 SURE, BROAD = 20.0, 2.5  # a span whose doubt exceeds a 20th of the depth is tried again with a broader ring
-PEAKED = 1.4  # a dent's depth over that of its deepest fifth: a sharper peak is another defect inside it
-PROFILED = 300  # sites that it takes to tell a wall from a skirt
-GENTLE = 1.5  # a skirt is this many times less steep than the wall
-CLOSE = 2.5  # in spacings: sites this near each other are on one surface, and not strays
 UPRIGHT = 0.15  # cosine to the span's normal below which a site is on a wall
 STAGE = "Checking candidates"
-
-
-class Region(NamedTuple):
-    """Sites that lie to one side of the surface that spans them. Depths count towards that side."""
-
-    patch: Floats
-    sites: Ints
-    """The region, from its deepest site on, then the margin around it."""
-    size: int
-    """How many of `sites` are the region."""
-    ring: Ints
-    side: float
-    """1 along the sites' normals, −1 against them."""
-    depth: float
-    """The greatest, smoothed, or less if most of the region is far shallower."""
-    foot: float
-    """The depth at which its wall gives way to a gentler skirt."""
-    shared_depth: float
-    """The greatest that three close sites reach."""
-    step: float
-    """The most by which three such sites lie below two of their neighbours."""
-    scatter: float
-    """Of the ring, smoothed likewise."""
-    leak: float
-    """The share of the outline at which the region stops only for want of ring."""
-    walls: float
-    """The share of the region that stands upright."""
-    ringed: float
-    """The share of a whole ring that is there: not round an edge, nor beyond the scan's border."""
-    sound: float
-    """The share of the ring that the span explains."""
-
-    @property
-    def core(self) -> Ints:
-        """The region's own sites."""
-        return self.sites[: self.size]
 
 
 def regions_of(rung: Rung, ground: Ground, least: float, progress: Progress) -> list[Region]:
@@ -132,7 +91,7 @@ def _settle(
     taken: Bools,
 ) -> Region | None:
     """The region that the first `size` sites of the walk lead to, if any. Leaves the window clear."""
-    peak, cell = np.int64(seed), seeds.cell[seed]
+    peak, cell = wide(seed), seeds.cell[seed]
     side, normal, patch = np.sign(seeds.smooth[cell]), seeds.normals[cell].copy(), np.zeros(ROW)
     for turn in range(ROUNDS):
         margin_end, end = surround(ground, window, size, normal, breadth)
@@ -145,7 +104,7 @@ def _settle(
         for a in range(3):
             normal[a] = patch[AXES + 6 + a] * patch[RADIUS]
         flat = outline(ground.sites, ring, weights, patch)
-        typical, scatter = _ring_scatter(ground, window, ring)
+        typical, scatter = scatters(ground, window, ring)
         depth = 0.0
         for i in window.walk[:size]:
             value = side * smoothed(ground, window, i)
@@ -159,28 +118,14 @@ def _settle(
             break
         region = grown[:new_size]
         if abs(new_size - size) <= 0.15 * size + 4 or turn == ROUNDS - 1:
-            ringed = min(enclosed, 1 - _turned(ground, window.walk[margin_end:end], normal, FACING))
-            depth, foot = _profile(ground, window, region, side * depth)
-            shared, step = _shared_depth(ground, window, region, ring, side)
-            walls, sound = _turned(ground, region, normal, UPRIGHT), weights.sum() / len(ring)
+            ringed = min(enclosed, 1 - turned(ground, window.walk[margin_end:end], normal, FACING))
+            depth, foot = profile(ground, window, region, side * depth)
+            shared, step = sharpness(ground, window, region, ring, side)
+            walls, sound = turned(ground, region, normal, UPRIGHT), weights.sum() / len(ring)
             sites = _with_margin(window, region, margin_end, taken)
             clear(window, end)
-            return Region(
-                patch,
-                sites,
-                new_size,
-                ring,
-                side,
-                depth,
-                foot,
-                shared,
-                step,
-                scatter,
-                leak,
-                walls,
-                ringed,
-                sound,
-            )
+            traits = depth, foot, shared, step, scatter, leak, walls, ringed, sound
+            return Region(patch, sites, new_size, ring, side, *traits)
         clear(window, end)
         size = enter(window, region)
     clear(window, end)
@@ -191,30 +136,16 @@ def _settle(
 def _start(ground: Ground, window: Window, seeds: Seeds, peak: int) -> int:
     """Begin the walk with the sites around `peak` that the rung sees well off, or not at all. Counts them."""
     walk, inside, top = window.walk, window.inside, seeds.smooth[seeds.cell[peak]]
-    start, to = ground.links
+    (start, to), normal = ground.links, seeds.normals[seeds.cell[peak]]
     walk[0], inside[peak], head, size = peak, True, 0, 1
     while head < size < seeds.widest:
         for e in range(start[walk[head]], start[walk[head] + 1]):
             off = not seeds.smooth[seeds.cell[to[e]]] / top < 0.3
-            if (
-                off
-                and not inside[to[e]]
-                and cosine_with(ground, to[e], seeds.normals[seeds.cell[peak]]) > BEHIND
-            ):
+            if off and not inside[to[e]] and cosine_with(ground, to[e], normal) > BEHIND:
                 walk[size], inside[to[e]] = to[e], True
                 size += 1
         head += 1
     return size
-
-
-@kernel
-def _ring_scatter(ground: Ground, window: Window, ring: Ints) -> tuple[float, float]:
-    """The ring's standard deviation by its median, and by its 80th percentile, which notices rough spots."""
-    sizes = np.empty(len(ring))
-    for n, i in enumerate(ring):
-        sizes[n] = abs(smoothed(ground, window, i))
-    typical = max(1.4826 * quantile(sizes, 0.5), ground.floor)
-    return typical, min(max(quantile(sizes, 0.8) / 1.2816, ground.floor), ROUGHEST * typical)
 
 
 @kernel
@@ -267,53 +198,3 @@ def _with_margin(window: Window, region: Ints, margin_end: int, taken: Bools) ->
     for i in region:
         taken[i] = False
     return sites[:count]
-
-
-@kernel
-def _profile(ground: Ground, window: Window, region: Ints, top: float) -> tuple[float, float]:
-    """A region's `depth` and `foot`, from how its radius grows at each tenth of the depth `top`."""
-    depths, radii = np.empty(len(region)), np.zeros(10)
-    for n, i in enumerate(region):
-        depths[n] = smoothed(ground, window, i) / top
-        for tenth in range(10):
-            radii[tenth] += min(max(10 * depths[n] - tenth + 0.5, 0.0), 1.0)
-    steepest, foot = np.inf, 0
-    for tenth in range(7, 0, -1):
-        run = np.sqrt(radii[tenth]) - np.sqrt(radii[tenth + 1])
-        steepest = min(steepest, run)
-        if run <= GENTLE * steepest and (foot == 0 or foot == tenth + 1 or run == steepest):
-            foot = tenth
-    return abs(top) * min(1.0, PEAKED * quantile(depths, 0.8)), abs(top) * foot / 10 * (
-        foot > 1 and len(region) > PROFILED
-    )
-
-
-@kernel
-def _shared_depth(
-    ground: Ground, window: Window, region: Ints, ring: Ints, side: float
-) -> tuple[float, float]:
-    """A region's `shared_depth` and `step`."""
-    start, to = ground.links
-    areas, shared, step = np.empty(len(ring)), 0.0, 0.0
-    for n, i in enumerate(ring):
-        areas[n] = ground.area[i]
-    reach = CLOSE**2 * quantile(areas, 0.5)
-    for i in region:
-        deepest, second, lowest, low = 0.0, 0.0, np.inf, np.inf
-        for j in to[start[i] : start[i + 1]]:
-            if window.inside[j] and gap_squared(ground.sites, i, ground.sites, j) < reach:
-                value = side * window.residual[j]
-                deepest, second = max(deepest, value), max(second, min(deepest, value))
-                lowest, low = min(lowest, value), min(low, max(lowest, value))
-        depth = min(second, side * window.residual[i])
-        shared, step = max(shared, depth), max(step, depth - max(low, 0.0))
-    return shared, step
-
-
-@kernel
-def _turned(ground: Ground, sites: Ints, normal: Floats, cosine: float) -> float:
-    """The share of `sites` whose normals make less than `cosine` with `normal`."""
-    count = 0
-    for i in sites:
-        count += cosine_with(ground, i, normal) < cosine
-    return count / len(sites)

@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.geometry.fit import QUARTIC, ROW, fit, local, offset, scatter_of, soundness
 from rakelight.core.geometry.links import Links
-from rakelight.core.kernels import kernel
+from rakelight.core.kernels import kernel, wide
 
 MARGIN = 0.6  # area left out around a region, over the region's: a dent fades out beyond its outline
 RING = 1.6  # area of the ring over the region's
@@ -155,7 +155,7 @@ def spanning(ground: Ground, window: Window, sites: Ints) -> tuple[Ints, Floats,
     if spanned:
         for i in ring:
             window.residual[i] = 0.0
-        weights = span(ground, window, ring, end, np.int64(sites[0]), patch)
+        weights = span(ground, window, ring, end, wide(sites[0]), patch)
         flat, inner = outline(ground.sites, ring, weights, patch), 0
         for i in sites:
             inner += enclosure(flat, patch, ground.sites, i) >= ENCLOSED
@@ -204,5 +204,5 @@ def enclosure(flat: Floats, patch: Floats, sites: Floats, site: int) -> int:
         seen = np.uint32(seen | np.uint32(1) << sector)
     count = 0
     for bit in range(DIRECTIONS):
-        count += seen >> bit & 1
+        count += int(seen >> bit & 1)
     return count

@@ -58,7 +58,7 @@ class Latent(Framework):
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
         lam = settings.sliders()[0]
         reference, model = self._model(settings, progress)
-        # The posterior odds that a defect of this significance is there at all are exp((significance² − λ²) / 2).
+        # The odds that a defect is there at all are exp((significance² − λ²) / 2).
         prior = log_expit((model.significance**2 - lam**2) / 2) - PER_NODE * lam
         unary = log_unary(model.graph, model.theta)
         unary[:, ANOMALY] += prior

@@ -58,7 +58,7 @@ def learn(graph: Graph, q: Floats, rounds: int) -> Parameters:
 
 
 def infer(graph: Graph, theta: Parameters, unary: Floats, q: Floats) -> Floats:
-    """The E-step from `q`, which it updates. Returns what its neighbours add to each node's log odds of anomaly."""
+    """The E-step from `q`, which it updates. Returns what neighbours add to each node's odds of anomaly."""
     for _ in range(SWEEPS):
         support = sweep(graph, theta, unary, q)
     return support
@@ -66,7 +66,8 @@ def infer(graph: Graph, theta: Parameters, unary: Floats, q: Floats) -> Floats:
 
 def log_density(depth: Floats, mean: Floats, variance: Floats) -> Floats:
     """Of a normal distribution."""
-    return -0.5 * ((depth - mean) ** 2 / variance + np.log(2 * np.pi * variance))
+    density: Floats = -0.5 * ((depth - mean) ** 2 / variance + np.log(2 * np.pi * variance))
+    return density
 
 
 def log_unary(graph: Graph, theta: Parameters) -> Floats:
@@ -141,7 +142,7 @@ def _messages(graph: Graph, theta: Parameters, q: Floats, i: int, field: Floats)
 
 @kernel
 def _moments(graph: Graph, q: Floats, groups: int) -> tuple[Floats, Floats]:
-    """Weighted sums of 1, x and x²: of depths by group and class, and of changes by group and kind of pair."""
+    """Weighted sums of 1, x and x²: per group, of depths by class and of changes by kind of pair."""
     depths, changes = np.zeros((groups, 3, 3)), np.zeros((groups, 3, 3))
     for g in range(groups):
         for c in range(3):

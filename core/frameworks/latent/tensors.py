@@ -11,7 +11,7 @@ FLAT = 1e-9  # keeps the logarithm finite on an exact plane
 
 @kernel
 def log_changes(links: Links, normals: Floats) -> Floats:
-    """log dᵢⱼ per link, with dᵢⱼ = ‖Kᵢ − Kⱼ‖²_F and Kᵢ the mean of the stick votes n nᵀ from i and its neighbours."""
+    """log ‖Kᵢ − Kⱼ‖²_F per link, with Kᵢ the mean of the stick votes n nᵀ of i and its neighbours."""
     start, to = links
     tensors, changes = np.zeros((len(normals), 9)), np.empty(len(to))
     for i in range(len(normals)):
