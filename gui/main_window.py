@@ -1,6 +1,7 @@
 """The window: wiring only."""
 
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,8 @@ from rakelight.gui.widgets.parts import label
 
 FIRST_SIZE = QSize(1280, 700)
 """Fits a screen of 1366×768 beside its task bar."""
+SWITCH_INTERVAL = 0.001
+"""Seconds. After each NumPy call the window may wait this long for a busy worker to yield."""
 
 
 class MainWindow(QMainWindow):
@@ -34,6 +37,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Rakelight")
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        sys.setswitchinterval(SWITCH_INTERVAL)
         self.document = Document(self)
         self.viewer = Viewer(self)
         self.setCentralWidget(self.viewer.widget)

@@ -19,6 +19,7 @@ class ScanFacts(QWidget):
         self.notices = label(role="notice", wrap=True)
         self.unit = chooser("unit", [(unit, unit) for unit in MILLIMETRES_PER_UNIT], document.set_unit)
         self.unit.setPlaceholderText("unknown")
+        self.unit.setCurrentIndex(-1)
         self.unit.setToolTip(
             "The unit of the scan's coordinates. Choosing one names it; nothing is rescaled."
         )

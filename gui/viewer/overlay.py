@@ -81,12 +81,15 @@ class Overlay(QWidget):
     def _draw_markers(self, painter: QPainter) -> None:
         """A number that finds no room of its own is left out, rather than hide a deeper defect's."""
         taken: list[QPointF] = []
+        room = QRectF(self.rect()).adjusted(BADGE_RADIUS, BADGE_RADIUS, -BADGE_RADIUS, -BADGE_RADIUS)
         for marker in sorted(self.markers, key=lambda marker: (not marker.selected, marker.hidden)):
+            painter.setOpacity(HIDDEN_OPACITY if marker.hidden else 1)
             for slant in SLANTS:
                 badge = marker.centre + slant * (marker.radius + 2 * BADGE_RADIUS)
-                if all(QLineF(badge, other).length() > 2 * BADGE_RADIUS + 1 for other in taken):
+                if room.contains(badge) and all(
+                    QLineF(badge, other).length() > 2 * BADGE_RADIUS + 1 for other in taken
+                ):
                     taken.append(badge)
-                    painter.setOpacity(HIDDEN_OPACITY if marker.hidden else 1)
                     self._draw_marker(painter, marker, slant, badge)
                     break
         painter.setOpacity(1)

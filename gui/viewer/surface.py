@@ -13,7 +13,7 @@ from rakelight.gui.viewer.camera import Camera
 QUICK_POINTS = 70_000
 """As many as software OpenGL draws about 15 times a second. A larger scan is thinned while things move."""
 THINNED_POINTS = 40_000
-PREVIEW_POINTS = 200_000
+PREVIEW_POINTS = 120_000
 FINE_POINTS = 1_000_000
 """The most that are drawn at rest. Zooming in on a larger scan brings up the others."""
 MESH_POINTS = 250_000
@@ -24,7 +24,7 @@ PROBES, PROBE_NEIGHBOURS = 2000, 32
 """That many neighbours reach the next line of a line scan."""
 DOT_PER_GAP = 2.6
 """A square must reach the middle of a gap from either side, with a little to spare."""
-EVEN_DOT = 1.7
+EVEN_DOT = 1.9
 """The width, in cells, of squares that close a surface thinned to one point a cell."""
 
 

@@ -24,6 +24,8 @@ TILT = (-25, -80)
 """The drag, in thousandths of the view's height, that turns the first view from square-on, to show depth."""
 MOST_NUMBERS = 30
 """The deepest defects carry their numbers. More would hide the part."""
+LARGEST_RING = 0.45
+"""Of the view's shorter side, so that the number beside the ring finds room."""
 SURROUNDINGS, FEWEST_DOTS = 4, 70
 """A defect is shown in a view this many times its length, but at least this many dots high."""
 
@@ -190,6 +192,7 @@ class Viewer(QObject):
         markers = []
         for defect, (x, y, _), visible in zip(defects, self.camera.project(positions).T, seen, strict=True):
             selected = defect is self._selected
-            radius = (0.65 if selected else 0.3) * defect.length * self.camera.scale + 6
+            radius = (0.65 * defect.length if selected else 0.4 * defect.width) * self.camera.scale + 6
+            radius = min(radius, LARGEST_RING * min(self.camera.size))
             markers.append(Marker(defect.number, QPointF(x, y), radius, selected, hidden=not visible))
         return markers
