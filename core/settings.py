@@ -68,7 +68,7 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
     ),
     "local": FrameworkText(
         "Local geometry",
-        "Prefer it on ribs, knurls and other repeating features.",
+        "Try it where no smooth surface fits; on ribs, with the neighbours model.",
         {
             "lam": "Threshold on the outlier score. Higher flags less.",
             "k": "Points in a descriptor's neighbourhood. Higher finds wider defects.",
