@@ -39,7 +39,10 @@ def generated(points, train):
 def mvtec(folder, points, train):
     """The same from MVTec 3D-AD, without the background that its parts lie on."""
     load = partial(Case.load, sample=points, remove_table=True)
-    for root, cases in groupby(find_cases(folder), lambda case: case.path.parents[3]):
+    found = find_cases(folder)
+    if any(case.path.parent.name != "xyz" for case in found):
+        raise RakelightError(f"{folder} is not laid out as MVTec 3D-AD is, so BTF has nothing to train on.")
+    for root, cases in groupby(found, lambda case: case.path.parents[3]):
         paths = sorted(root.glob("train/good/xyz/*.tif*"))[:train]
         if len(paths) < 2:
             raise RakelightError(f"BTF needs at least two scans in {root / 'train/good/xyz'}.")

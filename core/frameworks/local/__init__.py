@@ -22,10 +22,9 @@ from rakelight.core.progress import Progress, portion
 from rakelight.core.settings import Settings
 
 LAM = 3.5  # just above the highest scores of flawless parts
+FAINTEST = 3.0  # in noise deviations: a lower bump is not flagged at that λ, however well it is seen
 NEIGHBOURHOODS = 120  # fit into the scan at the automatic k
-SUPPORT = (
-    0.15  # of the usual points in a neighbourhood: a node with fewer is a stray, or on a scrap or a crease
-)
+SUPPORT = 0.15  # of a neighbourhood's usual points: with fewer, a node is a stray or on a crease
 BLIND = "Local geometry missed the bumps that it planted as a check, so it calls none of this surface sound."
 
 
@@ -37,12 +36,16 @@ class Description:
     pairs: Pairs
     described: Bools
     rarity: Floats
-    probe_height: float
-    probe_rarity: float
+    blind: bool
+    """Whether the planted bumps were missed."""
+    damping: float
+    """The factor on the scores that keeps to FAINTEST."""
+    depth: float
+    """That of a bump which scores 1."""
 
 
 class Local(Framework):
-    """The reference surface takes no part in the scores. It gives the deviations and the noise level."""
+    """The reference surface gives only the deviations and one number, the noise level."""
 
     def automatic(self) -> dict[str, float]:
         surface = self.stages.surface
@@ -59,9 +62,8 @@ class Local(Framework):
         scores, assessed = cache.get(
             "local", (key, smoothness), lambda: self._scored(description, smoothness)
         )
-        depth = description.probe_height * lam / description.probe_rarity
-        notices = () if description.probe_rarity > LAM else (BLIND,)
-        return Judgement(scores > lam, scores, assessed, reference, depth, notices)
+        notices = (BLIND,) if description.blind else ()
+        return Judgement(scores > lam, scores, assessed, reference, lam * description.depth, notices)
 
     def _described(self, settings: Settings, noise: float, progress: Progress) -> Description:
         share = min(settings.sliders()[1] / len(self.stages.surface.points), 1)
@@ -72,10 +74,12 @@ class Local(Framework):
         described = support > SUPPORT
         # A descriptor of fewer points is noisier, and at a border it is lopsided too.
         rarity = support * rarity_of(nodes, pairs, described, settings, portion(progress, 0, 0.5))
-        height = probe_height(min(noise, self.stages.noise), pairs.radius)
+        noise = min(noise, self.stages.noise)  # each takes some kinds of relief for noise
+        height = probe_height(noise, pairs.radius)
         bumpy, tops = planted(nodes, pairs, described & (rarity <= np.median(rarity[described])), height)
-        probed = rarity_of(bumpy, pairs, described, settings, portion(progress, 0.5, 1))
-        return Description(nodes, pairs, described, rarity, height, float(np.median(probed[tops])))
+        seen = float(np.median(rarity_of(bumpy, pairs, described, settings, portion(progress, 0.5, 1))[tops]))
+        depth = max(height / seen, FAINTEST * noise / LAM)
+        return Description(nodes, pairs, described, rarity, seen <= LAM, height / seen / depth, depth)
 
     def _scored(self, description: Description, smoothness: float) -> tuple[Floats, Bools]:
         """Per point of the scan: its score, and whether it is assessed."""
@@ -85,6 +89,6 @@ class Local(Framework):
         )
         # The mean over linked sites rounds off the cells' outlines.
         scores = averaged(stages.surface.links, scores[nodes.cell], stages.surface.counts)
-        scores *= description.described[nodes.cell]
-        assessed &= description.probe_rarity > LAM
+        scores *= description.damping * description.described[nodes.cell]
+        assessed &= not description.blind
         return stages.from_sites(scores.astype(np.float32)), stages.from_sites(assessed[nodes.cell])

@@ -6,7 +6,7 @@ from rakelight.core.arrays import Bools, Floats
 from rakelight.core.frameworks.local.features import background, between_faces
 from rakelight.core.frameworks.local.neighbourhoods import Nodes, Pairs
 
-BLUR = 0.25  # in radii: the width of the smoothing at smoothness 1
+BLUR = 0.22  # in radii: the width of the smoothing at smoothness 1
 LEAST = 0.3  # added to rarities, or one near 0 would dominate their geometric mean
 POWER = 1.4  # above 1, because a feature's rarity varies the more along it, the rarer it is
 BUSY = 4.0  # background from which a defect would be lost in the part's own features
@@ -19,10 +19,10 @@ def scores_of(
     rarity: Floats, described: Bools, nodes: Nodes, pairs: Pairs, smoothness: float
 ) -> tuple[Floats, Bools]:
     """Per node: its score, and whether it can be called sound if that is low."""
-    blur, logs = (
-        pairs.matrix(np.exp(-pairs.reach / (smoothness * BLUR**2))),
-        nodes.counts * np.log(rarity + LEAST),
-    )
+    # Counting from the nearest neighbour lets the surface under a stray point outvote it.
+    nearest = np.minimum.reduceat(np.r_[pairs.reach, 1], pairs.start[:-1])
+    beyond = pairs.reach - np.repeat(nearest, np.diff(pairs.start))
+    blur, logs = pairs.matrix(np.exp(-beyond / (smoothness * BLUR**2))), nodes.counts * np.log(rarity + LEAST)
     rarity = np.exp((logs + blur @ logs) / (nodes.counts + blur @ nodes.counts)) / (1 + LEAST)
     # What touches a crease is joined to it, and so takes its own level for background.
     around = np.maximum(background(np.where(described, rarity, np.inf), nodes), 1)
