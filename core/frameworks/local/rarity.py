@@ -14,10 +14,8 @@ from rakelight.core.settings import Descriptor, Settings
 
 ROUNDS = 3
 DOUBT = 3.0  # in medians: a neighbour this thick, or this rare, counts half
-QUIET, USUAL = (
-    0.25,
-    1.3,
-)  # the median of sound surface is this far above this quantile, which features shift less
+QUIET = 0.25  # the quantile that sets the scale, since the part's own features shift the median
+USUAL = 1.3  # sound surface's median over that quantile
 SAMPLE = 2000  # descriptors that the model is fitted to
 
 
