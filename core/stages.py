@@ -41,7 +41,7 @@ class Stages:
         return self.cache.get("reference", key, fit)
 
     def per_scan_point(self, values: Array) -> Array:
-        """From a row per point of the surface to a read-only row per point of the scan, with 0 if excluded."""
+        """From a row per point of the surface to a read-only row per point of the scan: 0 if excluded."""
         return self._with_excluded(values.take(self.surface.place, axis=0))
 
     def from_sites(self, values: Array) -> Array:

@@ -25,12 +25,12 @@ def deepest(flat: Floats, depths: Floats, noise: float) -> tuple[int, float]:
         ):
             break
         levels, error, count = fitted, noise * float(np.median(spread[top])), 2 * count
-    # Those within two errors of the top could each be the deepest: their mean cancels the luck of the top one.
+    # Any within two errors of the top could be the deepest: their mean cancels the top one's luck.
     return int(tried[np.argmax(levels)]), float(levels[levels >= levels.max() - 2 * error].mean())
 
 
 def _floor_at(flat: Floats, depths: Floats, at: Ints, count: int) -> tuple[Floats, Floats, Floats]:
-    """Per place: the depth of a quadric through the nearest points, its error per unit of noise, and its residual."""
+    """Per place, of a quadric through the nearest points: depth, error per unit of noise, and residual."""
     offsets = flat[None] - flat[at, None]
     near = np.argpartition((offsets**2).sum(axis=2), count - 1, axis=1)[:, :count]
     offsets = np.take_along_axis(offsets, near[:, :, None], axis=1)

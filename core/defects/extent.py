@@ -31,7 +31,7 @@ def extent(points: Floats, flat: Floats, area: float, spacing: float) -> tuple[f
 
 
 def _centre_line(points: Floats, step: float) -> float:
-    """The length of the line through the centroids of slices `step` thick, taken from one end to the other."""
+    """The length of the line through the centroids of slices `step` thick, from end to end."""
     gaps, near = cKDTree(points).query(points, min(len(points), 24))
     graph = csr_array((gaps.ravel(), near.ravel(), np.arange(0, near.size + 1, near.shape[1])))
     along = dijkstra(

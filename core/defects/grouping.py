@@ -30,13 +30,13 @@ def defects_of(stages: Stages, spans: Spans, signs: Floats, labels: Bools) -> tu
 
 
 def _groups(stages: Stages, spans: Spans, sites: Ints) -> Ints:
-    """A number for each of `sites`. One candidate's sites share theirs, as do linked ones on the same side."""
+    """A number for each of `sites`. A candidate's sites share one, as do linked sites on one side."""
     used, place = np.unique(sites, return_inverse=True)
     owner = spans.owner[used]
     side = np.array([candidate.region.side for candidate in spans.reference.candidates] + [0])[owner]
     a, b = as_matrix(stages.surface.links)[used][:, used].nonzero()
     alike, owned = side[a] * side[b] >= 0, np.flatnonzero(owner >= 0)
     a, b = np.r_[a[alike], owned], np.r_[b[alike], len(used) + owner[owned]]
-    graph = coo_array((np.ones(len(a), bool), (a, b)), (len(used) + len(side),) * 2)
+    graph = coo_array((np.ones(len(a), bool), (a, b)), (len(used) + owner.max() + 1,) * 2)
     groups: Ints = connected_components(graph, directed=False)[1][place]
     return groups

@@ -24,7 +24,7 @@ class Gauge:
         self._window = new_window(len(surface.sites))
 
     def measure(self, rows: Ints, points: Ints) -> Defect:
-        """The defect whose `rows` of the scan are these ascending `points` of the surface. Its number is 0."""
+        """The defect whose `rows` of the scan are these ascending `points` of the surface."""
         surface, spans, reference = self._surface, self._spans, self._spans.reference
         site = np.searchsorted(surface.start, points, side="right") - 1
         around, patch = self._surroundings(np.unique(site))
@@ -86,7 +86,7 @@ def _hollow(depth: float, length: float, width: float, mean_depth: float) -> Kin
 def _cut(
     offset: Floats, heights: Floats, up: Floats, across: Floats, spacing: float
 ) -> tuple[Floats, Floats, Floats]:
-    """Along a narrow strip through the origin of `offset`: distance, the reference's level, and height above it."""
+    """Along a strip through the origin of `offset`: distance, the reference's level, and height above it."""
     along = np.cross(up, across)
     distance, aside = offset @ np.cross(along, up), np.abs(offset @ along)
     step = max(spacing, np.ptp(distance) / CUT_STEPS)

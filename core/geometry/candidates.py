@@ -6,26 +6,37 @@ from math import hypot, sqrt
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import DOUBT, SCATTER, UNEVEN, offset, quantile
+from rakelight.core.geometry.fit import DOUBT, SCATTER, UNEVEN, WARP, offset, quantile
 from rakelight.core.geometry.ladder import Rung
-from rakelight.core.geometry.regions import Region, regions_of
+from rakelight.core.geometry.regions import regions_of
 from rakelight.core.geometry.ring import Ground
 from rakelight.core.geometry.significance import (
     CLEAR,
     UNFITTED,
+    WHOLE,
     designed,
+    machined,
     misfit,
     ring_scatter,
     support,
     usual_relief,
 )
 from rakelight.core.geometry.surface import Surface
+from rakelight.core.geometry.traits import Region
 from rakelight.core.kernels import kernel
 from rakelight.core.progress import Progress, portion
 
 SMOOTHED_SITES = 9  # a site and its neighbours
+LEAST_PEAK = 1.5, 0.5  # in noise deviations, on the finest rung and on the others
+THREEFOLD = 1.6  # what it is worth that three sites agree
+STEPPED = 180  # sites from which a region needs a sure span, however sharp its rim
+NARROWEST = 2.5  # smoothing makes a line of single sites this many times shallower
+POOLING = 3.0  # the most that pooling may gain, since noise is never quite independent
+HIDDEN = 0.15  # of a span's warp: what degrees too faint to fit may add, which only pooling would notice
+PLAIN = 10.0  # in scatters of the ring: so deep a region is not called sound just because its span is unsure
 SKIRT, WAVES = 0.2, 15.0  # a skirt reaches at least this share of the depth, within this many waves
 SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
+FEATURE = 0.03  # share of the sites up to which a groove or a pocket could still be damage
 SMALL = 300  # sites: a larger region that the part's form may explain is taken to be form
 
 
@@ -56,19 +67,17 @@ def find_candidates(
     surface: Surface, rungs: list[Rung], ground: Ground, outward: Floats, progress: Progress
 ) -> tuple[list[Candidate], Bools]:
     """The candidates, strongest first; and the sites of those that are doubtful."""
-    found, usual = [], usual_relief(rungs)
+    found, doubtful, usual = [], np.zeros(len(surface.sites), bool), usual_relief(rungs)
     for n, rung in enumerate(rungs):
-        least, step = (
-            (0.5 if n else 1.5) * ground.noise,
-            portion(progress, n / len(rungs), (n + 1) / len(rungs)),
-        )
-        regions = [
-            each for each in regions_of(rung, ground, least, step) if not designed(each, surface, outward)
-        ]
-        found += [_weighed(surface, ground, region, usual(region.size)) for region in regions]
-    doubtful = np.zeros(len(surface.sites), bool)
-    for candidate in found:
-        doubtful[candidate.region.core] |= candidate.doubtful
+        step = portion(progress, n / len(rungs), (n + 1) / len(rungs))
+        for region in regions_of(rung, ground, LEAST_PEAK[n > 0] * ground.noise, step):
+            if designed(region, surface, outward):
+                continue
+            if machined(region):
+                doubtful[region.core] |= region.size < FEATURE * len(doubtful)
+            else:
+                found.append(_weighed(surface, ground, region, usual(region.size)))
+                doubtful[region.core] |= found[-1].doubtful
     return _distinct(found, len(doubtful)), doubtful
 
 
@@ -80,19 +89,21 @@ def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> 
     noise = sqrt(max((total**2 - region.scatter**2) * pool / (pool - 1), total**2 / 16))
     waviness = sqrt(max(region.scatter**2 - UNEVEN * noise**2 / pool, 0))
     scatter, doubt, form = ring_scatter(region, usual), region.patch[DOUBT], misfit(region, waviness)
-    # The variance that no averaging removes.
+    # The variances that no averaging removes: of the surface, and of the span.
     wavy, unsure = max(scatter**2 - (UNFITTED * noise) ** 2 / pool, 0), doubt**2 + form**2
-    smooth = region.depth / hypot(scatter, doubt, form)
-    sharp = min(region.step, 2.5 * region.depth) / sqrt(
-        (region.patch[SCATTER] / 1.6) ** 2 + 4 * wavy + unsure / 20
-    )
-    pooled = region.depth / sqrt(wavy + unsure + 2 * noise**2 / surface.counts[region.core].sum())
+    smooth = region.depth / sqrt(scatter**2 + unsure)
+    # Three sites must each reach the step. A wrong span makes no step, but a step vouches only for so much.
+    # Where the outline leaks or the ring is broken, the step may be an edge of the part.
+    edge = region.step * (region.leak / 2 + max(WHOLE - region.sound, 0))
+    beyond = min(max(region.size / STEPPED, 0.2), 1) ** 2
+    by_step = sqrt((region.patch[SCATTER] / THREEFOLD) ** 2 + 4 * wavy + beyond * unsure + edge**2)
+    sharp = min(region.step, NARROWEST * region.depth) / by_step
     significance = min(max(smooth, sharp), support(region))
-    stands_out = (
-        min(region.depth / hypot(scatter, form * (region.size > SMALL)), support(region)) > 1.25 * CLEAR
-    )
-    doubtful = stands_out and CLEAR / 3 < significance <= CLEAR
-    pooled = min(max(pooled, significance), 3 * significance)
+    left = 2 * noise**2 / surface.counts[region.core].sum() + (HIDDEN * region.patch[WARP]) ** 2
+    gain = min(sqrt(max(region.size / (2 * SMOOTHED_SITES), 1)), POOLING)
+    pooled = min(max(region.depth / sqrt(wavy + unsure + left), significance), gain * significance)
+    plain = min(region.depth / hypot(scatter, form * (region.size > SMALL)), support(region))
+    doubtful = plain > PLAIN and CLEAR / 3 < significance <= CLEAR
     return Candidate(region, significance, pooled, doubtful, noise, waviness)
 
 

@@ -239,7 +239,10 @@ def _solve(
 ) -> float:
     """Weighted least squares, with each degree shrunk by how little it explains beyond the lower ones.
 
-    With BᵀWB = LLᵀ and c = L⁻¹BᵀWw, a block of c is scaled by max(0, 1 − stiffness · SHRINKAGE · d s² / ‖c‖²),
+    With BᵀWB = LLᵀ and c = L⁻¹BᵀWw, a block of c is scaled by
+
+        max(0, 1 − stiffness · SHRINKAGE · d s² / ‖c‖²),
+
     where d is its size and s² the variance that chance gives one c. Returns s².
     """
     terms, count = len(table) - 1, table.shape[1]

@@ -27,7 +27,7 @@ def require_scanned(scan: Scan) -> None:
 
 
 def height_stretch(scan: Scan) -> float:
-    """What to divide a height map's heights by, if they are so large against its pitch that it is no surface."""
+    """What to divide a height map's heights by, if they are too large for its pitch to be a surface."""
     if not scan.height_map:
         return 1.0
     step = 1 + len(scan) // SAMPLE

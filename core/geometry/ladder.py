@@ -42,11 +42,12 @@ def rung_count(surface: Surface) -> int:
 
 def automatic_k(surface: Surface) -> int:
     """Points in a patch of the middle rung, when the lowest has `PATCH_NODES` sites."""
-    return round(PATCH_NODES * STEP ** (rung_count(surface) // 2) * len(surface.points) / len(surface.sites))
+    sites: int = PATCH_NODES * STEP ** (rung_count(surface) // 2)
+    return round(sites * len(surface.points) / len(surface.sites))
 
 
 def climb(surface: Surface, k: int, stiffness: float, scan_noise: Noise, progress: Progress) -> list[Rung]:
-    """Fit the rungs, finest first. All scale with `k`; those finer than the sites or wider than the scan go."""
+    """Fit the rungs, finest first. All scale with `k`, as far as the sites and the scan allow."""
     shift = np.log(k / automatic_k(surface)) / np.log(STEP)
     lowest, count, levels = int(np.floor(shift + 0.5)), rung_count(surface), surface.levels
     size = round(PATCH_NODES * STEP ** (shift - lowest))

@@ -33,7 +33,7 @@ def noise_of(surface: Surface) -> Noise:
 
 
 def _depth_step(surface: Surface) -> float:
-    """The step to which the scanner rounded depths, or 0. Rounding leaves exactly flat, evenly spaced terraces."""
+    """The step to which the scanner rounded depths, or 0. It leaves flat, evenly spaced terraces."""
     flat = surface.normals[surface.thickness < EXACT * surface.site_spacing]
     if not len(flat):
         return 0.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import AXES, DOUBT, QUARTIC_PART, RADIUS, ROW, offset
+from rakelight.core.geometry.fit import AXES, DOUBT, QUARTIC_PART, RADIUS, ROW, SCATTER, offset
 from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.peaks import WIDEST, peaks_of
 from rakelight.core.geometry.ring import (
@@ -27,7 +27,7 @@ from rakelight.core.geometry.ring import (
     span,
     surround,
 )
-from rakelight.core.geometry.traits import Region, profile, scatters, sharpness, turned
+from rakelight.core.geometry.traits import Region, dividing, floor_share, profile, scatters, sharpness, turned
 from rakelight.core.kernels import in_chunks, kernel, wide
 from rakelight.core.progress import Progress
 
@@ -112,7 +112,7 @@ def _settle(
                 depth, peak = value, i
         if depth < FAINT * typical:
             break
-        bar = max(2 * typical, 0.1 * depth)
+        bar = max(min(2 * typical, 0.2 * depth), typical, 0.1 * depth)
         new_size, leak, enclosed = _grow(ground, window, flat, patch, peak, side * depth, bar, grown, taken)
         if new_size > LARGEST * len(taken):
             break
@@ -123,8 +123,10 @@ def _settle(
             shared, step = sharpness(ground, window, region, ring, side)
             walls, sound = turned(ground, region, normal, UPRIGHT), weights.sum() / len(ring)
             sites = _with_margin(window, region, margin_end, taken)
+            floor = floor_share(window, region, side, patch[SCATTER])
+            divides = dividing(ground, window, ring, max(depth / 2, 3 * patch[SCATTER]), grown, taken)
             clear(window, end)
-            traits = depth, foot, shared, step, scatter, leak, walls, ringed, sound
+            traits = depth, foot, shared, step, scatter, leak, walls, ringed, sound, floor, divides
             return Region(patch, sites, new_size, ring, side, *traits)
         clear(window, end)
         size = enter(window, region)

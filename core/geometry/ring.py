@@ -141,7 +141,7 @@ def span(ground: Ground, window: Window, ring: Ints, end: int, probe: int, patch
 
 @kernel
 def spanning(ground: Ground, window: Window, sites: Ints) -> tuple[Ints, Floats, bool]:
-    """`sites` with their surroundings on the same face, a patch across them, and whether a ring supports it."""
+    """`sites` with their surroundings on that face, a patch across them, and whether a ring holds it."""
     normal, patch = np.zeros(3), np.zeros(ROW)
     for i in sites:
         for a in range(3):

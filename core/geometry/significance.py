@@ -8,21 +8,31 @@ import numpy as np
 from rakelight.core.arrays import Floats
 from rakelight.core.geometry.fit import BEND, QUARTIC_PART, SCATTER, WARP
 from rakelight.core.geometry.ladder import Rung
-from rakelight.core.geometry.regions import Region
 from rakelight.core.geometry.surface import Surface
+from rakelight.core.geometry.traits import Region
 
 CLEAR = 8.0  # significance that a textured but flawless surface does not reach by chance
 UNFITTED = 1.4  # the finest patches absorb some of the relief that they are fitted to
 TRUSTED = 2.5  # a ring may be this much smoother than the scan at large and still be believed
 WHOLE = 0.96  # share of a ring that is sound when noise is all there is
-BROKEN = 0.68  # with less, the ring is not one surface
-OPEN = 0.42  # a region that leaks along more of its outline is a step or a ridge
+BROKEN = 0.71  # with less, the ring is not one surface
+OPEN = 0.42  # a region with more of its outline leaking, or upright, is a step or a ridge
 WALLED = 0.32  # one with more of its sites upright is a boss, a bore or a handle
-PART_SHARE, PART_HEIGHT = (
-    0.025,
-    0.15,
-)  # so large, and so tall for its width: a handle, or a part on its table,
-PROUD, HUGE = 40, 150  # if it stands so many scatters out of the part, or so many to an unknown side
+
+# This many scatters deep, one that runs right across is a groove or a bead, and one with a flat floor a pocket.
+MACHINED, FLOORED = 30, 0.25
+
+# A region this large, tall for its width, and far above its ring's scatter is a handle or a part on a table.
+# Where the outside is unknown it could be a deep hollow, and must stand higher.
+PART_SHARE, PART_HEIGHT, PROUD, HUGE = 0.025, 0.15, 40, 150
+
+# How far a span may miss a smooth form. These were set on scans of flawless parts and real objects.
+BY_QUARTIC = 0.2  # of what its top degree adds in the middle
+BY_WAVES = 2.7  # of the waves that it leaves in the ring, if it needed high degrees
+BY_UNSOUND = 1.3  # of its bend, per share of the ring that it does not explain
+BY_SCATTER, BY_WARP = 1.5, 3.2  # of each of these, per share of the ring that is missing
+BY_LEAK = 3.0  # of the depth, per share of the outline that leaks and of the ring that is unexplained
+SEEN = 20  # warp counts only up to this many times the lack of fit that shows in the ring
 
 
 def usual_relief(rungs: list[Rung]) -> Callable[[float], float]:
@@ -47,14 +57,15 @@ def misfit(region: Region, waviness: float) -> float:
     """
     bend, warp, quartic = region.patch[[BEND, WARP, QUARTIC_PART]]
     missing, unsound = 1 - region.ringed * (1 - region.leak), max(WHOLE - region.sound, 0)
-    unpinned = (
-        missing
-        * math.hypot(
-            min(3.2 * warp, 20 * math.hypot(waviness, region.scatter / 3)), 1.5 * region.patch[SCATTER]
-        ),
-        (0.15 * missing + 1.3 * unsound) * bend,
+    warped = min(BY_WARP * warp, SEEN * math.hypot(waviness, region.scatter / 3))
+    return math.hypot(
+        BY_QUARTIC * quartic,
+        BY_WAVES * waviness * warp / (warp + region.scatter),
+        (missing**2 + BY_UNSOUND * unsound) * bend,
+        region.divides * (2 * warp + bend / 3),
+        1.3 * region.leak * math.hypot(min(bend, region.depth), BY_LEAK * unsound * region.depth),
+        missing * math.hypot(warped, BY_SCATTER * region.patch[SCATTER]),
     )
-    return math.hypot(0.2 * quartic, *unpinned, 2.7 * waviness * warp / (warp + region.scatter))
 
 
 def support(region: Region) -> float:
@@ -62,10 +73,16 @@ def support(region: Region) -> float:
     return float(2 * region.shared_depth / region.patch[SCATTER])
 
 
+def machined(region: Region) -> bool:
+    """Whether the region is more likely a groove, a bead or a pocket than damage."""
+    return region.depth > MACHINED * region.patch[SCATTER] and (region.divides or region.floor > FLOORED)
+
+
 def designed(region: Region, surface: Surface, outward: Floats) -> bool:
     """Whether the region is shaped as no damage is. `outward` is the sites' outer side, or 0 if unknown."""
     out = region.side * outward[region.core[0]]
     width = surface.site_spacing * math.sqrt(region.size)
     tall = out >= 0 and region.depth > max(PART_HEIGHT * width, (PROUD if out else HUGE) * region.scatter)
-    unringed = region.leak + region.walls > OPEN or region.sound < BROKEN
-    return unringed or region.walls > WALLED or bool(tall and region.size > PART_SHARE * len(surface.sites))
+    if tall and region.size > PART_SHARE * len(surface.sites):
+        return True
+    return region.leak + region.walls > OPEN or region.sound < BROKEN or region.walls > WALLED

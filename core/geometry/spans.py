@@ -1,4 +1,4 @@
-"""The reference with chosen candidates taken out: across each, its ring's span replaces the finest patches."""
+"""The reference with chosen candidates taken out: their spans replace the finest patches."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -34,6 +34,6 @@ def textured(surface: Surface, rungs: list[Rung], noise: Noise) -> Bools:
 def _around(rung: Rung, values: Floats) -> Floats:
     """Per site, the mean of a value at the rung's nodes over the nearby patches' cells, leaving out zeros."""
     cell, count = rung.cell[rung.level.sites], len(rung.patches.rows)
-    weights = np.bincount(cell, values > 0, count)
+    weights = np.bincount(cell, values > 0, count).astype(float)
     means = np.bincount(cell, values, count) / np.maximum(weights, 1)
     return averaged(rung.patches.links, means, weights)[rung.cell]

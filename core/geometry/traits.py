@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
+from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.geometry.fit import quantile
 from rakelight.core.geometry.links import gap_squared
 from rakelight.core.geometry.ring import Ground, Window, cosine_with, smoothed
@@ -14,6 +14,7 @@ ROUGHEST = 2.5  # spots of a ring that stand out by more belong to some other fe
 PEAKED = 1.4  # a dent's depth over that of its deepest fifth: a sharper peak is another defect inside it
 PROFILED = 300  # sites that it takes to tell a wall from a skirt
 GENTLE = 1.5  # a skirt is this many times less steep than the wall
+JOINED = 0.85  # share of an undivided ring that is in one piece
 CLOSE = 2.5  # in spacings: sites this near each other are on one surface, and not strays
 
 
@@ -46,6 +47,10 @@ class Region(NamedTuple):
     """The share of a whole ring that is there: not round an edge, nor beyond the scan's border."""
     sound: float
     """The share of the ring that the span explains."""
+    floor: float
+    """The share of the region that lies at one depth, to within the ring's scatter."""
+    divides: bool
+    """Whether it cuts its surroundings in two."""
 
     @property
     def core(self) -> Ints:
@@ -99,6 +104,38 @@ def sharpness(ground: Ground, window: Window, region: Ints, ring: Ints, side: fl
         depth = min(second, side * window.residual[i])
         shared, step = max(shared, depth), max(step, depth - max(low, 0.0))
     return shared, step
+
+
+@kernel
+def floor_share(window: Window, region: Ints, side: float, scatter: float) -> float:
+    """A region's `floor`."""
+    depths, count = np.empty(len(region)), 0
+    for n, i in enumerate(region):
+        depths[n] = side * window.residual[i]
+    level = quantile(depths, 0.85)
+    for depth in depths:
+        count += abs(depth - level) < 2.5 * scatter
+    return count / len(region)
+
+
+@kernel
+def dividing(ground: Ground, window: Window, ring: Ints, bar: float, queue: Ints, taken: Bools) -> bool:
+    """Whether the ring falls into pieces, if only sites within `bar` of the span may join them."""
+    start, to = ground.links
+    size = largest = 0
+    for first in ring:
+        if taken[first] or abs(window.residual[first]) > bar:
+            continue
+        queue[size], taken[first], head, size, before = first, True, size, size + 1, size
+        while head < size:
+            for j in to[start[queue[head]] : start[queue[head] + 1]]:
+                if window.inside[j] and not taken[j] and abs(window.residual[j]) <= bar:
+                    queue[size], taken[j], size = j, True, size + 1
+            head += 1
+        largest = max(largest, size - before)
+    for i in queue[:size]:
+        taken[i] = False
+    return largest < JOINED * size
 
 
 @kernel

@@ -58,15 +58,16 @@ class Latent(Framework):
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
         lam = settings.sliders()[0]
         reference, model = self._model(settings, progress)
-        # The odds that a defect is there at all are exp((significance² − λ²) / 2).
-        prior = log_expit((model.significance**2 - lam**2) / 2) - PER_NODE * lam
+        # A defect is as likely as exp(significance² / 2) makes it. Below λ, no evidence makes up for that.
+        there = log_expit((model.significance**2 - lam**2) / 2 - OWN_SAY - NEIGHBOURS_SAY)
+        prior = there - PER_NODE * lam
         unary = log_unary(model.graph, model.theta)
         unary[:, ANOMALY] += prior
         support = infer(model.graph, model.theta, unary, model.q.copy())
         odds = (prior + np.clip(support, -NEIGHBOURS_SAY, NEIGHBOURS_SAY)).astype(np.float32)
         odds = self.stages.from_sites(odds) + model.evidence
         spanned = [
-            n for n, each in enumerate(reference.candidates) if each.pooled_significance > min(lam, CLEAR) - 1
+            n for n, each in enumerate(reference.candidates) if each.pooled_significance > min(lam, CLEAR)
         ]
         scores = expit(odds) * model.assessed
         return Judgement(
@@ -75,8 +76,8 @@ class Latent(Framework):
 
     def max_lam(self, settings: Settings, progress: Progress) -> float:
         """Where the prior outweighs the most that a point and its neighbours can say."""
-        most, top = OWN_SAY + NEIGHBOURS_SAY, self._model(settings, progress)[1].significance.max()
-        return min(float(np.sqrt(top**2 + 2 * most)), most / PER_NODE)
+        top = self._model(settings, progress)[1].significance.max()
+        return min(float(top), (OWN_SAY + NEIGHBOURS_SAY) / PER_NODE)
 
     def _model(self, settings: Settings, progress: Progress) -> tuple[Reference, Model]:
         _, k, smoothness = settings.sliders()
