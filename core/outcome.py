@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from rakelight.core.arrays import Floats, read_only
+from rakelight.core.candidates.significance import CLEAR
 from rakelight.core.defects.grouping import defects_of
 from rakelight.core.frameworks.base import Judgement
-from rakelight.core.geometry.significance import CLEAR
-from rakelight.core.geometry.spans import Spans, span_candidates
+from rakelight.core.reference.spans import Spans, span_candidates
 from rakelight.core.result import Facts, Result
 from rakelight.core.settings import Settings
 from rakelight.core.stages import Stages

@@ -7,12 +7,12 @@ import numpy as np
 from rakelight.core.arrays import Array, Bools, Floats, Ints, read_only
 from rakelight.core.cache import Cache
 from rakelight.core.geometry.intake import height_stretch, require_scanned
-from rakelight.core.geometry.ladder import automatic_k
 from rakelight.core.geometry.noise import noise_of
 from rakelight.core.geometry.outside import outside
-from rakelight.core.geometry.reference import Reference, fit_reference
 from rakelight.core.geometry.surface import build_surface
+from rakelight.core.patches.ladder import automatic_k
 from rakelight.core.progress import Progress
+from rakelight.core.reference.fitting import Reference, fit_reference
 from rakelight.core.scan import Scan
 
 __all__ = ["Reference", "Stages"]

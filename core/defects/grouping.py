@@ -10,7 +10,7 @@ from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.defects.defect import Defect
 from rakelight.core.defects.measuring import Gauge
 from rakelight.core.geometry.links import as_matrix
-from rakelight.core.geometry.spans import Spans
+from rakelight.core.reference.spans import Spans
 from rakelight.core.stages import Stages
 
 

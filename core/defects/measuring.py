@@ -3,13 +3,13 @@
 import numpy as np
 
 from rakelight.core.arrays import Floats, Ints
+from rakelight.core.candidates.ring import new_window, spanning
 from rakelight.core.defects.defect import Defect, Kind, Section
 from rakelight.core.defects.depth import deepest
 from rakelight.core.defects.extent import SLENDER, extent
-from rakelight.core.geometry.fit import offsets
-from rakelight.core.geometry.ring import new_window, spanning
-from rakelight.core.geometry.spans import Spans
 from rakelight.core.geometry.surface import Surface
+from rakelight.core.patches.fit import offsets
+from rakelight.core.reference.spans import Spans
 
 FULL = 0.6  # mean over greatest depth from which a hollow has walls: a hemisphere has 0.67, a smooth dent 0.5
 SHARP = 5.0  # width over depth below which any hollow is a pit

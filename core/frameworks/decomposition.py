@@ -3,13 +3,13 @@
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats
+from rakelight.core.candidates.relief import depths_in
+from rakelight.core.candidates.significance import CLEAR
+from rakelight.core.candidates.weighing import Candidate
 from rakelight.core.frameworks.base import Framework, Judgement
-from rakelight.core.geometry.candidates import Candidate
-from rakelight.core.geometry.ladder import automatic_k
-from rakelight.core.geometry.reference import Reference
-from rakelight.core.geometry.relief import depths_in
-from rakelight.core.geometry.significance import CLEAR
+from rakelight.core.patches.ladder import automatic_k
 from rakelight.core.progress import Progress
+from rakelight.core.reference.fitting import Reference
 from rakelight.core.settings import Settings
 
 LONE = 1 / 3  # weight of a point's residual where no region backs it up

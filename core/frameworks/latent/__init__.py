@@ -6,6 +6,9 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from rakelight.core.arrays import Bools, Floats
+from rakelight.core.candidates.relief import depths_in
+from rakelight.core.candidates.significance import CLEAR
+from rakelight.core.candidates.weighing import Candidate
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.latent.network import (
     ANOMALY,
@@ -19,13 +22,10 @@ from rakelight.core.frameworks.latent.network import (
     log_unary,
 )
 from rakelight.core.frameworks.latent.tensors import log_changes
-from rakelight.core.geometry.candidates import Candidate
-from rakelight.core.geometry.ladder import automatic_k
-from rakelight.core.geometry.reference import STRAY, Reference
-from rakelight.core.geometry.relief import depths_in
-from rakelight.core.geometry.significance import CLEAR
-from rakelight.core.geometry.spans import Spans, span_candidates
+from rakelight.core.patches.ladder import automatic_k
 from rakelight.core.progress import Progress, portion
+from rakelight.core.reference.fitting import STRAY, Reference
+from rakelight.core.reference.spans import Spans, span_candidates
 from rakelight.core.settings import Settings
 
 COUPLING = 0.3  # β at smoothness 1

@@ -6,11 +6,9 @@ from math import hypot, sqrt
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import DOUBT, SCATTER, UNEVEN, WARP, offset, quantile
-from rakelight.core.geometry.ladder import Rung
-from rakelight.core.geometry.regions import regions_of
-from rakelight.core.geometry.ring import Ground
-from rakelight.core.geometry.significance import (
+from rakelight.core.candidates.regions import regions_of
+from rakelight.core.candidates.ring import Ground
+from rakelight.core.candidates.significance import (
     CLEAR,
     UNFITTED,
     WHOLE,
@@ -21,9 +19,11 @@ from rakelight.core.geometry.significance import (
     support,
     usual_relief,
 )
+from rakelight.core.candidates.traits import Region
 from rakelight.core.geometry.surface import Surface
-from rakelight.core.geometry.traits import Region
 from rakelight.core.kernels import kernel
+from rakelight.core.patches.fit import DOUBT, SCATTER, UNEVEN, WARP, offset, quantile
+from rakelight.core.patches.ladder import Rung
 from rakelight.core.progress import Progress, portion
 
 SMOOTHED_SITES = 9  # a site and its neighbours

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import QUARTIC, ROW, fit, local, offset, scatter_of, soundness
 from rakelight.core.geometry.links import Links
 from rakelight.core.kernels import kernel, wide
+from rakelight.core.patches.fit import QUARTIC, ROW, fit, local, offset, scatter_of, soundness
 
 MARGIN = 0.6  # area left out around a region, over the region's: a dent fades out beyond its outline
 RING = 1.6  # area of the ring over the region's

@@ -3,10 +3,10 @@
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats
-from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.links import averaged
 from rakelight.core.geometry.noise import PLANE_FIT, Noise
 from rakelight.core.geometry.surface import Surface
+from rakelight.core.patches.ladder import Rung
 
 STEEP = 0.02  # scatter over patch radius: gentler relief is waviness, against which defects are still judged
 SHAPED = 2.0  # scatter over the noise at the same place: more than noise alone leaves

@@ -3,9 +3,9 @@
 import numpy as np
 
 from rakelight.core.arrays import Floats, Ints
-from rakelight.core.geometry.ladder import Rung
 from rakelight.core.geometry.links import Links
 from rakelight.core.kernels import kernel
+from rakelight.core.patches.ladder import Rung
 
 PROMINENT = 1.5  # in scatters of single nodes, so about 4 of the smoothed values
 WIDEST = 64  # nodes: anything wider is left to the next rung

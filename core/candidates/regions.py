@@ -5,10 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import AXES, DOUBT, QUARTIC_PART, RADIUS, ROW, SCATTER, offset
-from rakelight.core.geometry.ladder import Rung
-from rakelight.core.geometry.peaks import WIDEST, peaks_of
-from rakelight.core.geometry.ring import (
+from rakelight.core.candidates.peaks import WIDEST, peaks_of
+from rakelight.core.candidates.ring import (
     BEHIND,
     DIRECTIONS,
     ENCLOSED,
@@ -27,8 +25,18 @@ from rakelight.core.geometry.ring import (
     span,
     surround,
 )
-from rakelight.core.geometry.traits import Region, dividing, floor_share, profile, scatters, sharpness, turned
+from rakelight.core.candidates.traits import (
+    Region,
+    dividing,
+    floor_share,
+    profile,
+    scatters,
+    sharpness,
+    turned,
+)
 from rakelight.core.kernels import in_chunks, kernel, wide
+from rakelight.core.patches.fit import AXES, DOUBT, QUARTIC_PART, RADIUS, ROW, SCATTER, offset
+from rakelight.core.patches.ladder import Rung
 from rakelight.core.progress import Progress
 
 LARGEST = 0.3  # share of the sites: anomalies are sparse, so anything larger is the part's shape

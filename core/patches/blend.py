@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Floats, Ints
-from rakelight.core.geometry.fit import CUBIC, RADIUS, ROW, SCATTER, fit, offset
 from rakelight.core.geometry.links import Links, dot, gap_squared
 from rakelight.core.kernels import in_chunks, kernel, wide
+from rakelight.core.patches.fit import CUBIC, RADIUS, ROW, SCATTER, fit, offset
 
 SAME_FACE = 0.64  # cos 50°: normals that differ by more belong to different faces
 SUPPORT = 0.6  # a patch that finds less than this share of its nodes on its own face is inside a feature

@@ -7,9 +7,9 @@ import numpy as np
 from rakelight.core.arrays import Floats, Ints
 from rakelight.core.geometry.links import averaged
 from rakelight.core.geometry.noise import Noise
-from rakelight.core.geometry.patches import Offsets, Patches, fit_patches, measure
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.geometry.thinning import Level
+from rakelight.core.patches.blend import Offsets, Patches, fit_patches, measure
 from rakelight.core.progress import Progress
 
 PATCH_NODES = 128  # ten to a term: enough to outvote a defect, few enough to be fast

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from rakelight.core.arrays import Floats
-from rakelight.core.geometry.fit import BEND, QUARTIC_PART, SCATTER, WARP
-from rakelight.core.geometry.ladder import Rung
+from rakelight.core.candidates.traits import Region
 from rakelight.core.geometry.surface import Surface
-from rakelight.core.geometry.traits import Region
+from rakelight.core.patches.fit import BEND, QUARTIC_PART, SCATTER, WARP
+from rakelight.core.patches.ladder import Rung
 
 CLEAR = 8.0  # significance that a textured but flawless surface does not reach by chance
 UNFITTED = 1.4  # the finest patches absorb some of the relief that they are fitted to

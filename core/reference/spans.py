@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.arrays import Floats, Ints
-from rakelight.core.geometry.fit import offset
-from rakelight.core.geometry.reference import Reference
-from rakelight.core.geometry.significance import CLEAR
+from rakelight.core.candidates.significance import CLEAR
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.kernels import kernel
+from rakelight.core.patches.fit import offset
+from rakelight.core.reference.fitting import Reference
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from rakelight.core.arrays import Floats, Ints
-from rakelight.core.geometry.candidates import Candidate
-from rakelight.core.geometry.fit import offset
+from rakelight.core.candidates.weighing import Candidate
 from rakelight.core.geometry.links import Links, gap_squared
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.kernels import kernel
+from rakelight.core.patches.fit import offset
 
 ALIKE = 2.0  # in noise deviations: depths that differ by much more lie on either side of a wall
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.fit import quantile
+from rakelight.core.candidates.ring import Ground, Window, cosine_with, smoothed
 from rakelight.core.geometry.links import gap_squared
-from rakelight.core.geometry.ring import Ground, Window, cosine_with, smoothed
 from rakelight.core.kernels import kernel
+from rakelight.core.patches.fit import quantile
 
 ROUGHEST = 2.5  # spots of a ring that stand out by more belong to some other feature
 PEAKED = 1.4  # a dent's depth over that of its deepest fifth: a sharper peak is another defect inside it

@@ -1,18 +1,18 @@
-"""Θ of equation 8: the surface that the part would have without its defects."""
+"""Θ of equation 8: patches at every scale, the candidates that they leave, and every point measured."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats
-from rakelight.core.geometry.candidates import Candidate, find_candidates
-from rakelight.core.geometry.ladder import climb
+from rakelight.core.candidates.ring import Ground
+from rakelight.core.candidates.significance import usual_relief
+from rakelight.core.candidates.weighing import Candidate, find_candidates
 from rakelight.core.geometry.noise import Noise
-from rakelight.core.geometry.patches import measure
-from rakelight.core.geometry.ring import Ground
-from rakelight.core.geometry.significance import usual_relief
 from rakelight.core.geometry.surface import Surface
-from rakelight.core.geometry.texture import textured
+from rakelight.core.patches.blend import measure
+from rakelight.core.patches.ladder import climb
+from rakelight.core.patches.texture import textured
 from rakelight.core.progress import Progress, portion
 
 STRAY = 5.0  # in scatters: noise goes this far once in two million points

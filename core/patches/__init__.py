@@ -1,0 +1,1 @@
+"""Smooth patches fitted to the surface, at every scale."""

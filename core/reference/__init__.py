@@ -1,0 +1,1 @@
+"""The surface that the part would have without its defects."""
