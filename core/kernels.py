@@ -49,12 +49,12 @@ def kernel(function: F) -> F:
     """Compile on first use, to run without the GIL. The machine code is kept in the user's cache.
 
     Kernels are serial, because numba's own threads abort on concurrent calls: see `in_chunks`.
+    They do without fast math, with which cached and freshly compiled code round differently.
     """
     usual = _config.CACHE_DIR
     _config.CACHE_DIR = str(_CACHE / _fingerprint(function))
     try:
-        vectorise = {"reassoc", "contract", "nsz", "arcp"}
-        return cast(F, numba.njit(function, nogil=True, cache=True, fastmath=vectorise, error_model="numpy"))
+        return cast(F, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
     finally:
         _config.CACHE_DIR = usual
 

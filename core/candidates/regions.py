@@ -40,6 +40,7 @@ from rakelight.core.patches.ladder import Rung
 from rakelight.core.progress import Progress
 
 LARGEST = 0.3  # share of the sites: anomalies are sparse, so anything larger is the part's shape
+OUTGROWN = 24  # times a rung's widest start: a larger region is left to the coarser rungs
 FAINT = 2.5  # in scatters of the ring: a shallower region is not worth outlining
 ROUNDS = 7  # of spanning and outlining, at most
 SURE, BROAD = 20.0, 2.5  # a span whose doubt exceeds a 20th of the depth is tried again with a broader ring
@@ -47,9 +48,10 @@ UPRIGHT = 0.15  # cosine to the span's normal below which a site is on a wall
 STAGE = "Checking candidates"
 
 
-def regions_of(rung: Rung, ground: Ground, least: float, progress: Progress) -> list[Region]:
-    """The regions that grow from a rung's peaks of `least` or more."""
+def regions_of(rung: Rung, ground: Ground, least: float, done: Bools, progress: Progress) -> list[Region]:
+    """The regions that grow from a rung's peaks of `least` or more, except at sites that are `done`."""
     peaks = peaks_of(rung, least)
+    peaks = peaks[~done[rung.level.sites[peaks]]]
     level, count = rung.level, len(ground.sites)
     widest = int(min(WIDEST * count / len(level.sites), LARGEST * count))
     seeds = Seeds(
@@ -122,7 +124,7 @@ def _settle(
             break
         bar = max(min(2 * typical, 0.2 * depth), typical, 0.1 * depth)
         new_size, leak, enclosed = _grow(ground, window, flat, patch, peak, side * depth, bar, grown, taken)
-        if new_size > LARGEST * len(taken):
+        if new_size > min(LARGEST * len(taken), OUTGROWN * seeds.widest):
             break
         region = grown[:new_size]
         if abs(new_size - size) <= 0.15 * size + 4 or turn == ROUNDS - 1:

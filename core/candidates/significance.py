@@ -16,10 +16,10 @@ UNFITTED = 1.4  # the finest patches absorb some of the relief that they are fit
 TRUSTED = 2.5  # a ring may be this much smoother than the scan at large and still be believed
 WHOLE = 0.96  # share of a ring that is sound when noise is all there is
 BROKEN = 0.71  # with less, the ring is not one surface
-OPEN = 0.42  # a region with more of its outline leaking, or upright, is a step or a ridge
+OPEN = 0.38  # a region with more of its outline leaking, or upright, is a step or a ridge
 WALLED = 0.32  # one with more of its sites upright is a boss, a bore or a handle
 
-# This many scatters deep, one that runs right across is a groove or a bead, and one with a flat floor a pocket.
+# So many scatters deep, a region that runs right across is a groove or a bead; one so flat-floored, a pocket.
 MACHINED, FLOORED = 30, 0.25
 
 # A region this large, tall for its width, and far above its ring's scatter is a handle or a part on a table.

@@ -113,8 +113,8 @@ def floor_share(window: Window, region: Ints, side: float, scatter: float) -> fl
     for n, i in enumerate(region):
         depths[n] = side * window.residual[i]
     level = quantile(depths, 0.85)
-    for depth in depths:
-        count += abs(depth - level) < 2.5 * scatter
+    for value in depths:
+        count += 1 if abs(value - level) < 2.5 * scatter else 0
     return count / len(region)
 
 

@@ -1,7 +1,8 @@
 """Regions that may be defects, from every rung, each with its significance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from math import hypot, sqrt
+from math import sqrt
 
 import numpy as np
 
@@ -37,7 +38,7 @@ PLAIN = 10.0  # in scatters of the ring: so deep a region is not called sound ju
 SKIRT, WAVES = 0.2, 15.0  # a skirt reaches at least this share of the depth, within this many waves
 SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
 FEATURE = 0.03  # share of the sites up to which a groove or a pocket could still be damage
-SMALL = 300  # sites: a larger region that the part's form may explain is taken to be form
+SMALL = 300  # sites: a larger region is far more often the part's own form
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,28 +68,33 @@ def find_candidates(
     surface: Surface, rungs: list[Rung], ground: Ground, outward: Floats, progress: Progress
 ) -> tuple[list[Candidate], Bools]:
     """The candidates, strongest first; and the sites of those that are doubtful."""
-    found, doubtful, usual = [], np.zeros(len(surface.sites), bool), usual_relief(rungs)
-    for n, rung in enumerate(rungs):
+    found, usual = [], usual_relief(rungs)
+    doubtful, done = np.zeros((2, len(surface.sites)), bool)
+    for n, rung in enumerate(reversed(rungs)):
+        least = LEAST_PEAK[rung is not rungs[0]] * ground.noise
         step = portion(progress, n / len(rungs), (n + 1) / len(rungs))
-        for region in regions_of(rung, ground, LEAST_PEAK[n > 0] * ground.noise, step):
+        for region in regions_of(rung, ground, least, done, step):
             if designed(region, surface, outward):
                 continue
             if machined(region):
                 doubtful[region.core] |= region.size < FEATURE * len(doubtful)
             else:
-                found.append(_weighed(surface, ground, region, usual(region.size)))
+                found.append(_weighed(surface, ground, region, usual))
                 doubtful[region.core] |= found[-1].doubtful
+                done[region.core] |= region.size > SMALL and found[-1].significance > 2 * CLEAR
     return _distinct(found, len(doubtful)), doubtful
 
 
-def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> Candidate:
+def _weighed(surface: Surface, ground: Ground, region: Region, usual: Callable[[float], float]) -> Candidate:
     """A defect may show in smoothed sites, in a few sharp ones, or only in all its points together."""
     # Points scatter by noise² + waviness², and smoothed sites by noise² / pool + waviness².
     pool = SMOOTHED_SITES * len(surface.points) / len(surface.sites)
     total = max(_point_scatter(surface.points, surface.start, region.ring, region.patch), ground.floor)
     noise = sqrt(max((total**2 - region.scatter**2) * pool / (pool - 1), total**2 / 16))
     waviness = sqrt(max(region.scatter**2 - UNEVEN * noise**2 / pool, 0))
-    scatter, doubt, form = ring_scatter(region, usual), region.patch[DOUBT], misfit(region, waviness)
+    scatter, doubt = ring_scatter(region, usual(region.size)), region.patch[DOUBT]
+    # Waves as fine as the scan's texture are no sign of a form that the span has missed.
+    form = misfit(region, sqrt(max(waviness**2 - usual(1) ** 2, 0)))
     # The variances that no averaging removes: of the surface, and of the span.
     wavy, unsure = max(scatter**2 - (UNFITTED * noise) ** 2 / pool, 0), doubt**2 + form**2
     smooth = region.depth / sqrt(scatter**2 + unsure)
@@ -102,8 +108,9 @@ def _weighed(surface: Surface, ground: Ground, region: Region, usual: float) -> 
     left = 2 * noise**2 / surface.counts[region.core].sum() + (HIDDEN * region.patch[WARP]) ** 2
     gain = min(sqrt(max(region.size / (2 * SMOOTHED_SITES), 1)), POOLING)
     pooled = min(max(region.depth / sqrt(wavy + unsure + left), significance), gain * significance)
-    plain = min(region.depth / hypot(scatter, form * (region.size > SMALL)), support(region))
-    doubtful = plain > PLAIN and CLEAR / 3 < significance <= CLEAR
+    whole = region.ringed > 0.9 and region.size < 2 * FEATURE * len(surface.sites)
+    least = CLEAR / 3 if region.size <= SMALL else 0.7 * CLEAR if whole else CLEAR
+    doubtful = least < significance <= CLEAR and min(region.depth / scatter, support(region)) > PLAIN
     return Candidate(region, significance, pooled, doubtful, noise, waviness)
 
 

@@ -1,12 +1,13 @@
 """The depth of a defect, which the deepest of many noisy points would overstate."""
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from rakelight.core.arrays import Floats, Ints
 
 PRECISION = 0.02  # of the depth: no more points are averaged than this needs
 TRIED = 48  # places at which the floor is fitted
-FEWEST = 12  # points in a fit: two to a term
+COUNTS = (12, 24, 48, 96, 192, 384)  # of points in a fit
 FITS = 1.25  # in noise deviations: a fit that leaves more is rounding off the floor
 
 
@@ -16,27 +17,29 @@ def deepest(flat: Floats, depths: Floats, noise: float) -> tuple[int, float]:
     Quadrics are fitted around the deepest points, ever wider while they still follow the floor.
     """
     tried = np.argsort(-depths)[:TRIED]
-    levels, error, count = depths[tried], noise, FEWEST
-    while error > PRECISION * levels.max() and count <= len(depths):
-        fitted, spread, left = _floor_at(flat, depths, tried, count)
-        top = np.argsort(-fitted)[: 1 + len(tried) // 4]
-        if np.median(left[top]) > FITS * noise and (
-            count > FEWEST or np.median(left[top]) > 2 * FITS * noise
-        ):
+    levels, error = depths[tried], noise
+    tree = cKDTree(flat, balanced_tree=False)
+    for count in COUNTS:
+        if count > len(depths) or error <= PRECISION * levels.max():
             break
-        levels, error, count = fitted, noise * float(np.median(spread[top])), 2 * count
+        fitted, spread, left = _floor_at(flat, depths, tree.query(flat[tried], count)[1])
+        top = np.argsort(-fitted)[: 1 + len(tried) // 4]
+        # The smallest fit has few points to spare, so its residual is itself uncertain.
+        if np.median(left[top]) > FITS * noise * (2 if count == COUNTS[0] else 1):
+            break
+        levels, error = fitted, noise * float(np.median(spread[top]))
     # Any within two errors of the top could be the deepest: their mean cancels the top one's luck.
     return int(tried[np.argmax(levels)]), float(levels[levels >= levels.max() - 2 * error].mean())
 
 
-def _floor_at(flat: Floats, depths: Floats, at: Ints, count: int) -> tuple[Floats, Floats, Floats]:
-    """Per place, of a quadric through the nearest points: depth, error per unit of noise, and residual."""
-    offsets = flat[None] - flat[at, None]
-    near = np.argpartition((offsets**2).sum(axis=2), count - 1, axis=1)[:, :count]
-    offsets = np.take_along_axis(offsets, near[:, :, None], axis=1)
-    u, v = np.moveaxis(offsets / (np.abs(offsets).max() + 1e-30), 2, 0)
-    terms = np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=2)
-    solver = np.linalg.pinv(terms, rcond=1e-4)
+def _floor_at(flat: Floats, depths: Floats, near: Ints) -> tuple[Floats, Floats, Floats]:
+    """Of a quadric per row of `near`: depth at the first point, error per unit of noise, residual."""
+    offsets = flat[near] - flat[near[:, :1]]
+    u, v = np.moveaxis(offsets / (np.abs(offsets).max(axis=(1, 2), keepdims=True) + 1e-30), 2, 0)
+    terms = np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=1)
+    # The ridge keeps points on one scan line from making the equations singular.
+    solver = np.linalg.solve(terms @ terms.transpose(0, 2, 1) + np.diag([0.0] + [1e-6] * 5), terms)
     coefficients = solver @ depths[near, None]
-    left = np.sqrt(((terms @ coefficients - depths[near, None]) ** 2).sum(axis=(1, 2)) / (count - 6))
-    return coefficients[:, 0, 0], np.linalg.norm(solver[:, 0], axis=1), left
+    left = (coefficients * terms).sum(axis=1) - depths[near]
+    residual = np.sqrt((left**2).sum(axis=1) / (near.shape[1] - 6))
+    return coefficients[:, 0, 0], np.linalg.norm(solver[:, 0], axis=1), residual

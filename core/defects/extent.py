@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 
 from rakelight.core.arrays import Floats
 
-SLENDER = 3.0  # length over width from which a defect has a centre line, and a groove is a scratch
+SLENDER = 4.0  # length over width from which a defect has a centre line, and a groove is a scratch
 NODES = 600  # points that trace the centre line, at most
 
 

@@ -1,1 +1,1 @@
-"""Neighbours, thinning, normals and the reference surface."""
+"""From a cloud of points to a surface: its frame, sites, links, normals and noise."""

@@ -9,8 +9,9 @@ from rakelight.core.geometry.surface import Surface
 from rakelight.core.patches.ladder import Rung
 
 STEEP = 0.02  # scatter over patch radius: gentler relief is waviness, against which defects are still judged
-SHAPED = 2.0  # scatter over the noise at the same place: more than noise alone leaves
+SHAPED = 2.5  # scatter over the noise at the same place: more than noise or a random texture leaves
 LOUD = 6.0  # scatter over the scan's typical noise: texture too fine to tell from noise
+MOST = 0.4  # share of the surface around that must look so: random texture does here and there
 REPEATS = 10  # a patch must fit into the scan this often for its scatter to be texture and not form
 
 
@@ -28,7 +29,8 @@ def textured(surface: Surface, rungs: list[Rung], noise: Noise) -> Bools:
             found |= (
                 steep & (scatter > np.minimum(SHAPED * here, LOUD * noise.least)) & (wider < 1.2 * scatter)
             )
-    return found
+    wide = rungs[min(1, len(rungs) - 1)]
+    return _around(wide, found[wide.level.sites] + 1.0) > 1 + MOST
 
 
 def _around(rung: Rung, values: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Flawless shapes, in millimetres, and defects to press into them. Each shape gives points and outward normals."""
+"""Flawless shapes in millimetres, as points and outward normals, and defects to press into them."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
