@@ -53,7 +53,7 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
         "The first choice: fastest, with the sharpest outlines.",
         {
             "lam": "Weight of the sparsity penalty. Higher flags less.",
-            "k": "Points in a patch of the reference surface. Higher finds wider defects.",
+            "k": "Points in a patch of the reference surface. Higher favours wider defects.",
             "smoothness": "Stiffness of the reference surface. Higher follows the scan less.",
         },
     ),
@@ -62,7 +62,7 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
         "Prefer it for wide dents hardly deeper than the noise.",
         {
             "lam": "Prior penalty on the anomaly class. Higher flags less.",
-            "k": "Points in a patch of the reference surface. Higher finds wider defects.",
+            "k": "Points in a patch of the reference surface. Higher favours wider defects.",
             "smoothness": "Coupling between neighbours' labels. Higher gives rounder regions.",
         },
     ),

@@ -11,7 +11,8 @@ from rakelight.core.geometry.surface import Surface
 from rakelight.core.patches.fit import offsets
 from rakelight.core.reference.spans import Spans
 
-FULL = 0.6  # mean over greatest depth from which a hollow has walls: a hemisphere has 0.67, a smooth dent 0.5
+RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
+FULL = 0.63  # mean over greatest depth from which a hollow has walls: a bowl has 0.69, a smooth dent 0.56
 SHARP = 5.0  # width over depth below which any hollow is a pit
 CUT_STEPS = 160  # of a section, at most
 
@@ -50,7 +51,7 @@ class Gauge:
         return Defect(
             number=0,
             indices=rows,
-            kind="bump" if side * sign > 0 else _hollow(depth, length, width, volume / area),
+            kind="bump" if side * sign > 0 else _hollow(depth, length, width, depths),
             depth=tall * depth,
             length=scale * length,
             width=scale * width,
@@ -77,10 +78,11 @@ class Gauge:
         return np.sort(around), patch if spanned else None
 
 
-def _hollow(depth: float, length: float, width: float, mean_depth: float) -> Kind:
+def _hollow(depth: float, length: float, width: float, depths: Floats) -> Kind:
     if length > SLENDER * width:
         return "scratch"
-    return "pit" if mean_depth > FULL * depth or width < SHARP * depth else "dent"
+    body = depths[depths >= min(RIM * depth, depths.max())]
+    return "pit" if body.mean() > FULL * depth or width < SHARP * depth else "dent"
 
 
 def _cut(

@@ -111,7 +111,7 @@ FEATURED = (stairs, bead, on_table, puck, shaft, cup)
 
 
 def dent(radius, depth):
-    return lambda u, v: -depth * np.cos(np.pi / 2 * np.minimum(np.hypot(u, v) / radius, 1)) ** 2
+    return lambda u, v: -depth * (1 + np.cos(np.pi * np.minimum(np.hypot(u, v) / radius, 1))) / 2
 
 
 def pit(radius, depth):

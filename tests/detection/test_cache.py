@@ -1,0 +1,36 @@
+import numpy as np
+
+from rakelight.core import Inspector
+from rakelight.core.cache import Cache
+from tests.detection import shapes
+
+
+def test_old_entries_go_beyond_the_budget_but_each_stage_keeps_its_newest():
+    cache, made = Cache(budget=2500), []
+
+    def get(stage, key):
+        return cache.get(stage, key, lambda: made.append((stage, key)) or [(np.zeros(1000, np.uint8),)])
+
+    get("surface", 0)
+    for key in range(20):
+        get("fit", key)
+    assert cache.size == 3000
+    made.clear()
+    get("surface", 0), get("fit", 19), get("fit", 18), get("fit", 0)
+    assert made == [("fit", 0)]
+
+
+def test_a_slider_redoes_only_what_it_must():
+    inspector = Inspector(shapes.scanned(shapes.saddle, count=5000)[0])
+
+    def stages(**changes):
+        seen = set()
+        inspector.run(progress=lambda stage, done: seen.add(stage.split(" (")[0]), **changes)
+        return seen
+
+    assert "Finding neighbours" in stages()
+    assert stages(lam=3) == set()
+    refitted = stages(k=500)
+    assert "Fitting the reference" in refitted
+    assert "Finding neighbours" not in refitted
+    assert stages() == set()
