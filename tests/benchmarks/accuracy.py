@@ -40,9 +40,7 @@ def note(listed, part, result):
 
 
 def main():
-    print(
-        "| Points | Framework | DICE | Defects found | Assessed | Flawless, no alarm | Depth error: median, 90th |"
-    )
+    print("| Points | Framework | DICE | Found | Assessed | No alarm if flawless | Depth error |")
     print("|---:|---|---:|---:|---:|---:|---:|")
     for points in (3_000, 15_000, 60_000, 300_000):
         for framework, listed in score(points).items():

@@ -169,3 +169,9 @@ def test_odd_clouds_get_an_answer_or_a_message(framework, seed):
     assert np.isfinite(result.scores).all()
     assert np.isfinite(result.deviation).all()
     assert all(0 < size < np.inf for each in result.defects for size in (each.depth, each.width, each.area))
+
+
+def test_the_floor_of_a_wide_hollow_is_never_called_sound(framework):
+    points, moved = scanned(shapes.plate, ((0, 0, 0), pit(16, 1.0)))
+    result = detect(points, framework=framework)
+    assert not (result.assessed & ~result.labels)[moved < -0.5].any()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats
+from rakelight.core.candidates.significance import CLEAR
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.local.features import creases
 from rakelight.core.frameworks.local.neighbourhoods import (
@@ -18,7 +19,9 @@ from rakelight.core.frameworks.local.probes import planted, probe_height
 from rakelight.core.frameworks.local.rarity import rarity_of
 from rakelight.core.frameworks.local.scoring import scores_of
 from rakelight.core.geometry.links import averaged
+from rakelight.core.patches.fit import offsets
 from rakelight.core.progress import Progress, portion
+from rakelight.core.reference.fitting import Reference
 from rakelight.core.settings import Settings
 
 LAM = 3.5  # just above the highest scores of flawless parts
@@ -45,7 +48,7 @@ class Description:
 
 
 class Local(Framework):
-    """The reference surface gives only the deviations and one number, the noise level."""
+    """The reference surface flags nothing. It gives the deviations and the noise, and what is not sound."""
 
     def automatic(self) -> dict[str, float]:
         surface = self.stages.surface
@@ -60,7 +63,7 @@ class Local(Framework):
             "descriptors", key, lambda: self._described(settings, reference.noise, portion(progress, 0.4, 1))
         )
         scores, assessed = cache.get(
-            "local", (key, smoothness), lambda: self._scored(description, smoothness)
+            "local", (key, smoothness), lambda: self._scored(description, smoothness, reference)
         )
         notices = (BLIND,) if description.blind else ()
         return Judgement(scores > lam, scores, assessed, reference, lam * description.depth, notices)
@@ -81,7 +84,9 @@ class Local(Framework):
         depth = max(height / seen, FAINTEST * noise / LAM)
         return Description(nodes, pairs, described, rarity, seen <= LAM, height / seen / depth, depth)
 
-    def _scored(self, description: Description, smoothness: float) -> tuple[Floats, Bools]:
+    def _scored(
+        self, description: Description, smoothness: float, reference: Reference
+    ) -> tuple[Floats, Bools]:
         """Per point of the scan: its score, and whether it is assessed."""
         stages, nodes = self.stages, description.nodes
         scores, assessed = scores_of(
@@ -90,5 +95,14 @@ class Local(Framework):
         # The mean over linked sites rounds off the cells' outlines.
         scores = averaged(stages.surface.links, scores[nodes.cell], stages.surface.counts)
         scores *= description.damping * description.described[nodes.cell]
-        assessed &= not description.blind
-        return stages.from_sites(scores.astype(np.float32)), stages.from_sites(assessed[nodes.cell])
+        assessed = assessed[nodes.cell] & (not description.blind) & ~(_displaced(reference) & (scores <= LAM))
+        return stages.from_sites(scores.astype(np.float32)), stages.from_sites(assessed)
+
+
+def _displaced(reference: Reference) -> Bools:
+    """Per site: whether it lies deep in a clear candidate. A wide dent's floor has a common shape."""
+    sites = reference.ground.sites
+    found = np.zeros(len(sites), bool)
+    for region in (each.region for each in reference.candidates if each.significance > CLEAR):
+        found[region.core] |= region.side * offsets(region.patch, sites, region.core) > region.depth / 3
+    return found
