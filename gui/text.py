@@ -2,7 +2,8 @@
 
 import numpy as np
 
-UNKNOWN_UNIT = "units"
+from rakelight.core.report.wording import shown_unit
+
 POWERS = {1: "", 2: "²", 3: "³"}
 
 
@@ -18,7 +19,9 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def length(value: float, unit: str | None, digits: int = 2) -> str:
-    return f"{number(value, digits)} {unit or UNKNOWN_UNIT}"
+    """A length in the scan's `unit`, in the unit that the report uses too."""
+    symbol, factor = shown_unit(unit)
+    return f"{number(value * factor, digits)} {symbol}"
 
 
 def position(point: np.typing.ArrayLike, precision: float) -> str:

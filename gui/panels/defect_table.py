@@ -81,7 +81,8 @@ class DefectModel(QAbstractTableModel):
             return None
         column = COLUMNS[section]
         if role == Role.DisplayRole:
-            unit = (self.findings and self.findings.unit) or text.UNKNOWN_UNIT
+            own = self.findings.unit if self.findings else None
+            unit = own if own and column.name == "position" else wording.shown_unit(own)[0]
             arrow = ARROWS[self._order[1]] if section == self._order[0] else ""
             return column.title + arrow + (f"\n{unit}{text.POWERS[column.power]}" if column.power else "")
         if role == Role.TextAlignmentRole:
@@ -115,7 +116,7 @@ class DefectModel(QAbstractTableModel):
             return text.position(value, findings.result.facts.spacing)
         if name == "kind" and defect.number in findings.corrected:
             return f"{value} ✎"
-        return str(value) if name in ("number", *WORDS) else wording.figure(value)
+        return str(value) if name in ("number", *WORDS) else wording.measures(defect, findings.unit)[name]
 
 
 def _side(column: Column) -> Qt.AlignmentFlag:

@@ -10,11 +10,13 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from rakelight.gui import text, theme
+from rakelight.core.report.wording import shown_unit
+from rakelight.gui import theme
 from rakelight.gui.document import Document
 from rakelight.gui.viewer.views import DEFECT, Colour
 from rakelight.gui.widgets.parts import label
 
+SIDES = ("bottom", "left")
 BINS = 120
 MOST_COUNTED = 200_000
 """A larger scan is sampled, so that the histogram can follow a slider."""
@@ -32,6 +34,8 @@ class _Plot(QWidget):
         self.plot = pg.PlotWidget(background=None, enableMenu=False)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
+        for side in SIDES:  # once an axis has scaled its numbers by a prefix, it keeps that scale
+            self.plot.getAxis(side).enableAutoSIPrefix(False)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(4, 0, 12, 2)
         self._legend: list[str] = []
@@ -55,8 +59,8 @@ class _Plot(QWidget):
         """What there is to draw, or None."""
         raise NotImplementedError
 
-    def draw(self, unit: str) -> tuple[str, str] | None:
-        """Returns the titles of the bottom and left axes, or None if there is nothing to draw."""
+    def draw(self, unit: str, factor: float) -> tuple[str, str] | None:
+        """Lengths times `factor` are in `unit`. Returns the titles of `SIDES`, if it drew anything."""
         raise NotImplementedError
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -70,17 +74,16 @@ class _Plot(QWidget):
         if not (self.isVisible() and self._document.is_open):
             self._drawn = ()  # which would keep a closed scan in memory
             return
-        unit, look = self._document.scan.unit or text.UNKNOWN_UNIT, theme.current()
+        unit, look = shown_unit(self._document.scan.unit), theme.current()
         if self._drawn == (drawn := (self.subject(), unit, look)):
             return
-        self._drawn, titles = drawn, self.draw(unit)
+        self._drawn, titles = drawn, self.draw(*unit)
         self._pages.setCurrentIndex(titles is not None)
         self.plot.setTitle(
             ("&nbsp;" * 4).join(self._legend), color=look.muted, size=f"{self.font().pointSize()}pt"
         )
-        for side, title in zip(("bottom", "left"), titles or (), strict=False):
+        for side, title in zip(SIDES, titles or (), strict=False):
             axis = self.plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setStyle(maxTickLevel=1)
             axis.setPen(look.line)
             axis.setTextPen(look.muted)
@@ -96,13 +99,13 @@ class SectionPlot(_Plot):
     def subject(self) -> object:
         return self._document.selected
 
-    def draw(self, unit: str) -> tuple[str, str] | None:
+    def draw(self, unit: str, factor: float) -> tuple[str, str] | None:
         if (defect := self._document.selected) is None:
             return None
         cut = defect.section
         known = np.isfinite(cut.scan) & np.isfinite(cut.reference)
-        self.scan.setData(cut.distance[known], cut.scan[known])
-        self.reference.setData(cut.distance[known], cut.reference[known])
+        for curve, heights in ((self.scan, cut.scan), (self.reference, cut.reference)):
+            curve.setData(factor * cut.distance[known], factor * heights[known])
         return f"Across {defect.kind} {defect.number}, {unit}", f"Height, {unit}"
 
 
@@ -118,12 +121,12 @@ class Histogram(_Plot):
     def subject(self) -> object:
         return self._document.analysis.result
 
-    def draw(self, unit: str) -> tuple[str, str] | None:
+    def draw(self, unit: str, factor: float) -> tuple[str, str] | None:
         if (result := self._document.analysis.result) is None:
             return None
         step = 1 + len(result.labels) // MOST_COUNTED
-        assessed, threshold = result.assessed[::step], result.facts.detectable_depth
-        deviation, flagged = result.deviation[::step][assessed], result.labels[::step][assessed]
+        assessed, threshold = result.assessed[::step], factor * result.facts.detectable_depth
+        deviation, flagged = factor * result.deviation[::step][assessed], result.labels[::step][assessed]
         reach, top = 1.05 * max(float(np.abs(deviation).max(initial=0)), threshold) or 1.0, 1.0
         for curve, values in ((self.sound, deviation[~flagged]), (self.flagged, deviation[flagged])):
             counts, edges = np.histogram(values, BINS, (-reach, reach))

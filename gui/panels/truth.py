@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from rakelight.core.evaluation.metrics import METRICS, Confusion
+from rakelight.core.evaluation.metrics import METRICS, Confusion, unscored
 from rakelight.gui import text
 from rakelight.gui.commands.tuning import Tuning
 from rakelight.gui.document import Document
@@ -59,6 +59,8 @@ class TruthPanel(QWidget):
                 self.source.addItem(name or "None", name)
         self.source.setCurrentIndex(names.index(document.truth_name))
         truth, result = document.truth, document.analysis.result
+        if truth is not None and document.scene and document.scene.excluded is not None:
+            truth = unscored(truth, document.scene.excluded)
         values = Confusion.of(result.labels, truth).metrics() if result and truth is not None else {}
         for name, shown in self.metrics.items():
             shown.setText(text.metric(values.get(name)))

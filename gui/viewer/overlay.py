@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from rakelight.core.report.wording import shown_unit
 from rakelight.gui import text
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import Camera
@@ -116,13 +117,10 @@ class Overlay(QWidget):
 
     def _draw_legend(self, painter: QPainter) -> None:
         line, ramp = self.fontMetrics().height() + 4, self.ramp
-        title = (
-            ""
-            if ramp is None
-            else f"{ramp.title}, {self.unit or text.UNKNOWN_UNIT}"
-            if ramp.lengths
-            else ramp.title
-        )
+        title, factor = ramp.title if ramp else "", 1.0
+        if ramp and ramp.lengths:
+            symbol, factor = shown_unit(self.unit)
+            title += f", {symbol}"
         widths = [
             self._text_box(title).width(),
             *(self._text_box(name).width() + 20 for name, _ in self.swatches),
@@ -144,7 +142,7 @@ class Overlay(QWidget):
             painter.drawImage(QRectF(left, top + 1.5 * line, RAMP_WIDTH, RAMP_HEIGHT), strip)
             for share in (0, 0.25, 0.5, 0.75, 1):
                 value = ramp.high - share * (ramp.high - ramp.low)
-                write(left + 20, top + line + share * RAMP_HEIGHT, text.number(value))
+                write(left + 20, top + line + share * RAMP_HEIGHT, text.number(value * factor))
             top += RAMP_HEIGHT + 2 * line
         for name, colours in self.swatches:
             for stripe in range(3):
