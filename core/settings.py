@@ -82,10 +82,28 @@ def _slider(name: str, description: str) -> Any:
     return Field(None, ge=SLIDERS[name].low, le=SLIDERS[name].high, description=description)
 
 
-class Settings(BaseModel):
-    """What to detect with. A slider that is None is chosen for the scan."""
+class Checked(BaseModel):
+    """Values that a user gives: immutable, finite and with no unknown names."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def changed(self, **changes: object) -> Self:
+        """A checked copy with some values replaced."""
+        try:
+            return self.model_validate({**self.model_dump(), **changes})
+        except ValidationError as error:
+            raise RakelightError(explain(error)) from None
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault that pydantic found, as one sentence."""
+    fault = error.errors()[0]
+    name, why = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    return f"{name} cannot be {fault['input']!r}: {why[0].lower()}{why[1:]}."
+
+
+class Settings(Checked):
+    """What to detect with. A slider that is None is chosen for the scan."""
 
     framework: FrameworkName = Field("decomposition", description="The method of detection.")
     lam: float | None = _slider("lam", "λ: higher flags less.")
@@ -101,17 +119,3 @@ class Settings(BaseModel):
         if self.lam is None or self.k is None or self.smoothness is None:
             raise ValueError("These settings leave a slider to be chosen for the scan.")
         return self.lam, self.k, self.smoothness
-
-    def changed(self, **changes: object) -> Self:
-        """A checked copy with some values replaced."""
-        try:
-            return self.model_validate({**self.model_dump(), **changes})
-        except ValidationError as error:
-            raise RakelightError(explain(error)) from None
-
-
-def explain(error: ValidationError) -> str:
-    """The first fault that pydantic found, as one sentence."""
-    fault = error.errors()[0]
-    name = ".".join(map(str, fault["loc"]))
-    return f"{name} cannot be {fault['input']!r}: {fault['msg'][0].lower()}{fault['msg'][1:]}."

@@ -1,21 +1,18 @@
 """What a part may have and still pass."""
 
-from typing import Any, Self
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from rakelight.core.errors import RakelightError
-from rakelight.core.settings import explain
+from rakelight.core.settings import Checked
 
 
 def _limit(title: str, description: str) -> Any:
     return Field(None, ge=0, title=title, description=description)
 
 
-class Tolerances(BaseModel):
+class Tolerances(Checked):
     """A limit that is None is not checked. Lengths are in millimetres, whatever the scan's unit."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     max_depth_mm: float | None = _limit("Largest depth", "A deeper or higher defect fails.")
     max_length_mm: float | None = _limit("Largest length", "A longer defect fails.")
@@ -32,13 +29,6 @@ class Tolerances(BaseModel):
         title="Least assessed",
         description="A part passes only if this much of the included surface was assessed.",
     )
-
-    def changed(self, **changes: object) -> Self:
-        """A checked copy with some values replaced."""
-        try:
-            return self.model_validate({**self.model_dump(), **changes})
-        except ValidationError as error:
-            raise RakelightError(explain(error)) from None
 
     @property
     def limits_size(self) -> bool:

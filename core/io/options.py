@@ -1,19 +1,16 @@
 """What a file may leave unsaid, declared once. Options, dialogs and recipes derive from here."""
 
-from typing import Self
+from pydantic import ConfigDict, Field, field_validator
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
-
-from rakelight.core.errors import RakelightError
 from rakelight.core.io.units import unit_named
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
-from rakelight.core.settings import explain
+from rakelight.core.settings import Checked
 
 
-class ReadOptions(BaseModel):
+class ReadOptions(Checked):
     """How to read a file. An option that does not apply to the file is ignored."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     unit: str | None = Field(
         None, description="The unit of the coordinates, in place of the file's: µm, mm, cm, m, in or ft."
@@ -48,11 +45,7 @@ class ReadOptions(BaseModel):
     @field_validator("columns", mode="before")
     @classmethod
     def _split_columns(cls, columns: object) -> object:
-        return columns.split(",") if isinstance(columns, str) else columns
-
-    def changed(self, **changes: object) -> Self:
-        """A checked copy with some values replaced."""
-        try:
-            return self.model_validate({**self.model_dump(), **changes})
-        except ValidationError as error:
-            raise RakelightError(explain(error).replace("value error, ", "")) from None
+        names = columns.split(",") if isinstance(columns, str) else columns
+        if isinstance(names, list | tuple) and len(names) != 3:
+            raise ValueError("name three columns, for x, y and z, such as 2,3,4")
+        return names

@@ -89,6 +89,8 @@ def test_nothing_overwrites_the_input(cli, part, name):
         ("detect part.npz --lambda 3", "No such option"),
         ("detect absent.ply", "absent.ply"),
         ("detect .", "folder"),
+        ("detect part.npz --columns a,b", "--columns cannot be 'a,b': name three columns"),
+        ("detect part.npz --columns 1,2,3,4", "name three columns"),
         ("detect part.npz --lam 0", "--lam cannot be '0'"),
         ("detect part.npz --max-depth-mm nan", "--max-depth-mm cannot be"),
         ("detect part.npz --framework best", "'decomposition', 'latent' or 'local'"),
