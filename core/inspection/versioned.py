@@ -4,16 +4,15 @@ Every later release must open them. So a key is never renamed and never changes 
 default that keeps the old behaviour, and adding one raises the version.
 """
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.atomic import cause
+from rakelight.core.io.encoding import decoded
 from rakelight.core.settings import explain
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -58,7 +57,7 @@ def _text(path: Path) -> str:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise ValueError("it is too large")
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf).best()
+    text = decoded(content)
     if text is None:
         raise ValueError("it is not text")
     return str(text)

@@ -1,6 +1,5 @@
 """Points or heights as text: XYZ, ASC, TXT, CSV, TSV and PTS, as instruments and spreadsheets save them."""
 
-import math
 import re
 from dataclasses import replace
 from functools import partial
@@ -9,12 +8,12 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import BINARY_BLOCK, text_blocks
 from rakelight.core.io.columns import Table, from_table, is_whole, names_an_axis
+from rakelight.core.io.encoding import decoded
 from rakelight.core.io.fields import AXES, EXACT_INTEGERS
 from rakelight.core.io.limits import MAX_POINTS, check_complete, check_count
 from rakelight.core.io.matrix import MOST_COLUMNS, from_sheet, is_height_map
@@ -54,11 +53,13 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     if may_be_heights:
         matrix = rows.matrix(values)
         if is_height_map(Table(list(matrix.T)), options):
-            return from_sheet(matrix, options, layout.remarks)
+            records = from_sheet(matrix, options, layout.remarks)
+            return replace(records, notices=layout.notices + records.notices)
 
     table = rows.table(values)
     check_complete(rows.promised, len(table.columns[0]))
     records = from_table(table, options)
+    records.notices += layout.notices
     records.unit = records.unit or unit_stated(layout.remarks)
     normals = set(map(id, normal_fields(records.fields).values()))
     records.fields = {
@@ -74,7 +75,7 @@ def _encoding(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)
         sample += file.read(len(sample) % 2)
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf).best()
+    match = decoded(sample)
     if match is None or "\0" in str(match):
         raise RakelightError("The file is not text in UTF-8, UTF-16 or Windows-1252.")
     return "utf-8-sig" if match.encoding == "utf_8" else match.encoding

@@ -47,6 +47,7 @@ class Layout:
     """The count of points on a line of its own above the rows, or 0."""
     remarks: str
     """The lines above the first row."""
+    notices: list[str]
 
 
 def find_layout(lines: Sequence[str]) -> Layout:
@@ -82,6 +83,11 @@ def find_layout(lines: Sequence[str]) -> Layout:
         blank_columns=[index for index, column in enumerate(columns) if not column and not is_text[index]],
         promised=(count_in(above[-1]) or 0) if above else 0,
         remarks="\n".join(lines[:start]),
+        notices=[
+            f"The line {lines[n].strip()[:40]!r} above the rows was taken for a title."
+            for n, row in cells.items()
+            if n < start and len(row) != width and any(row) and _only_numbers(row, dialect)
+        ][-1:],
     )
 
 
@@ -151,13 +157,22 @@ def _other_header(
 
 
 def _first_row(lines: Sequence[str], start: int, dialect: Dialect, width: int) -> int:
-    """`start`, or an earlier line if the rows above it are only short of values."""
+    """`start`, or an earlier line if the rows above it only have too few values or too many.
+
+    Whole numbers in a line of another width may be a title, such as the size of a grid.
+    """
     while start and not REMARK.match(lines[start - 1]):
         cells = dialect.cells(lines[start - 1])
-        if len(cells) != width or None in map(dialect.number, cells) or count_in([*filter(None, cells)]):
+        measured = len(cells) == width or any(dialect.decimal in cell for cell in cells)
+        if not (measured and _only_numbers(cells, dialect)):
             break
         start -= 1
     return start
+
+
+def _only_numbers(cells: list[str], dialect: Dialect) -> bool:
+    """Whether a line has no text, and is not the count of points."""
+    return None not in map(dialect.number, cells) and not count_in([*filter(None, cells)])
 
 
 def _headings(line: str, dialect: Dialect, width: int) -> list[str]:

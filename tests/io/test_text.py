@@ -134,6 +134,14 @@ def test_a_missing_value_skips_its_point(opened, cell, line):
     assert (scan.skipped, scan.notices) == (1, ("1 invalid point skipped.",))
 
 
+@pytest.mark.parametrize("title", ["35 20", "1.5 2.5\n"])
+def test_numbers_taken_for_a_title_are_named(opened, title):
+    scan = opened("a.xyz", f"{title}\n{SPACED}")
+    np.testing.assert_array_equal(scan.points, POINTS)
+    assert scan.notices == (f"The line {title.strip()!r} above the rows was taken for a title.",)
+    assert opened("a.xyz", f"{len(POINTS)}\n{SPACED}").notices == ()
+
+
 def test_text_and_long_integers_are_kept(opened):
     text = "x,y,z,time,note\n" + rows("{x},{y},{z},1700000000000000001,")
     scan = opened("a.csv", changed_line(german(text), 601, "1;2;3;1700000000000000003;Nr. 1, tief"))
@@ -151,6 +159,10 @@ def test_an_open_quote_swallows_no_rows(opened):
     [
         (changed_line(rows(), 650, "1.5,2.5"), "Line 650 does not have 3 values"),
         (changed_line(rows(), 650, "1.5,2.5,3.5,4.5"), "Line 650 does not have 3 values"),
+        (changed_line(rows(), 1, "1.5,2.5"), "Line 1 does not have 3 values"),
+        (changed_line(rows(), 1, "1.5"), "Line 1 does not have 3 values"),
+        (changed_line(rows(), 1, "1.5,2.5,3.5,4.5"), "Line 1 does not have 3 values"),
+        ("x,y,z\n1.5,2.5\n" + rows(), "Line 2 does not have 3 values"),
         (changed_line(rows(), 650, "1.5,2.S,3.5"), "Line 650 holds '2.S'"),
         (changed_line(rows(), 1, "about 1.5,2.5,3.5"), "Line 1 holds 'about 1.5'"),
         (rows().replace(".", ","), "both separator and decimal mark"),
