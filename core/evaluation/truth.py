@@ -1,18 +1,19 @@
 """True labels for a scan: 1 for a defect, 0 for sound surface, and -1 where nothing is scored."""
 
-import math
 import os
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_path
 from PIL import Image
 from scipy.spatial import cKDTree
 
 from rakelight.core.arrays import Array, Ints
 from rakelight.core.errors import RakelightError
+from rakelight.core.evaluation.metrics import unscored
 from rakelight.core.io import READ_FORMATS, read
 from rakelight.core.io.atomic import cause
+from rakelight.core.io.encoding import decoded
+from rakelight.core.io.mask import ANOMALY, NOT_ASSESSED, SOUND
 from rakelight.core.scan import Scan
 
 LABEL_NAMES = ("true_label", "label", "labels", "gt", "ground_truth", "truth")
@@ -72,12 +73,14 @@ def _plain_values(path: Path, scan: Scan) -> Array | None:
     if suffix in (".png", ".tif", ".tiff"):
         with Image.open(path) as image:
             pixels = np.asarray(image if len(image.getbands()) == 1 else image.convert("RGB"))
-        return pixels if pixels.ndim == 2 else pixels.max(axis=2)
+        shades: Array = pixels if pixels.ndim == 2 else pixels.max(axis=2)
+        exported = suffix == ".png" and np.isin(shades, (SOUND, NOT_ASSESSED, ANOMALY)).all()
+        return unscored(shades.astype(np.int16), shades == NOT_ASSESSED) if exported else shades
     if suffix == ".npy":
         values = np.squeeze(np.load(path, mmap_mode="r", allow_pickle=False))
         return np.array(values) if values.ndim == 1 or values.shape == scan.grid else None
     if suffix in READ_FORMATS["Text"]:
-        text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf).best()
+        text = decoded(path.read_bytes())
         lines = [line.strip('" \t,;') for line in str(text or "").splitlines()]
         lines = [line for line in lines if line and not line.startswith("#")]
         if lines and len(lines[-1].replace(",", " ").replace(";", " ").split()) == 1:
@@ -93,6 +96,8 @@ def _by_position(scan: Scan, cloud: Scan, name: str) -> Ints:
     if not fields or (not known and len(fields) > 1):
         raise RakelightError(f"{name} must have one column of labels beside x, y and z, or one named label.")
     labels = labels_from_field(cloud, fields[0])
+    if fields[0] == "anomaly_label" and "assessed" in cloud.fields:
+        labels = unscored(labels, cloud.fields["assessed"] == 0)
     if np.array_equal(scan.points, cloud.points):
         return labels
     tree = cKDTree(cloud.points)

@@ -1,10 +1,11 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from rakelight.core import RakelightError, Scan
+from rakelight.core import RakelightError, Scan, write
 from rakelight.core.evaluation.truth import label_fields, labels_from_field, labels_from_file, own_labels
 
 ROWS, COLUMNS = np.mgrid[:6, :8].reshape(2, -1)
@@ -75,3 +76,18 @@ def test_labels_that_do_not_fit_are_refused(tmp_path, name, make, cause):
     make(tmp_path / name)
     with pytest.raises(RakelightError, match=cause):
         labels_from_file(SCAN, tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["mask.png", "cloud.ply"])
+def test_what_an_export_did_not_assess_is_not_scored(tmp_path, name):
+    assessed = ROWS < 5
+    result = SimpleNamespace(
+        labels=TRUTH > 0,
+        scores=TRUTH / 2,
+        deviation=TRUTH / 2,
+        defect_id=TRUTH,
+        assessed=assessed,
+        manual=None,
+    )
+    write(tmp_path / name, SCAN, result)
+    assert np.array_equal(labels_from_file(SCAN, tmp_path / name), np.where(assessed, TRUTH, -1))
