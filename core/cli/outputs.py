@@ -1,6 +1,5 @@
 """The files that an inspection writes, checked before any work is spent on them."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
 from rakelight.core.inspection.source import Source
 from rakelight.core.io import WRITE_FORMATS, Content, write
-from rakelight.core.io.atomic import atomic_write
+from rakelight.core.io.atomic import atomic_write, same_file
 from rakelight.core.io.formats import MASK
 from rakelight.core.progress import Cancelled, Progress, portion, silent
 from rakelight.core.report.page import REPORT_SUFFIXES, write_report
@@ -43,14 +42,6 @@ def check_output(path: Path, suffixes: Sequence[str], inputs: Sequence[Path | No
 def refuse_input(path: Path, inputs: Sequence[Path | None]) -> None:
     if any(other and same_file(path, other) for other in inputs):
         raise RakelightError(f"Cannot write {path}: it is an input, which is never overwritten.")
-
-
-def same_file(first: Path, second: Path) -> bool:
-    """Through links and other spellings too, and whether or not it exists yet."""
-    try:
-        return first.samefile(second)
-    except OSError:
-        return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
 
 
 def _option(*names: str, text: str, metavar: str = "FILE") -> Any:

@@ -40,6 +40,14 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
             temporary.unlink()
 
 
+def same_file(first: Path, second: Path) -> bool:
+    """Through links and other spellings too, and whether or not it exists yet."""
+    try:
+        return first.samefile(second)
+    except OSError:
+        return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
+
+
 def cause(error: OSError) -> str:
     """The system's own words for a failure, as the end of a sentence."""
     text = (error.strerror or str(error)).rstrip(".")

@@ -9,7 +9,7 @@ import numpy as np
 
 from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.atomic import atomic_write
+from rakelight.core.io.atomic import atomic_write, same_file
 from rakelight.core.io.fields import named
 from rakelight.core.io.formats import MASK, WRITERS, format_of
 from rakelight.core.io.outside import without_second_names
@@ -43,19 +43,12 @@ def write(
         raise RakelightError(f"content cannot be {content!r}: choose one of {', '.join(get_args(Content))}.")
     if len(result.labels) != len(scan):
         raise RakelightError("The result belongs to another scan.")
-    if (kind is MASK or content != "all") and _same_file(path, scan.path):
+    if (kind is MASK or content != "all") and scan.path and same_file(path, scan.path):
         raise RakelightError(f"Cannot write {path.name}: this export would destroy the scan it came from.")
     with atomic_write(path) as temporary:
         progress("Writing", 0.0)
         kind.load().write(temporary, _labelled(scan, result, "all" if kind is MASK else content), progress)
         progress("Writing", 1.0)
-
-
-def _same_file(path: Path, other: Path | None) -> bool:
-    try:
-        return other is not None and path.samefile(other)
-    except OSError:
-        return False
 
 
 def _labelled(scan: Scan, result: Result, content: Content) -> Scan:
