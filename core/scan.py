@@ -47,6 +47,13 @@ class Scan:
             raise RakelightError(f"Points must be an (N, 3) array, not one of shape {points.shape}.")
         if not np.isfinite(points).all():
             raise RakelightError("Points must be finite: remove the rows that hold NaN or infinity.")
+        if self.unit is not None and self.unit not in MILLIMETRES_PER_UNIT:
+            raise RakelightError(
+                f"unit cannot be {self.unit!r}: choose one of {', '.join(MILLIMETRES_PER_UNIT)}."
+            )
+        for name, values in self.fields.items():
+            if np.shape(values)[:1] != (len(points),):
+                raise RakelightError(f"The field {name!r} must hold one row for each point.")
         object.__setattr__(self, "points", read_only(points))
 
     def __len__(self) -> int:
@@ -55,4 +62,10 @@ class Scan:
 
 def as_scan(source: Scan | ArrayLike) -> Scan:
     """`source` itself, or a scan of a copy of its points."""
-    return source if isinstance(source, Scan) else Scan(np.array(source, dtype=np.float64))
+    if isinstance(source, Scan):
+        return source
+    try:
+        points = np.array(source, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise RakelightError("Give a scan or an (N, 3) array of numbers; `read` opens a file.") from None
+    return Scan(points)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from rakelight.core.arrays import Bools, Ints
+from rakelight.core.errors import RakelightError
 
 MOST_BYTES = 2**27
 """A thousand million points: more than any scan that can be read, so text that unpacks to more is damaged."""
@@ -24,6 +25,8 @@ class PointSet:
         """From a mask over the scan, or from indices into it."""
         if points.dtype == np.bool_:
             mask = points
+        elif points.min(initial=0) < 0:
+            raise RakelightError("The index of a point cannot be negative.")
         else:
             mask = np.zeros(int(points.max(initial=0)) + 1, bool)
             mask[points] = True
@@ -47,6 +50,8 @@ class PointSet:
 
     def mask(self, count: int) -> Bools:
         """For a scan of `count` points."""
+        if self.extent > count:
+            raise RakelightError("The edits name points that the scan does not have.")
         packed = np.frombuffer(self._packed(count), np.uint8)
         return np.unpackbits(packed, count=count, bitorder="little").view(np.bool_)
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from rakelight.core import RakelightError
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.point_set import PointSet
 
@@ -94,3 +95,9 @@ def test_a_painted_defect_can_be_rejected_and_painted_again(plate):
     assert rejected.applied_to(result).defects == ()
     assert rejected.paint(stroke).applied_to(result).labels.sum() == 5
     assert rejected.without_corrections() == Edits()
+
+
+@pytest.mark.parametrize(("index", "cause"), [(-1, "negative"), (10, "does not have"), (99, "does not have")])
+def test_an_index_outside_the_scan_is_refused(index, cause):
+    with pytest.raises(RakelightError, match=cause):
+        Edits().exclude(np.array([3, index])).excluded.mask(10)
