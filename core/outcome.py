@@ -7,6 +7,7 @@ import numpy as np
 from rakelight.core.arrays import Floats, read_only
 from rakelight.core.candidates.significance import CLEAR
 from rakelight.core.defects.grouping import defects_of
+from rakelight.core.defects.suspects import deepest_suspect
 from rakelight.core.frameworks.base import Judgement
 from rakelight.core.reference.spans import Spans, span_candidates
 from rakelight.core.result import Facts, Result
@@ -56,6 +57,7 @@ def result_of(stages: Stages, judgement: Judgement, used: Settings, automatic: S
         ),
         measure=partial(defects_of, stages, spans, signs),
         notices=notices if tall == scale else (*notices, STRETCHED),
+        find_suspect=partial(deepest_suspect, stages, reference),
     )
 
 

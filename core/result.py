@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.defects.defect import Defect
+from rakelight.core.defects.defect import Defect, Suspect
 from rakelight.core.settings import Settings
 
 
@@ -52,6 +52,8 @@ class Result:
     manual: Bools | None = None
     """True where a person set the label, or None if nobody did."""
     notices: tuple[str, ...] = ()
+    find_suspect: Callable[[Bools], Suspect | None] | None = field(default=None, repr=False)
+    """Finds the deepest region that stands out, apart from those at the given points."""
 
     @cached_property
     def defects(self) -> tuple[Defect, ...]:
@@ -65,6 +67,12 @@ class Result:
         for defect in self.defects:
             numbers[defect.indices] = defect.number
         return numbers
+
+    @cached_property
+    def suspect(self) -> Suspect | None:
+        """The deepest region that stands out, though it is not flagged and no person has labelled it."""
+        settled = self.labels if self.manual is None else self.labels | self.manual
+        return self.find_suspect(settled) if self.find_suspect else None
 
     def relabelled(self, labels: Bools, manual: Bools | None = None) -> Self:
         """This result with other labels, whose defects are measured afresh."""

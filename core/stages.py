@@ -34,10 +34,13 @@ class Stages:
         """The points' scatter, roughly, before any reference is fitted."""
         return max(self._noise.sites * self.surface.site_spacing / self.surface.spacing, self._noise.floor)
 
-    def reference(self, progress: Progress, k: int | None = None, stiffness: float = 1.0) -> Reference:
-        """By default, the automatic one."""
-        key, outward = (k or automatic_k(self.surface), stiffness), self.outside[0] * self.outside[1]
-        fit = partial(fit_reference, self.surface, self._noise, outward, *key, progress)
+    def reference(
+        self, progress: Progress, flip: bool, k: int | None = None, stiffness: float = 1.0
+    ) -> Reference:
+        """By default, the automatic one. A flip matters only where the outside was thought known."""
+        signs, known = self.outside
+        key = k or automatic_k(self.surface), stiffness, flip and bool(known.any())
+        fit = partial(fit_reference, self.surface, self._noise, signs * known, key, progress)
         return self.cache.get("reference", key, fit)
 
     def per_scan_point(self, values: Array) -> Array:

@@ -73,16 +73,16 @@ def support(region: Region) -> float:
     return float(2 * region.shared_depth / region.patch[SCATTER])
 
 
-def machined(region: Region) -> bool:
-    """Whether the region is more likely a groove, a bead or a pocket than damage."""
-    return region.depth > MACHINED * region.patch[SCATTER] and (region.divides or region.floor > FLOORED)
+def unringed(region: Region) -> bool:
+    """Whether the region is no patch of one face, but a piece of an edge, a step or a bore."""
+    return region.leak + region.walls > OPEN or region.sound < BROKEN or region.walls > WALLED
 
 
 def designed(region: Region, surface: Surface, outward: Floats) -> bool:
-    """Whether the region is shaped as no damage is. `outward` is the sites' outer side, or 0 if unknown."""
+    """Whether damage is seldom shaped so. `outward` is the sites' outer side, or 0 if unknown."""
+    if region.depth > MACHINED * region.patch[SCATTER] and (region.divides or region.floor > FLOORED):
+        return True
     out = region.side * outward[region.core[0]]
     width = surface.site_spacing * math.sqrt(region.size)
     tall = out >= 0 and region.depth > max(PART_HEIGHT * width, (PROUD if out else HUGE) * region.scatter)
-    if tall and region.size > PART_SHARE * len(surface.sites):
-        return True
-    return region.leak + region.walls > OPEN or region.sound < BROKEN or region.walls > WALLED
+    return bool(tall and region.size > PART_SHARE * len(surface.sites))

@@ -6,7 +6,7 @@ from math import sqrt
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.arrays import Floats, Ints
 from rakelight.core.candidates.regions import regions_of
 from rakelight.core.candidates.ring import Ground
 from rakelight.core.candidates.significance import (
@@ -14,10 +14,10 @@ from rakelight.core.candidates.significance import (
     UNFITTED,
     WHOLE,
     designed,
-    machined,
     misfit,
     ring_scatter,
     support,
+    unringed,
     usual_relief,
 )
 from rakelight.core.candidates.traits import Region
@@ -37,7 +37,7 @@ HIDDEN = 0.15  # of a span's warp: what degrees too faint to fit may add, which 
 PLAIN = 10.0  # in scatters of the ring: so deep a region is not called sound just because its span is unsure
 SKIRT, WAVES = 0.2, 15.0  # a skirt reaches at least this share of the depth, within this many waves
 SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
-FEATURE = 0.03  # share of the sites up to which a groove or a pocket could still be damage
+FEATURE = 0.07  # share of the sites beyond which a region that may be form is taken to be so
 SMALL = 300  # sites: a larger region is far more often the part's own form
 
 
@@ -66,23 +66,21 @@ class Candidate:
 
 def find_candidates(
     surface: Surface, rungs: list[Rung], ground: Ground, outward: Floats, progress: Progress
-) -> tuple[list[Candidate], Bools]:
-    """The candidates, strongest first; and the sites of those that are doubtful."""
-    found, usual = [], usual_relief(rungs)
-    doubtful, done = np.zeros((2, len(surface.sites)), bool)
+) -> tuple[list[Candidate], list[Region]]:
+    """The candidates, strongest first; and the regions that stand out but may be the part's own form."""
+    found, set_aside, usual, done = [], [], usual_relief(rungs), np.zeros(len(surface.sites), bool)
     for n, rung in enumerate(reversed(rungs)):
         least = LEAST_PEAK[rung is not rungs[0]] * ground.noise
         step = portion(progress, n / len(rungs), (n + 1) / len(rungs))
         for region in regions_of(rung, ground, least, done, step):
-            if designed(region, surface, outward):
+            if unringed(region):
                 continue
-            if machined(region):
-                doubtful[region.core] |= region.size < FEATURE * len(doubtful)
+            if designed(region, surface, outward):
+                set_aside.append(region)
             else:
                 found.append(_weighed(surface, ground, region, usual))
-                doubtful[region.core] |= found[-1].doubtful
                 done[region.core] |= region.size > SMALL and found[-1].significance > 2 * CLEAR
-    return _distinct(found, len(doubtful)), doubtful
+    return _distinct(found, len(done)), set_aside + [each.region for each in found if each.doubtful]
 
 
 def _weighed(surface: Surface, ground: Ground, region: Region, usual: Callable[[float], float]) -> Candidate:
@@ -108,7 +106,7 @@ def _weighed(surface: Surface, ground: Ground, region: Region, usual: Callable[[
     left = 2 * noise**2 / surface.counts[region.core].sum() + (HIDDEN * region.patch[WARP]) ** 2
     gain = min(sqrt(max(region.size / (2 * SMOOTHED_SITES), 1)), POOLING)
     pooled = min(max(region.depth / sqrt(wavy + unsure + left), significance), gain * significance)
-    whole = region.ringed > 0.9 and region.size < 2 * FEATURE * len(surface.sites)
+    whole = region.ringed > 0.9 and region.size < FEATURE * len(surface.sites)
     least = CLEAR / 3 if region.size <= SMALL else 0.7 * CLEAR if whole else CLEAR
     doubtful = least < significance <= CLEAR and min(region.depth / scatter, support(region)) > PLAIN
     return Candidate(region, significance, pooled, doubtful, noise, waviness)

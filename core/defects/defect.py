@@ -42,3 +42,11 @@ class Defect:
     def width_to_depth(self) -> float:
         """Low for a sharp defect, high for a gentle one."""
         return self.width / self.depth
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A region that stands out but is not flagged, because it may be the part's form or λ is high."""
+
+    depth: float
+    position: Floats

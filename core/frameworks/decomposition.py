@@ -27,7 +27,7 @@ class Decomposition(Framework):
 
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
         lam, k, stiffness = settings.sliders()
-        reference = self.stages.reference(progress, k, stiffness)
+        reference = self.stages.reference(progress, settings.flip, k, stiffness)
         scores, assessed = self.stages.cache.get("residuals", reference.key, lambda: self._scores(reference))
         spanned = [n for n, each in enumerate(reference.candidates) if each.significance > min(lam, CLEAR)]
         return Judgement(

@@ -86,12 +86,13 @@ def inspector_for(scan: Scan, edits: Edits) -> Inspector:
 def conclude(detected: Result, unit: str | None, tolerances: Tolerances, edits: Edits) -> Findings:
     """The second half of `inspect`. It measures defects, which can take a while."""
     result = edits.applied_to(detected)
+    suspect = result.suspect  # before marks that are too small to report lose their labels
     unpainted = (defect for defect in result.defects if not _is_painted(defect, result))
     if small := {defect for defect in unpainted if not worth_reporting(defect, tolerances, unit)}:
         result = _without(result, small)
     verdicts = {defect.number: judge_defect(defect, tolerances, unit) for defect in result.defects}
     share = int(np.count_nonzero(result.assessed)) / (len(result.assessed) - len(edits.excluded))
-    verdict = judge_part(verdicts, tolerances, unit, share, result.facts.detectable_depth)
+    verdict = judge_part(verdicts, tolerances, unit, share, result.facts.detectable_depth, suspect)
     corrected = _corrected(detected, result)
     return Findings(
         result, verdict, verdicts, corrected, share, len(small), unit, tolerances, edits, result.notices

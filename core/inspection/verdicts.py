@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rakelight.core.defects.defect import Defect
+from rakelight.core.defects.defect import Defect, Suspect
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 
@@ -57,6 +57,7 @@ def judge_part(
     unit: str | None,
     assessed_share: float,
     detectable_depth: float,
+    suspect: Suspect | None = None,
 ) -> Verdict:
     """A fault fails the part, whatever else is in doubt. A pass needs evidence that a fault would show."""
     faults, doubts = [], []
@@ -81,7 +82,24 @@ def judge_part(
                 f"Defects show only from about {_beside(visible, deciding)} mm deep, "
                 f"but one of {deciding:g} mm could fail the part."
             )
+    if suspect and tolerances.are_set and _could_fail(suspect, tolerances, unit):
+        size, at = (
+            f"{suspect.depth:.3g} {unit or ''}".strip(),
+            ", ".join(f"{x:.4g}" for x in suspect.position),
+        )
+        doubts.append(
+            f"A region {size} deep at ({at}) stands out but is not flagged: exclude it, paint it or lower λ."
+        )
     return _verdict(faults, doubts)
+
+
+def _could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bool:
+    """Only its depth is known, so any limit but that on depth could be broken, if it is worth reporting."""
+    if unit is None:
+        return True
+    depth_only = not tolerances.changed(max_depth_mm=None).are_set
+    least = _deciding_depth(tolerances) if depth_only or tolerances.report_from_depth_mm else 0
+    return suspect.depth * MILLIMETRES_PER_UNIT[unit] > (least or 0)
 
 
 def _deciding_depth(tolerances: Tolerances) -> float | None:

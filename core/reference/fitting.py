@@ -7,13 +7,17 @@ import numpy as np
 from rakelight.core.arrays import Bools, Floats
 from rakelight.core.candidates.ring import Ground
 from rakelight.core.candidates.significance import usual_relief
-from rakelight.core.candidates.weighing import Candidate, find_candidates
+from rakelight.core.candidates.traits import Region
+from rakelight.core.candidates.weighing import FEATURE, Candidate, find_candidates
 from rakelight.core.geometry.noise import Noise
 from rakelight.core.geometry.surface import Surface
 from rakelight.core.patches.blend import measure
 from rakelight.core.patches.ladder import climb
 from rakelight.core.patches.texture import textured
 from rakelight.core.progress import Progress, portion
+
+Key = tuple[int, float, bool]
+"""What a reference is fitted with: k, the stiffness, and whether the outside is flipped."""
 
 STRAY = 5.0  # in scatters: noise goes this far once in two million points
 
@@ -22,10 +26,11 @@ STRAY = 5.0  # in scatters: noise goes this far once in two million points
 class Reference:
     """The finest patches, and the candidates that they may have followed. Signs follow the sites' normals."""
 
-    key: tuple[int, float]
-    """The k and the stiffness that it was fitted with."""
+    key: Key
     ground: Ground
     candidates: list[Candidate]
+    set_aside: list[Region]
+    """Regions that stand out, but may be the part's own form."""
     scatter: Floats
     """Per site: that of sound points."""
     deviation: Floats
@@ -33,17 +38,16 @@ class Reference:
     explained: Bools
     """Per point: whether it may be called sound, if it is not found anomalous."""
     doubtful: Bools
-    """Per site: it stands out, but may be the part's own form. Such a site is not `explained`."""
+    """Per site: in a region that is set aside, and not large. Such a site is not `explained`."""
     noise: float
     """The typical scatter of sound points."""
     resolution: float
     """The depth of a small defect on typical surface, per unit of its significance."""
 
 
-def fit_reference(
-    surface: Surface, noise: Noise, outward: Floats, k: int, stiffness: float, progress: Progress
-) -> Reference:
+def fit_reference(surface: Surface, noise: Noise, outward: Floats, key: Key, progress: Progress) -> Reference:
     """Climb the ladder, weigh what stands out, and measure every point."""
+    k, stiffness, flip = key
     rungs = climb(surface, k, stiffness, noise, portion(progress, 0, 0.3))
     finest = rungs[0]
     _, normals, scatter = measure(
@@ -51,7 +55,12 @@ def fit_reference(
     )
     normals = np.where(scatter[:, None] > 0, normals, surface.normals)
     ground = Ground(surface.sites, normals, surface.counts, surface.area, surface.links, stiffness, *noise)
-    candidates, doubtful = find_candidates(surface, rungs, ground, outward, portion(progress, 0.3, 0.7))
+    candidates, set_aside = find_candidates(
+        surface, rungs, ground, -outward if flip else outward, portion(progress, 0.3, 0.7)
+    )
+    doubtful = np.zeros(len(surface.sites), bool)
+    for region in set_aside:
+        doubtful[region.core] |= region.size < FEATURE * len(doubtful)
     progress("Measuring points", 0.7)
     deviation = measure(surface.points, surface.start, finest.cell, finest.patches, normals=False).distance
     judged = (scatter > 0) & ~doubtful & ~textured(surface, rungs, noise)
@@ -60,7 +69,7 @@ def fit_reference(
     resolution = max(finest.scatter / 2, usual_relief(rungs)(finest.size), noise.floor)
     typical = float(np.median(scatter))
     return Reference(
-        (k, stiffness), ground, candidates, scatter, deviation, explained, doubtful, typical, resolution
+        key, ground, candidates, set_aside, scatter, deviation, explained, doubtful, typical, resolution
     )
 
 

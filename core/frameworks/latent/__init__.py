@@ -81,10 +81,10 @@ class Latent(Framework):
 
     def _model(self, settings: Settings, progress: Progress) -> tuple[Reference, Model]:
         _, k, smoothness = settings.sliders()
-        reference = self.stages.reference(portion(progress, 0, 0.7), k)
+        reference = self.stages.reference(portion(progress, 0, 0.7), settings.flip, k)
         progress("Learning the classes", 0.7)
         return reference, self.stages.cache.get(
-            "latent", (k, smoothness), lambda: self._learnt(reference, smoothness)
+            "latent", (reference.key, smoothness), lambda: self._learnt(reference, smoothness)
         )
 
     def _learnt(self, reference: Reference, smoothness: float) -> Model:

@@ -48,7 +48,7 @@ class Description:
 
 
 class Local(Framework):
-    """The reference surface flags nothing. It gives the deviations and the noise, and what is not sound."""
+    """The reference surface flags nothing. It gives deviations, the noise, and what is not sound."""
 
     def automatic(self) -> dict[str, float]:
         surface = self.stages.surface
@@ -58,12 +58,14 @@ class Local(Framework):
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
         lam, k, smoothness = settings.sliders()
         cache, key = self.stages.cache, (k, settings.descriptor, settings.outlier_model)
-        reference = self.stages.reference(portion(progress, 0, 0.4))
+        reference = self.stages.reference(portion(progress, 0, 0.4), settings.flip)
         description = cache.get(
             "descriptors", key, lambda: self._described(settings, reference.noise, portion(progress, 0.4, 1))
         )
         scores, assessed = cache.get(
-            "local", (key, smoothness), lambda: self._scored(description, smoothness, reference)
+            "local",
+            (key, smoothness, reference.key),
+            lambda: self._scored(description, smoothness, reference),
         )
         notices = (BLIND,) if description.blind else ()
         return Judgement(scores > lam, scores, assessed, reference, lam * description.depth, notices)

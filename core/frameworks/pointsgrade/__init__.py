@@ -63,7 +63,7 @@ class PointSgrade(Framework):
         depth = thinned.unit * lam / SLIDER / (2 * EPSILON**0.5)
         kept, count = len(thinned.points), len(thinned.nearest)
         notice = f"PointSGRADE judged {kept:,} of {count:,} points; the others took the label of the nearest."
-        reference = stages.reference(portion(progress, 0.9, 1))
+        reference = stages.reference(portion(progress, 0.9, 1), settings.flip)
         return Judgement(scores > lam, scores, assessed, reference, depth, (notice,) if kept < count else ())
 
     def max_lam(self, settings: Settings, progress: Progress) -> float:
