@@ -1,5 +1,7 @@
 """Where the panels sit. All but the first stay closed until they are wanted."""
 
+from functools import partial
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
@@ -37,7 +39,7 @@ LIST_LINES = 14
 
 class Docks:
     def __init__(self, window: QMainWindow, document: Document, viewer: Viewer, tuning: Tuning) -> None:
-        self._window = window
+        self._window, self._view = window, viewer.widget
         self.facts, self.summary, self.detection = ScanFacts(document), Summary(document), Detection(document)
         self.advanced, self.display = Advanced(document, tuning), Display(document, viewer)
         self.table, self.section, self.histogram = (
@@ -54,7 +56,7 @@ class Docks:
         split = _List(childrenCollapsible=False)
         split.addWidget(self.table)
         split.addWidget(self.plots)
-        split.setSizes([620, 380])
+        split.setSizes([655, 345])
 
         main = self.facts, self.summary, self.detection, self.advanced, _rule(), self.display, STRETCH
         self.main = self._add("Detection", _Side(column(*main, gap=10), 41), Area.LeftDockWidgetArea)
@@ -67,6 +69,9 @@ class Docks:
         self.all = self.main, self.defects, self.limits, self.labels
         describe(self.defects.toggleViewAction(), "format-list-numbered", "List and measure the defects")
         describe(self.limits.toggleViewAction(), "scale-balance", "Judge the part against tolerances")
+        self.defects.setFocusProxy(self.table)
+        self.limits.setFocusProxy(next(iter(self.tolerances.boxes.values())))
+        self.labels.setFocusProxy(self.truth.source)
         window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.tabifyDockWidget(self.limits, self.labels)
@@ -83,9 +88,14 @@ class Docks:
         dock.setTitleBarWidget(_title_bar(dock))
         dock.setFeatures(dock.DockWidgetFeature.DockWidgetClosable | dock.DockWidgetFeature.DockWidgetMovable)
         dock.toggleViewAction().setShortcut(keys)
-        dock.toggleViewAction().triggered.connect(dock.raise_)
+        dock.toggleViewAction().triggered.connect(partial(self._on_toggled, dock))
         self._window.addDockWidget(area, dock)
         return dock
+
+    def _on_toggled(self, dock: QDockWidget) -> None:
+        """The keys go to a panel that was asked for, and back to the part when it is put away."""
+        dock.raise_()
+        (dock if dock.isVisible() else self._view).setFocus()
 
 
 class _Side(QScrollArea):
@@ -100,6 +110,14 @@ class _Side(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * digits))
+        self._content = content
+        self.verticalScrollBar().rangeChanged.connect(self._keep_width)
+
+    def _keep_width(self, least: int, most: int) -> None:
+        """The scroll bar takes its room from the margin, so that no slider shrinks under the user's hand."""
+        margins = self._content.contentsMargins()
+        margins.setRight(max(0, MARGIN - self.verticalScrollBar().sizeHint().width() * (most > least)))
+        self._content.setContentsMargins(margins)
 
     def sizeHint(self) -> QSize:
         return QSize(self.minimumWidth(), super().sizeHint().height())

@@ -52,6 +52,8 @@ class Document(QObject):
         self.selected: Defect | None = None
         self.truth_name: str | None = None
         self._sliders: dict[FrameworkName, Settings] = {}
+        self._interrupted = False
+        """Whether opening a file cut short the work on the scan that is open."""
 
     @property
     def is_open(self) -> bool:
@@ -94,9 +96,12 @@ class Document(QObject):
 
         def carry_on(error: Exception) -> None:
             if not (self.runner.expects("open") or self.runner.closed):
-                self.resume()
+                if self._interrupted:  # a scan that failed would fail again, and hide this error with its own
+                    self._interrupted = False
+                    self.resume()
                 failed(error)
 
+        self._interrupted |= self.analysis.pending
         self.analysis.pause()
         self.runner.cancel_droppable()
         self.runner.submit(Job("Opening", work, adopt, "open", carry_on))
@@ -170,7 +175,7 @@ class Document(QObject):
         self.engine, self.scan, self.path = engine, engine.scan, path
         self.state = self._saved = state
         self.scene = Scene(engine.preview, engine.scan.unit, own_colours=engine.own_colours)
-        self.truth_name = None
+        self.truth_name, self._interrupted = None, False
         self._sliders.clear()
         self.history.clear()
         self.select(None)

@@ -22,6 +22,7 @@ from rakelight.gui.viewer.viewer import Viewer
 from rakelight.gui.widgets.activity import Activity
 from rakelight.gui.widgets.banner import Banner
 from rakelight.gui.widgets.parts import label
+from rakelight.gui.widgets.text_keys import TextKeys
 
 FIRST_SIZE = QSize(1280, 700)
 """Fits a screen of 1366×768 beside its task bar."""
@@ -58,6 +59,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self.readout, 1)
         self.statusBar().addPermanentWidget(self.activity)
         self._hovered: int | None = None
+        TextKeys(self)
         self._connect()
         self._restore()
         self.viewer.widget.setFocus()

@@ -86,8 +86,11 @@ class Correcting(Group):
         self._take("Navigate")
 
     def _take(self, tool: str) -> None:
-        if tool == self._tool == "Navigate":
+        """Esc steps back: it puts the tool down and gives the keys to the part, or else deselects."""
+        view = self._viewer.widget
+        if tool == self._tool == "Navigate" and view.hasFocus():
             self.document.select(None)
+        view.setFocus()
         self._tool = tool
         shape, _, _, hint = TOOLS[tool]
         if shape and tool not in BRUSHES:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.banner import Banner
+from rakelight.gui.widgets.text_keys import take_typed_text
 
 MESSAGE_MS = 10_000
 
@@ -31,6 +32,7 @@ class Group(QObject):
     ) -> QAction:
         """It is enabled while a scan is open and `when` holds or, if that is None, always."""
         action = QAction(title, self)
+        action.triggered.connect(take_typed_text)
         action.triggered.connect(lambda: run())
         action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys))
         describe(action, glyph, tip)

@@ -1,7 +1,7 @@
 """Keeping the inspection, and never losing it unasked."""
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX
@@ -12,6 +12,7 @@ from rakelight.gui.dialogs import files
 from rakelight.gui.document import Document
 from rakelight.gui.viewer.viewer import Viewer
 from rakelight.gui.widgets.banner import Banner
+from rakelight.gui.widgets.text_keys import take_typed_text
 
 Button = QMessageBox.StandardButton
 
@@ -27,7 +28,7 @@ class Saving(Group):
 
     def may_discard(self) -> bool:
         """True once nothing is unsaved, or the user has said that it may go."""
-        _take_typed_text()
+        take_typed_text()
         if not self.document.modified:
             return True
         box = QMessageBox(self.window, text="Save this inspection first?")
@@ -40,7 +41,6 @@ class Saving(Group):
         return answer == Button.Discard or (answer == Button.Save and self._save())
 
     def _save(self, ask: bool = False) -> bool:
-        _take_typed_text()
         document, path = self.document, self.document.path
         if ask or path is None:
             name = path or files.beside(document.state.scan, INSPECTION_SUFFIX)
@@ -58,10 +58,3 @@ class Saving(Group):
         preferences.add_recent(path)
         self.say(f"Saved {printable(path)}")
         return True
-
-
-def _take_typed_text() -> None:
-    """A box hands over its number when it loses the focus, which a shortcut does not take from it."""
-    if box := QApplication.focusWidget():
-        box.clearFocus()
-        box.setFocus()

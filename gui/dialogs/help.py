@@ -10,7 +10,8 @@ HABITS = {
     "Move": "right or middle drag, or Shift and the arrow keys",
     "Zoom": "the wheel, or + and −",
     "Set the pivot": "double click",
-    "Select a defect": "click it, or its row in the list",
+    "Select a defect": "click it or its row, or Ctrl+D and the arrow keys",
+    "Give the keys back to the part": "Esc",
     "Turn while drawing": "Shift and left drag",
     "Step a slider": "the arrow keys, Page Up and Page Down",
 }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QKeyEvent, QPalette
 from PySide6.QtWidgets import QApplication, QTableView
 
 from rakelight.core.defects.defect import Defect
@@ -142,6 +142,13 @@ class DefectTable(QTableView):
         self.rows.modelReset.connect(self._follow_selection)
         document.changed.connect(self._refresh)
         document.selection_changed.connect(self._follow_selection)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt's first step would pass over the first row, and never reach an only one."""
+        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Up) and not self.selectionModel().hasSelection():
+            self.selectRow(0)
+        else:
+            super().keyPressEvent(event)
 
     def _refresh(self) -> None:
         """While new findings are on their way, the old ones stay, faded."""

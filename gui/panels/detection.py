@@ -66,6 +66,8 @@ class Detection(QWidget):
             slider.meaning.setEnabled(analysis.colours_are_current or analysis.dragging)
             if automatic and automatic.framework == settings.framework:
                 slider.display(getattr(settings, name), getattr(automatic, name), tick)
+            else:
+                slider.track.tick = None
 
 
 def _meanings(result: Result, unit: str | None) -> dict[str, str]:

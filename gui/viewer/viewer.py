@@ -27,7 +27,7 @@ MOST_NUMBERS = 30
 LARGEST_RING = 0.45
 """Of the view's shorter side, so that the number beside the ring finds room."""
 SURROUNDINGS, FEWEST_DOTS = 4, 70
-"""A defect is shown in a view this many times its length, but at least this many dots high."""
+"""A defect is shown in a view this many times its length, but this many dots or half the part high."""
 
 
 class Viewer(QObject):
@@ -105,8 +105,9 @@ class Viewer(QObject):
             right = np.cross(up, defect.normal)
             right /= np.linalg.norm(right)
             axes = np.array([right, np.cross(defect.normal, right), defect.normal])
-            span = max(SURROUNDINGS * defect.length, FEWEST_DOTS * self.scene.surface.dot)
-            span = min(span, self.scene.surface.diameter)
+            surface = self.scene.surface
+            closest = min(FEWEST_DOTS * surface.dot, surface.diameter / 2)
+            span = min(max(SURROUNDINGS * defect.length, closest), surface.diameter)
             self.pivot = defect.position
             self._flight.stop()
             self._route = self.camera, replace(self.camera, centre=defect.position, axes=axes, span=span)

@@ -193,3 +193,14 @@ def test_the_layout_and_theme_are_remembered(new_user):
     second = new_user()
     assert second.docks.limits.isVisible()
     assert second.pixels().min() > 200
+
+
+def test_the_error_of_a_file_is_not_hidden_by_that_of_the_open_scan(user, tmp_path):
+    np.save(tmp_path / "few.npy", np.random.default_rng(0).random((20, 3)))
+    (tmp_path / "empty.ply").touch()
+    user.window.open(tmp_path / "few.npy")
+    user.wait()
+    assert "20" in user.message
+    user.window.open(tmp_path / "empty.ply")
+    user.wait()
+    assert "empty.ply" in user.message

@@ -127,3 +127,14 @@ def test_compare_tabulates_the_frameworks_and_switches_to_one(inspecting):
     with user.answering(pick_the_last):
         user.window.commands.tuning.compare.trigger()
     assert user.document.state.settings.framework == "local"
+
+
+def test_a_slider_keeps_its_width_when_the_panel_starts_to_scroll(inspecting):
+    user, bar = inspecting, inspecting.docks.main.widget().verticalScrollBar()
+    track, _ = user.handle("lam")
+    width = track.width()
+    assert not bar.isVisible()
+    user.window.resize(user.window.width(), 450)
+    user.wait(bar.isVisible)
+    user.wait()
+    assert track.width() == width
