@@ -2,14 +2,17 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QComboBox,
     QDockWidget,
     QFrame,
     QLayout,
     QMainWindow,
     QScrollArea,
+    QSlider,
     QSplitter,
     QTabWidget,
     QToolButton,
@@ -32,6 +35,7 @@ from rakelight.gui.viewer.viewer import Viewer
 from rakelight.gui.widgets.parts import STRETCH, column, label, row
 
 Area = Qt.DockWidgetArea
+WHEELED = (QAbstractSpinBox, QComboBox, QSlider)
 MARGIN = 12
 LIST_LINES = 14
 """The first height of the defect list, in lines of text."""
@@ -112,6 +116,16 @@ class _Side(QScrollArea):
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * digits))
         self._content = content
         self.verticalScrollBar().rangeChanged.connect(self._keep_width)
+        for kind in WHEELED:
+            for control in page.findChildren(kind):
+                control.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The wheel scrolls the column, and changes no setting that passes under the cursor."""
+        if event.type() == QEvent.Type.Wheel and isinstance(watched, WHEELED):
+            event.ignore()
+            return True
+        return super().eventFilter(watched, event)
 
     def _keep_width(self, least: int, most: int) -> None:
         """The scroll bar takes its room from the margin, so that no slider shrinks under the user's hand."""

@@ -38,6 +38,7 @@ class _Plot(QWidget):
             self.plot.getAxis(side).enableAutoSIPrefix(False)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(4, 0, 12, 2)
+        self.plot.getAxis("bottom").setTickDensity(0.6)
         self._legend: list[str] = []
         hint = label(when_empty, "note", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)

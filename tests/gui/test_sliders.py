@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider, QWidget
 
 from rakelight.core import detect, read
@@ -138,3 +139,17 @@ def test_a_slider_keeps_its_width_when_the_panel_starts_to_scroll(inspecting):
     user.wait(bar.isVisible)
     user.wait()
     assert track.width() == width
+
+
+def test_the_wheel_scrolls_the_panel_and_changes_no_setting(inspecting):
+    user, bar = inspecting, inspecting.docks.main.widget().verticalScrollBar()
+    settings, panel = user.document.state.settings, user.docks.detection
+    user.window.resize(user.window.width(), 450)
+    user.wait(bar.isVisible)
+    for control in (panel.framework, panel.sliders["lam"].track, panel.sliders["lam"].box):
+        bar.setValue(0)
+        at = control.mapTo(user.window, control.rect().center())
+        QTest.wheelEvent(user.window.windowHandle(), at, QPoint(0, -120))
+        user.wait()
+        assert user.document.state.settings == settings
+        assert bar.value() > 0
