@@ -83,10 +83,8 @@ def judge_part(
                 f"but one of {deciding:g} mm could fail the part."
             )
     if suspect and tolerances.are_set and _could_fail(suspect, tolerances, unit):
-        size, at = (
-            f"{suspect.depth:.3g} {unit or ''}".strip(),
-            ", ".join(f"{x:.4g}" for x in suspect.position),
-        )
+        size = f"{suspect.depth * MILLIMETRES_PER_UNIT[unit]:.3g} mm" if unit else f"{suspect.depth:.3g}"
+        at = ", ".join(f"{x:.4g}" for x in suspect.position)
         doubts.append(
             f"A region {size} deep at ({at}) stands out but is not flagged: exclude it, paint it or lower λ."
         )
