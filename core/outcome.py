@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from rakelight.core.arrays import Floats, read_only
-from rakelight.core.candidates.significance import CLEAR
 from rakelight.core.defects.grouping import defects_of
 from rakelight.core.defects.suspects import deepest_suspect
 from rakelight.core.frameworks.base import Judgement
@@ -29,7 +28,7 @@ def result_of(stages: Stages, judgement: Judgement, used: Settings, automatic: S
     labels, scores, assessed, reference, depth, notices, spanned = judgement
     surface, cache = stages.surface, stages.cache
     if spanned is None:
-        spanned = [n for n, each in enumerate(reference.candidates) if each.significance > CLEAR]
+        spanned = [n for n, each in enumerate(reference.candidates) if each.clear]
     key, signs = (reference.key, tuple(spanned)), stages.outside[0] * (-1 if used.flip else 1)
     spans = cache.get("spans", key, lambda: span_candidates(surface, reference, spanned))
     deviation, normals = cache.get("outwards", (key, used.flip), lambda: _outwards(stages, spans, signs))

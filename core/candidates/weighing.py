@@ -58,6 +58,11 @@ class Candidate:
     """The rest of it."""
 
     @property
+    def clear(self) -> bool:
+        """Whether the decomposition flags it at the automatic λ."""
+        return self.significance > CLEAR
+
+    @property
     def skirt(self) -> float:
         """The depth to which wavy surface sags around a defect, without being part of it."""
         depth = self.region.depth

@@ -3,7 +3,6 @@
 import numpy as np
 
 from rakelight.core.arrays import Bools
-from rakelight.core.candidates.significance import CLEAR
 from rakelight.core.defects.defect import Suspect
 from rakelight.core.stages import Reference, Stages
 
@@ -15,7 +14,7 @@ def deepest_suspect(stages: Stages, reference: Reference, settled: Bools) -> Sus
     surface = stages.surface
     seen = np.zeros(len(surface.sites), bool)
     seen[stages.located(settled)[2]] = True
-    clear = [each.region for each in reference.candidates if each.significance > CLEAR]
+    clear = [each.region for each in reference.candidates if each.clear]
     regions = [region for region in clear + reference.set_aside if seen[region.core].mean() < SETTLED]
     if not regions:
         return None

@@ -43,7 +43,7 @@ class Decomposition(Framework):
         for candidate in reference.candidates:
             points, depths = depths_in(surface, candidate)
             own = np.minimum(CLEAR * depths / _outline(candidate), candidate.significance)
-            if candidate.significance > CLEAR:
+            if candidate.clear:
                 assessed[points] |= own > -CLEAR
             scores[points] = np.maximum(scores[points], own)
         return self.stages.per_scan_point(scores), self.stages.per_scan_point(assessed)

@@ -105,6 +105,6 @@ def _displaced(reference: Reference) -> Bools:
     """Per site: whether it lies deep in a clear candidate. A wide dent's floor has a common shape."""
     sites = reference.ground.sites
     found = np.zeros(len(sites), bool)
-    for region in (each.region for each in reference.candidates if each.significance > CLEAR):
+    for region in (each.region for each in reference.candidates if each.clear):
         found[region.core] |= region.side * offsets(region.patch, sites, region.core) > region.depth / 3
     return found
