@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.arrays import Bools, Floats
-from rakelight.core.candidates.significance import CLEAR
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.local.features import creases
 from rakelight.core.frameworks.local.neighbourhoods import (
