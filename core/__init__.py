@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rakelight.core.errors import RakelightError
-    from rakelight.core.inspector import Inspector, detect
     from rakelight.core.io import read, write
+    from rakelight.core.pipeline.inspector import Inspector, detect
     from rakelight.core.result import Result
     from rakelight.core.scan import Scan
     from rakelight.core.settings import Settings
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 __all__ = ["Inspector", "RakelightError", "Result", "Scan", "Settings", "detect", "read", "write"]
 
 _MODULES = {
-    "Inspector": "inspector",
+    "Inspector": "pipeline.inspector",
     "RakelightError": "errors",
     "Result": "result",
     "Scan": "scan",
     "Settings": "settings",
-    "detect": "inspector",
+    "detect": "pipeline.inspector",
     "read": "io",
     "write": "io",
 }

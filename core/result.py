@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.defects.defect import Defect, Suspect
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

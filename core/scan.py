@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rakelight.core.arrays import Array, Floats, Ints, read_only
 from rakelight.core.errors import RakelightError
+from rakelight.core.support.arrays import Array, Floats, Ints, read_only
 
 MILLIMETRES_PER_UNIT = {"µm": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
 

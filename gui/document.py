@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from rakelight.core.arrays import Ints
 from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, FrameworkName, Settings
+from rakelight.core.support.arrays import Ints
 from rakelight.gui.analysis import Analysis
 from rakelight.gui.engine import Engine
 from rakelight.gui.runner import Job, Runner

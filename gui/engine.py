@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rakelight.core.arrays import Array, Bools, Floats
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.inspection.saved import SavedInspection
@@ -12,11 +11,12 @@ from rakelight.core.progress import Progress
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Array, Bools, Floats
 from rakelight.gui.viewer.surface import Surface
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
-    from rakelight.core.inspector import Inspector
+    from rakelight.core.pipeline.inspector import Inspector
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from rakelight.core.arrays import Ints
 from rakelight.core.cli.outputs import Outputs, refuse_input
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_field, labels_from_file, own_labels
@@ -20,6 +19,7 @@ from rakelight.core.io import ReadOptions
 from rakelight.core.report.wording import ONLY_FOR
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, Settings
+from rakelight.core.support.arrays import Ints
 
 Command = Callable[..., None]
 Section = TypeVar("Section", Settings, Tolerances, ReadOptions)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rakelight.core.arrays import Floats, Ints
+from rakelight.core.support.arrays import Floats, Ints
 
 Kind = Literal["dent", "bump", "pit", "scratch"]
 

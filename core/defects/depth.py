@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from rakelight.core.arrays import Floats, Ints
+from rakelight.core.support.arrays import Floats, Ints
 
 PRECISION = 0.02  # of the depth: no more points are averaged than this needs
 TRIED = 48  # places at which the floor is fitted

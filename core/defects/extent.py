@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
-from rakelight.core.arrays import Floats
+from rakelight.core.support.arrays import Floats
 
 SLENDER = 4.0  # length over width from which a defect has a centre line, and a groove is a scratch
 NODES = 600  # points that trace the centre line, at most

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.defects.defect import Defect
 from rakelight.core.defects.measuring import Gauge
-from rakelight.core.geometry.links import as_matrix
-from rakelight.core.reference.spans import Spans
-from rakelight.core.stages import Stages
+from rakelight.core.pipeline.stages import Stages
+from rakelight.core.references.smooth.spans import Spans
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.surface.links import as_matrix
 
 
 def defects_of(stages: Stages, spans: Spans, signs: Floats, labels: Bools) -> tuple[Defect, ...]:

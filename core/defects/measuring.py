@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
-from rakelight.core.candidates.ring import new_window, spanning
 from rakelight.core.defects.defect import Defect, Kind, Section
 from rakelight.core.defects.depth import deepest
 from rakelight.core.defects.extent import SLENDER, extent
-from rakelight.core.geometry.surface import Surface
-from rakelight.core.patches.fit import offsets
-from rakelight.core.reference.spans import Spans
+from rakelight.core.references.smooth.candidates.ring import new_window, spanning
+from rakelight.core.references.smooth.patches.fit import offsets
+from rakelight.core.references.smooth.spans import Spans
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.surface.surface import Surface
 
 RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
 FULL = 0.63  # mean over greatest depth from which a hollow has walls: a bowl has 0.69, a smooth dent 0.56

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Bools
 from rakelight.core.defects.defect import Suspect
-from rakelight.core.stages import Reference, Stages
+from rakelight.core.pipeline.stages import Reference, Stages
+from rakelight.core.support.arrays import Bools
 
 SETTLED = 0.1  # share of a region's sites: with a label in so many, it is in a defect or a person has seen it
 

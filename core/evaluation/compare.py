@@ -5,13 +5,13 @@ from time import perf_counter
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Ints
 from rakelight.core.evaluation.metrics import Confusion, auroc, unscored
 from rakelight.core.evaluation.scoring import warm_up
-from rakelight.core.inspector import Inspector
+from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, FrameworkName, Settings
+from rakelight.core.support.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from rakelight.core.arrays import Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_file, own_labels
 from rakelight.core.inspection.table_plane import find_table
 from rakelight.core.io import ReadOptions, read
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Ints
 
 
 @dataclass(frozen=True)

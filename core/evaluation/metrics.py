@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Bools, Ints
+from rakelight.core.support.arrays import Array, Bools, Ints
 
 METRICS = ("FOR", "Miss rate", "FPR", "BA", "DICE")
 

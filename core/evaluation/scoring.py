@@ -8,13 +8,13 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.arrays import Ints
 from rakelight.core.evaluation.metrics import Confusion, auroc
-from rakelight.core.inspector import detect
+from rakelight.core.pipeline.inspector import detect
 from rakelight.core.progress import Progress, silent
 from rakelight.core.samples import sample
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Ints
 
 WARM_UP_POINTS = 3_000
 

@@ -7,7 +7,6 @@ import numpy as np
 from PIL import Image
 from scipy.spatial import cKDTree
 
-from rakelight.core.arrays import Array, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.metrics import unscored
 from rakelight.core.io import READ_FORMATS, read
@@ -15,6 +14,7 @@ from rakelight.core.io.atomic import cause
 from rakelight.core.io.encoding import decoded
 from rakelight.core.io.mask import ANOMALY, NOT_ASSESSED, SOUND
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Array, Ints
 
 LABEL_NAMES = ("true_label", "label", "labels", "gt", "ground_truth", "truth")
 """Fields that are taken for true labels without being told."""

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.arrays import Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.metrics import Confusion, unscored
-from rakelight.core.inspector import Inspector
+from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Result
 from rakelight.core.settings import SLIDERS, Settings
+from rakelight.core.support.arrays import Ints
 
 HALVINGS = 14
 """They narrow the whole range of λ to 0.04%."""

@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from rakelight.core.arrays import Bools, Floats
+from rakelight.core.pipeline.stages import Reference, Stages
 from rakelight.core.progress import Progress
 from rakelight.core.settings import Settings
-from rakelight.core.stages import Reference, Stages
+from rakelight.core.support.arrays import Bools, Floats
 
 
 class Judgement(NamedTuple):

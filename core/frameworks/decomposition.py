@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats
-from rakelight.core.candidates.relief import depths_in
-from rakelight.core.candidates.significance import CLEAR
-from rakelight.core.candidates.weighing import Candidate
 from rakelight.core.frameworks.base import Framework, Judgement
-from rakelight.core.patches.ladder import automatic_k
 from rakelight.core.progress import Progress
-from rakelight.core.reference.fitting import Reference
+from rakelight.core.references.smooth.candidates.relief import depths_in
+from rakelight.core.references.smooth.candidates.significance import CLEAR
+from rakelight.core.references.smooth.candidates.weighing import Candidate
+from rakelight.core.references.smooth.fitting import Reference
+from rakelight.core.references.smooth.patches.ladder import automatic_k
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Bools, Floats
 
 LONE = 1 / 3  # weight of a point's residual where no region backs it up
 RIM = 1.8  # in scatters: a defect's outline at the automatic λ, midway between noise and a clear displacement

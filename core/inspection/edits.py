@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.result import Result
+from rakelight.core.support.arrays import Bools, Floats, Ints
 
 SAME_DEFECT_SHARE = 0.25
 """A region is a rejected defect with a new outline if rejected points hold this share of its volume.

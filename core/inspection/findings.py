@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rakelight.core.arrays import Bools
 from rakelight.core.defects.defect import Defect
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits
@@ -13,11 +12,12 @@ from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.table_plane import NO_TABLE, find_table
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import Verdict, judge_defect, judge_part, worth_reporting
-from rakelight.core.inspector import Inspector
+from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Bools
 
 DETECTING = 0.9
 """Detection's share of the progress bar. Measuring takes the rest."""

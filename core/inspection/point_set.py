@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Ints
 from rakelight.core.errors import RakelightError
+from rakelight.core.support.arrays import Bools, Ints
 
 MOST_BYTES = 2**27
 """A thousand million points: more than any scan that can be read, so text that unpacks to more is damaged."""

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from rakelight.core.arrays import Bools, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Bools, Floats
 
 NO_TABLE = "No table was found: the scan has no flat surface that the rest stands on."
 

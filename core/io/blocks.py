@@ -7,10 +7,10 @@ from typing import IO, AnyStr, BinaryIO
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.limits import check_complete
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Array, Floats
 
 TEXT_BLOCK = 1 << 19
 """Characters parsed in one call that holds the GIL: about ten milliseconds' worth."""

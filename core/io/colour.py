@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rakelight.core.arrays import Array
 from rakelight.core.io.fields import by_spelling
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Array
 
 CHANNELS = ("red", "green", "blue")
 _SEPARATE = (

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.colour import CHANNELS
 from rakelight.core.io.fields import AXES, distinct
@@ -13,6 +12,7 @@ from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.outside import NORMALS
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import MILLIMETRES, unit_named, words
+from rakelight.core.support.arrays import Array
 
 PREVIEW_ROWS = 8
 PATTERN_ROWS = 16

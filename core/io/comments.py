@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Floats
 
 _VIEWPOINT = re.compile(r"seen from((?: -?\d+\.?\d*(?:e[+-]\d+)?){4})\s*$", re.MULTILINE)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.limits import check_complete, check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records, joined
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Array, Floats
 
 BLOCK_POINTS = 100_000
 """Points unpacked in one call that holds the GIL."""

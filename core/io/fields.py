@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.units import words
+from rakelight.core.support.arrays import Array, Floats
 
 AXES = ("x", "y", "z")
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
+from rakelight.core.support.arrays import Array
 
 
 def from_heights(values: Array, options: ReadOptions, no_data: float | None = None) -> Records:

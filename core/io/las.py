@@ -13,7 +13,6 @@ import laspy
 import numpy as np
 from laspy.vlrs.known import WktCoordinateSystemVlr
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import row_blocks
 from rakelight.core.io.colour import CHANNELS, colours
@@ -25,6 +24,7 @@ from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
+from rakelight.core.support.arrays import Array, Floats
 
 BLOCK_POINTS = 50_000
 """One chunk of a LAZ file, which is packed in one call that holds the GIL."""

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.io.columns import PATTERN_ROWS, Table
 from rakelight.core.io.height_map import from_heights
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
+from rakelight.core.support.arrays import Array
 
 USUAL_COLUMNS = 7
 """x, y, z, intensity and colour."""

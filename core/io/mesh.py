@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rakelight.core.arrays import Floats, Ints
+from rakelight.core.support.arrays import Floats, Ints
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 """2⁶⁴ over the golden ratio, which spreads a word's bits well when it multiplies it."""

@@ -8,7 +8,6 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy_format
 
-from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.columns import Table, from_table
 from rakelight.core.io.fields import AXES, named
@@ -20,6 +19,7 @@ from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_named
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Array
 
 POINTS_NAMES = ("points", "xyz", "vertices")
 WHOLE_SCAN_NAMES = ("faces", "unit", "viewpoint")

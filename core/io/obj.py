@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import numbers, text_blocks
 from rakelight.core.io.colour import CHANNELS
@@ -16,6 +15,7 @@ from rakelight.core.io.outside import NORMALS
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Array, Floats, Ints
 
 _OTHER_INDICES = re.compile(rb"/\S*")
 _REMARK = re.compile(rb"#[^\r\n]*")

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import line_blocks, number_rows, text_blocks
 from rakelight.core.io.colour import CHANNELS
@@ -15,6 +14,7 @@ from rakelight.core.io.mesh import triangles
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Array
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.io.fields import by_spelling
+from rakelight.core.support.arrays import Array, Floats
 
 NORMALS = ("nx", "ny", "nz")
 _SEPARATE = (NORMALS, ("normalx", "normaly", "normalz"), ("normals0", "normals1", "normals2"))

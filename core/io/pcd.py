@@ -9,7 +9,6 @@ from urllib.parse import unquote
 import lzf
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import header_lines, read_bytes, read_numbers, write_records
 from rakelight.core.io.comments import comments, viewpoint_stated
@@ -20,6 +19,7 @@ from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Array, Floats
 
 PADDING = "_"
 PACKED_COLOURS = ("rgb", "rgba")

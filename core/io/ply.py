@@ -7,7 +7,6 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import header_lines, read_bytes, read_numbers
 from rakelight.core.io.comments import viewpoint_stated
@@ -18,6 +17,7 @@ from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Array, Ints
 
 PREFIX = "scalar_"
 """CloudCompare loads a property as a scalar field only under this prefix."""

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.io.blocks import write_records
 from rakelight.core.io.colour import CHANNELS, colours
 from rakelight.core.io.comments import comments
@@ -13,6 +12,7 @@ from rakelight.core.io.outside import NORMALS, with_normals
 from rakelight.core.io.ply import PREFIX, TYPES
 from rakelight.core.progress import Progress, silent
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Array
 
 _STANDARD = {*CHANNELS, "alpha", *NORMALS}
 _STANDARD_IN_MESHES = {*_STANDARD, "s", "t", "texture_u", "texture_v"}

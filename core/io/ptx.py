@@ -6,13 +6,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.io.blocks import line_blocks, number_rows
 from rakelight.core.io.colour import CHANNELS
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records, joined
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Array, Floats
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:

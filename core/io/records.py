@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Bools, Floats, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.mesh import first_rows
 from rakelight.core.io.outside import camera_of, with_normals
 from rakelight.core.io.units import MILLIMETRES
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 FILLER = 1e30
 """No length is this large; instruments write the largest float for "no data"."""

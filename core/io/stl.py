@@ -7,7 +7,6 @@ from typing import BinaryIO
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import numbers, text_blocks
 from rakelight.core.io.limits import check_complete, check_count
@@ -16,6 +15,7 @@ from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Floats, Ints
 
 BLOCK_TRIANGLES = 50_000
 TITLE_BYTES = 80

@@ -9,7 +9,6 @@ from typing import TextIO
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import BINARY_BLOCK, text_blocks
 from rakelight.core.io.columns import Table, from_table, is_whole, names_an_axis
@@ -24,6 +23,7 @@ from rakelight.core.io.text_layout import Layout, find_layout
 from rakelight.core.io.text_rows import Rows
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress, portion
+from rakelight.core.support.arrays import Array
 
 SAMPLE_BYTES = 1 << 16
 """Enough to tell the encoding, since what is not ASCII is in the header."""

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.io.blocks import row_blocks
 from rakelight.core.io.fields import AXES, flat
 from rakelight.core.io.spreadsheet import as_text
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Array
 
 BLOCK_ROWS = 5_000
 """Rows formatted between reports of progress."""

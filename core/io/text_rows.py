@@ -7,13 +7,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.cells import Dialect
 from rakelight.core.io.columns import Table
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.spreadsheet import from_text
 from rakelight.core.io.text_layout import LONG_DIGITS, REMARK, Layout, count_in
+from rakelight.core.support.arrays import Array, Floats
 
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _STARTS_AS_NUMBER = re.compile(r"[-+.]?\d")

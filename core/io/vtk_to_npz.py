@@ -12,11 +12,11 @@ from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
 from vtkmodules.vtkIOLegacy import vtkDataSetReader
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
-from rakelight.core.arrays import Array, Ints
 from rakelight.core.io.fields import named
 from rakelight.core.io.mesh import strip_triangles, triangles
 from rakelight.core.io.npy import WHOLE_SCAN_NAMES, save_archive
 from rakelight.core.progress import silent
+from rakelight.core.support.arrays import Array, Ints
 
 _SURFACE_CELLS = (5, 7, 9)
 """VTK's numbers for a triangle, a polygon and a quadrilateral."""

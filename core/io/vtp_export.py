@@ -5,11 +5,11 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.io.blocks import write_records
 from rakelight.core.io.fields import numeric
 from rakelight.core.progress import Progress, portion
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Array
 
 _TYPES = {"i": "Int", "u": "UInt", "f": "Float"}
 SIZE_BYTES = 8

@@ -7,7 +7,6 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from rakelight.core.arrays import Array
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.atomic import atomic_write, same_file
 from rakelight.core.io.fields import named
@@ -17,6 +16,7 @@ from rakelight.core.io.records import faces_among
 from rakelight.core.progress import Progress, silent
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan, as_scan
+from rakelight.core.support.arrays import Array
 
 Content = Literal["all", "anomalies", "reference"]
 

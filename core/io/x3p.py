@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
 from rakelight.core.io.limits import check_complete, check_count, check_size
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Floats
 
 _TYPES = {"I": "<i2", "L": "<i4", "F": "<f4", "D": "<f8"}
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import gaussian_filter, grey_closing, maximum_filter
 
-from rakelight.core.arrays import Array, Bools, Floats, Ints
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 BLUR = 0.62
 """The deviation of a point's Gaussian spot, in spacings: the least that closes the gaps between points."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.defects.defect import Defect
 from rakelight.core.report.canvas import Canvas, Frame, axes_facing
 from rakelight.core.report.plots import round_step
 from rakelight.core.result import Result
+from rakelight.core.support.arrays import Bools, Floats, Ints
 
 COLOURS = {
     "sound": (192, 199, 208),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
 from rakelight.core.defects.defect import Section
+from rakelight.core.support.arrays import Floats
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 432, 8, 146
 """The plot's area inside the template's view box."""

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
 from rakelight.core.defects.defect import Kind
 from rakelight.core.errors import RakelightError
 from rakelight.core.samples.parts import PARTS, Part
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Floats, Ints
 
 SAMPLES = {name: part.title for name, part in PARTS.items()}
 FIRST_SAMPLE = next(iter(SAMPLES))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Bools, Floats
+from rakelight.core.support.arrays import Array, Bools, Floats
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 """Multiples of it, modulo 1, give an even lattice whatever the proportions of a face."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
 from rakelight.core.defects.defect import Kind
 from rakelight.core.samples.faces import Face
+from rakelight.core.support.arrays import Floats
 
 SCRATCH_TURN = 0.9
 """Radians through which a scratch turns: enough that its length is not its chord."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Bools
 from rakelight.core.samples.faces import Face
 from rakelight.core.samples.flaws import Flaw
+from rakelight.core.support.arrays import Array, Bools
 
 Coordinates = tuple[Array, Array, Array]
 FULL_TURN = (0, 2 * np.pi)

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainterPath
 from PySide6.QtWidgets import QMainWindow
 
-from rakelight.core.arrays import Bools
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.progress import Progress
 from rakelight.core.report import wording
+from rakelight.core.support.arrays import Bools
 from rakelight.gui.commands.group import Group, describe
 from rakelight.gui.document import Document
 from rakelight.gui.runner import Job

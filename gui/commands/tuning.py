@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMainWindow
 
-from rakelight.core.arrays import Ints
 from rakelight.core.inspection.source import printable
 from rakelight.core.io import READ_FORMATS
 from rakelight.core.progress import Progress
 from rakelight.core.settings import SLIDERS, Settings
+from rakelight.core.support.arrays import Ints
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.comparison import ComparisonDialog

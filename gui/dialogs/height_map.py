@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from rakelight.core.arrays import Floats
 from rakelight.core.errors import RakelightError
 from rakelight.core.io import ReadOptions
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
+from rakelight.core.support.arrays import Floats
 from rakelight.gui.dialogs.question import Question
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import choose, chooser

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Array, Floats, Ints
+from rakelight.core.support.arrays import Array, Floats, Ints
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.scene import Look, Scene

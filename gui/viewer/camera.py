@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rakelight.core.arrays import Floats
 from rakelight.core.inspection.saved import Camera as SavedCamera
+from rakelight.core.support.arrays import Floats
 
 STANDARD_VIEWS = {
     "Top": (0, 0, 1),

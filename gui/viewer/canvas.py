@@ -5,7 +5,7 @@ import pyvista as pv
 from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
 
-from rakelight.core.arrays import Array
+from rakelight.core.support.arrays import Array
 from rakelight.gui.viewer.baking import Frame
 from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.surface import Patch, Surface

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
-from rakelight.core.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.surface import Patch, Surface
 

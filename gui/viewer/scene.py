@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from rakelight.core.arrays import Array, Bools, Ints
 from rakelight.core.result import Result
+from rakelight.core.support.arrays import Array, Bools, Ints
 from rakelight.gui.viewer.surface import Surface
 
 

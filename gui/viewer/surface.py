@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Floats, Ints
 from rakelight.gui.viewer.camera import Camera
 
 QUICK_POINTS = 70_000
@@ -56,7 +56,7 @@ class Surface:
     @classmethod
     def of(cls, scan: Scan) -> Self:
         """A preview, made in about the same short time whatever the size of the scan."""
-        from rakelight.core.geometry.preview import preview_normals
+        from rakelight.core.surface.preview import preview_normals
 
         rows = np.sort(np.random.default_rng(0).choice(len(scan), min(len(scan), PREVIEW_POINTS), False))
         points = scan.points[rows]

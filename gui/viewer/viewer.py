@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPointF, QTimer, QVariantAnimation, Signal
 
-from rakelight.core.arrays import Floats
 from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.saved import Camera as SavedCamera
+from rakelight.core.support.arrays import Floats
 from rakelight.gui.runner import Job, Runner
 from rakelight.gui.viewer import picking, views
 from rakelight.gui.viewer.baking import Frame, bake

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyvista as pv
 
-from rakelight.core.arrays import Array, Floats, Ints
 from rakelight.core.result import Result
+from rakelight.core.support.arrays import Array, Floats, Ints
 from rakelight.gui.viewer.scene import Scene
 
 Colour = tuple[int, int, int]

@@ -11,8 +11,8 @@ from sklearn.neighbors import NearestNeighbors
 
 from rakelight.core.frameworks.local.histograms import SPFH_BINS, angles, fpfh
 from rakelight.core.frameworks.local.neighbourhoods import Pairs
-from rakelight.core.geometry.normals import tangent_planes
-from rakelight.core.geometry.surface import build_surface
+from rakelight.core.surface.normals import tangent_planes
+from rakelight.core.surface.surface import build_surface
 
 NORMAL_POINTS, FEATURE_POINTS = 30, 100
 BANK_SHARE, FALSE_ALARMS = 0.1, 0.01

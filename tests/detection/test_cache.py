@@ -1,7 +1,7 @@
 import numpy as np
 
 from rakelight.core import Inspector
-from rakelight.core.cache import Cache
+from rakelight.core.support.cache import Cache
 from tests.detection import shapes
 
 

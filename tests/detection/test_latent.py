@@ -9,7 +9,7 @@ from rakelight.core import Inspector
 from rakelight.core.frameworks.latent import network
 from rakelight.core.frameworks.latent.network import Graph, Parameters
 from rakelight.core.frameworks.latent.tensors import log_changes
-from rakelight.core.geometry.links import as_links
+from rakelight.core.surface.links import as_links
 from tests.detection import shapes
 from tests.detection.shapes import NOISE, dent, scanned
 

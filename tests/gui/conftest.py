@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QToolButton
 from shiboken6 import isValid
 
 from rakelight.core import samples
-from rakelight.core.inspector import Inspector
+from rakelight.core.pipeline.inspector import Inspector
 from rakelight.gui.main_window import MainWindow
 
 POINTS = 12_000

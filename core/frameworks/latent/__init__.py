@@ -5,10 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit
 
-from rakelight.core.arrays import Bools, Floats
-from rakelight.core.candidates.relief import depths_in
-from rakelight.core.candidates.significance import CLEAR
-from rakelight.core.candidates.weighing import Candidate
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.latent.network import (
     ANOMALY,
@@ -22,11 +18,15 @@ from rakelight.core.frameworks.latent.network import (
     log_unary,
 )
 from rakelight.core.frameworks.latent.tensors import log_changes
-from rakelight.core.patches.ladder import automatic_k
 from rakelight.core.progress import Progress, portion
-from rakelight.core.reference.fitting import STRAY, Reference
-from rakelight.core.reference.spans import Spans, span_candidates
+from rakelight.core.references.smooth.candidates.relief import depths_in
+from rakelight.core.references.smooth.candidates.significance import CLEAR
+from rakelight.core.references.smooth.candidates.weighing import Candidate
+from rakelight.core.references.smooth.fitting import STRAY, Reference
+from rakelight.core.references.smooth.patches.ladder import automatic_k
+from rakelight.core.references.smooth.spans import Spans, span_candidates
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Bools, Floats
 
 COUPLING = 0.3  # β at smoothness 1
 ROUNDS = 8  # of EM

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.arrays import Floats, Ints
-from rakelight.core.geometry.links import Links
-from rakelight.core.kernels import kernel
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import kernel
+from rakelight.core.surface.links import Links
 
 REFERENCE, ANOMALY, OUTLIER = range(3)
 TEMPER = 1 / 8  # a node's eight or so links share its tensor, so together they count as one observation

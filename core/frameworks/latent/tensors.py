@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
-from rakelight.core.geometry.links import Links
-from rakelight.core.kernels import kernel
+from rakelight.core.support.arrays import Floats
+from rakelight.core.support.kernels import kernel
+from rakelight.core.surface.links import Links
 
 FLAT = 1e-9  # keeps the logarithm finite on an exact plane
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.local.features import creases
 from rakelight.core.frameworks.local.neighbourhoods import (
@@ -17,11 +16,12 @@ from rakelight.core.frameworks.local.neighbourhoods import (
 from rakelight.core.frameworks.local.probes import planted, probe_height
 from rakelight.core.frameworks.local.rarity import rarity_of
 from rakelight.core.frameworks.local.scoring import scores_of
-from rakelight.core.geometry.links import averaged
-from rakelight.core.patches.fit import offsets
 from rakelight.core.progress import Progress, portion
-from rakelight.core.reference.fitting import Reference
+from rakelight.core.references.smooth.fitting import Reference
+from rakelight.core.references.smooth.patches.fit import offsets
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.surface.links import averaged
 
 LAM = 3.5  # just above the highest scores of flawless parts
 FAINTEST = 3.0  # in noise deviations: a lower bump is not flagged at that λ, however well it is seen

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from rakelight.core.arrays import Bools, Floats, Ints
 from rakelight.core.frameworks.local.neighbourhoods import Nodes
-from rakelight.core.geometry.links import Links, as_matrix
-from rakelight.core.geometry.normals import sums
-from rakelight.core.kernels import kernel
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.kernels import kernel
+from rakelight.core.surface.links import Links, as_matrix
+from rakelight.core.surface.normals import sums
 
 LONGEST = 0.5  # defect, over the side of a square of the scan's area
 SHARP = 2.5  # in medians: the thickness of a crease

@@ -5,10 +5,10 @@ A pair has a place on each angle's scale of bins. A place between two bins is sh
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
 from rakelight.core.frameworks.local.neighbourhoods import Pairs
-from rakelight.core.geometry.links import dot, gap_squared
-from rakelight.core.kernels import in_chunks, kernel
+from rakelight.core.support.arrays import Floats
+from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.surface.links import dot, gap_squared
 
 SPFH_BINS, PFH_BINS = 11, 5  # per angle, as Rusu et al. have them
 EVEN = 3.0  # in median angles: bins are even up to here, and widen beyond

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rakelight.core.arrays import Bools, Floats, Ints
-from rakelight.core.geometry.links import Links, gap_squared
-from rakelight.core.geometry.noise import noise_of
-from rakelight.core.geometry.normals import sums
-from rakelight.core.geometry.surface import Surface
-from rakelight.core.kernels import in_chunks, kernel
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.surface.links import Links, gap_squared
+from rakelight.core.surface.noise import noise_of
+from rakelight.core.surface.normals import sums
+from rakelight.core.surface.surface import Surface
 
 FEWEST_MEMBERS = 24  # nodes in a neighbourhood, however low k is
 MOST_PAIRS = 2_000_000  # sets how finely the surface is described

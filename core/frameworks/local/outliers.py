@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
 from rakelight.core.settings import OutlierModel
+from rakelight.core.support.arrays import Floats
 
 Model = Callable[[Floats, Floats], Floats]
 """From descriptors, and a sample of them that may hold defects, to each one's rarity, above 0."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Bools
 from rakelight.core.frameworks.local.neighbourhoods import Nodes, Pairs
+from rakelight.core.support.arrays import Bools
 
 PROBES = 7
 PLAIN = 20.0  # in noise deviations: the height of a bump that nobody would accept missing

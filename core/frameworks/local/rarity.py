@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats
 from rakelight.core.frameworks.local.histograms import PFH_BINS, SPFH_BINS, angles, fpfh, pfh, places
 from rakelight.core.frameworks.local.neighbourhoods import Nodes, Pairs
 from rakelight.core.frameworks.local.outliers import MODELS
 from rakelight.core.frameworks.local.voting import saliencies
 from rakelight.core.progress import Progress
 from rakelight.core.settings import Descriptor, Settings
+from rakelight.core.support.arrays import Bools, Floats
 
 ROUNDS = 3
 DOUBT = 3.0  # in medians: a neighbour this thick, or this rare, counts half

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Bools, Floats
 from rakelight.core.frameworks.local.features import background, between_faces
 from rakelight.core.frameworks.local.neighbourhoods import Nodes, Pairs
+from rakelight.core.support.arrays import Bools, Floats
 
 BLUR = 0.22  # in radii: the width of the smoothing at smoothness 1
 LEAST = 0.3  # added to rarities, or one near 0 would dominate their geometric mean

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rakelight.core.arrays import Floats
 from rakelight.core.frameworks.local.neighbourhoods import Pairs
-from rakelight.core.geometry.links import dot, gap_squared
-from rakelight.core.kernels import in_chunks, kernel
+from rakelight.core.support.arrays import Floats
+from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.surface.links import dot, gap_squared
 
 
 def saliencies(points: Floats, normals: Floats, pairs: Pairs, weights: Floats) -> Floats:

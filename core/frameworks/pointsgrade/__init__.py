@@ -6,15 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 
-from rakelight.core.arrays import Floats, Ints
 from rakelight.core.errors import RakelightError
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.pointsgrade.graph import Pairing, roughness_matrix
 from rakelight.core.frameworks.pointsgrade.solver import GROUP_LASSO, Problem, log_penalty
-from rakelight.core.geometry.thinning import spread_out
-from rakelight.core.kernels import THREADS
 from rakelight.core.progress import Progress, portion
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import THREADS
+from rakelight.core.surface.thinning import spread_out
 
 # The authors' constants. Lengths are in a unit in which points lie SPACING apart.
 SPACING = 0.27

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 from scipy.spatial import cKDTree
 
-from rakelight.core.arrays import Floats, Ints
-from rakelight.core.geometry.links import dot
-from rakelight.core.geometry.normals import tangent_planes
-from rakelight.core.kernels import THREADS, in_chunks, kernel
 from rakelight.core.progress import Progress, silent
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import THREADS, in_chunks, kernel
+from rakelight.core.surface.links import dot
+from rakelight.core.surface.normals import tangent_planes
 
 BLOCK = 2_000_000  # candidates held at a time, so that memory goes to H alone
 

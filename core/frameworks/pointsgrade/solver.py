@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 
-from rakelight.core.arrays import Floats
-from rakelight.core.penalty import group_log, shrunk, slope
 from rakelight.core.progress import Progress, silent
+from rakelight.core.support.arrays import Floats
+from rakelight.core.support.penalty import group_log, shrunk, slope
 
 MARGIN = 0.1  # added to ‖H‖², which is only estimated, so that no step is too long
 SETTLED = 1e-6  # the relative fall of the objective at which steps end

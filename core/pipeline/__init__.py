@@ -1,0 +1,1 @@
+"""From a scan and its settings to a result, doing only the work that a change needs."""

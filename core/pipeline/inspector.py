@@ -1,0 +1,66 @@
+"""Detection: one scan, any settings, and only the work that a change needs."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.frameworks import framework_for
+from rakelight.core.frameworks.base import Framework
+from rakelight.core.pipeline.outcome import result_of
+from rakelight.core.pipeline.stages import Stages
+from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.result import Result
+from rakelight.core.scan import Scan, as_scan
+from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Bools
+from rakelight.core.support.kernels import announcing_compilation
+
+BUILDING = 0.5  # share of a first answer's time that goes into the surface
+
+
+class Inspector:
+    """Answers depend on the scan and the settings alone, whatever ran before.
+
+    `excluded` points take no part, and are returned as not assessed. Use it from one thread at a time.
+    """
+
+    def __init__(self, scan: Scan | ArrayLike, excluded: Bools | None = None) -> None:
+        self.scan = as_scan(scan)
+        self.excluded = None if excluded is None else np.array(excluded, bool)
+        if self.excluded is not None and self.excluded.shape != (len(self.scan),):
+            raise RakelightError("`excluded` must hold one value for each point of the scan.")
+        self._stages: Stages | None = None
+
+    def run(
+        self, settings: Settings | None = None, *, progress: Progress = silent, **changes: object
+    ) -> Result:
+        """Detect with `settings`, in which `changes` such as `lam=5` replace single values."""
+        asked = (settings or Settings()).changed(**changes)
+        with announcing_compilation(progress) as progress:
+            framework, automatic, used, progress = self._prepare(asked, progress)
+            return result_of(framework.stages, framework.judge(used, progress), used, automatic)
+
+    def max_lam(self, settings: Settings | None = None, *, progress: Progress = silent) -> float:
+        """The λ from which nothing is flagged."""
+        framework, _, used, progress = self._prepare(settings or Settings(), progress)
+        return framework.max_lam(used, progress)
+
+    def _prepare(self, asked: Settings, progress: Progress) -> tuple[Framework, Settings, Settings, Progress]:
+        """The framework, its automatic settings, those to use, and the progress of what is left to do."""
+        if self._stages is None:
+            self._stages = Stages(self.scan, self.excluded, portion(progress, 0, BUILDING))
+            progress = portion(progress, BUILDING, 1)
+        framework = framework_for(asked)(self._stages)
+        automatic = asked.changed(**framework.automatic())
+        return framework, automatic, automatic.changed(**asked.model_dump(exclude_none=True)), progress
+
+
+def detect(
+    scan: Scan | ArrayLike,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    **changes: object,
+) -> Result:
+    """Find the anomalous points of a scan or an (N, 3) array. See `Settings` for the options."""
+    return Inspector(scan).run(settings, progress=progress, **changes)

@@ -1,0 +1,1 @@
+"""The surface that spans each place from its surroundings."""

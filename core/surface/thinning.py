@@ -1,0 +1,86 @@
+"""Even thinning: of points through space, and of sites along the surface."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import kernel
+from rakelight.core.surface.links import Links, contracted, gap_squared
+
+
+class Level(NamedTuple):
+    """A thinned copy of the surface, each of whose nodes stands for a cell of sites."""
+
+    sites: Ints
+    """The site at each node."""
+    cell: Ints
+    """The node of each site."""
+    links: Links
+
+
+@kernel
+def spread_out(points: Floats, radius: float) -> Ints:
+    """In order, every point that is farther than `radius` from those taken before it."""
+    mask = (1 << int(np.log2(len(points)) + 1)) - 1
+    newest = np.full(mask + 1, -1, np.int32)  # per bucket of a hash grid whose cells are two radii wide
+    older, taken, count = np.empty(len(points), np.int32), np.empty(len(points), np.int32), 0
+    blocker = 0
+    for i in range(len(points)):
+        if count and gap_squared(points, i, points, blocker) < radius**2:
+            continue
+        x, y, z = points[i, 0] / radius, points[i, 1] / radius, points[i, 2] / radius
+        free = True
+        for corner in range(8):
+            bucket = _bucket(x + (corner & 1) * 2 - 1, y + (corner & 2) - 1, z + (corner & 4) // 2 - 1)
+            other = newest[bucket & mask]
+            while free and other >= 0:
+                blocker, other = taken[other], older[other]
+                free = gap_squared(points, i, points, blocker) >= radius**2
+            if not free:
+                break
+        if free:
+            bucket = _bucket(x, y, z) & mask
+            taken[count], older[count], newest[bucket], blocker = i, newest[bucket], count, i
+            count += 1
+    return taken[:count].copy()
+
+
+@kernel
+def _bucket(x: float, y: float, z: float) -> int:
+    return int(np.floor(x / 2)) * 73856093 + int(np.floor(y / 2)) * 19349663 + int(np.floor(z / 2)) * 83492791
+
+
+def pyramid(sites: Floats, links: Links, spacing: float) -> list[Level]:
+    """All sites, then levels of twice the spacing each, until one spans the scan."""
+    everything = np.arange(len(sites), dtype=np.int32)
+    levels = [Level(everything, everything, links)]
+    radius = 1.55 * spacing  # a greedy packing at this radius keeps about a quarter
+    while len(levels[-1].links.to):
+        below = levels[-1]
+        nodes, cell = _cells(sites[below.sites], below.links, radius)
+        levels.append(Level(below.sites[nodes], cell[below.cell], contracted(below.links, cell, len(nodes))))
+        radius *= 2
+    return levels
+
+
+@kernel
+def _cells(points: Floats, links: Links, radius: float) -> tuple[Ints, Ints]:
+    """Seeds at least `radius` apart along the links, and the nearest seed of every node."""
+    cell, nearest = np.full(len(points), -1, np.int32), np.full(len(points), radius**2)
+    seeds, queue, count = np.empty_like(cell), np.empty_like(cell), 0
+    for seed in range(len(points)):
+        if cell[seed] >= 0:
+            continue
+        seeds[count], cell[seed], nearest[seed], queue[0] = seed, count, 0.0, seed
+        head, tail = 0, 1
+        while head < tail:
+            for e in range(links.start[queue[head]], links.start[queue[head] + 1]):
+                other = links.to[e]
+                gap = gap_squared(points, seed, points, other)
+                if cell[other] != count and gap < nearest[other]:
+                    cell[other], nearest[other], queue[tail] = count, gap, other
+                    tail += 1
+            head += 1
+        count += 1
+    return seeds[:count], cell
