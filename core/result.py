@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from rakelight.core.defects.defect import Defect, Suspect
+from rakelight.core.defects.defect import Defect, Feature, Gap, Suspect
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
@@ -25,6 +25,8 @@ class Facts:
     """The radius of a neighbourhood of k points."""
     outside_known: bool
     """False if the sign of the deviation follows a rule of thumb, which `Settings.flip` reverses."""
+    widest: float = 0.0
+    """The width up to which a defect would show on typical surface. Anything wider is taken as form."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +54,12 @@ class Result:
     manual: Bools | None = None
     """True where a person set the label, or None if nobody did."""
     notices: tuple[str, ...] = ()
-    find_suspect: Callable[[Bools], Suspect | None] | None = field(default=None, repr=False)
-    """Finds the deepest region that stands out, apart from those at the given points."""
+    find_suspects: Callable[[Bools], tuple[Suspect, ...]] = field(default=lambda _: (), repr=False)
+    """Finds the regions that stand out, apart from those at the given points."""
+    find_features: Callable[[], tuple[Feature, ...]] = field(default=tuple, repr=False)
+    find_gaps: Callable[[], tuple[Gap, ...]] = field(default=tuple, repr=False)
+    find_strays: Callable[[], Bools] | None = field(default=None, repr=False)
+    find_detectable: Callable[[], Floats] | None = field(default=None, repr=False)
 
     @cached_property
     def defects(self) -> tuple[Defect, ...]:
@@ -69,10 +75,35 @@ class Result:
         return numbers
 
     @cached_property
+    def suspects(self) -> tuple[Suspect, ...]:
+        """Regions that stand out, but that are not flagged and that no person has labelled. Deepest first."""
+        return self.find_suspects(self.labels if self.manual is None else self.labels | self.manual)
+
+    @property
     def suspect(self) -> Suspect | None:
-        """The deepest region that stands out, though it is not flagged and no person has labelled it."""
-        settled = self.labels if self.manual is None else self.labels | self.manual
-        return self.find_suspect(settled) if self.find_suspect else None
+        """The deepest of `suspects`."""
+        return next(iter(self.suspects), None)
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """What was taken as design, group by group."""
+        return self.find_features()
+
+    @cached_property
+    def gaps(self) -> tuple[Gap, ...]:
+        """Widest first."""
+        return self.find_gaps()
+
+    @cached_property
+    def strays(self) -> Bools:
+        """True for a point that belongs to no surface. It is not assessed, and counts in no share."""
+        return self.find_strays() if self.find_strays else np.zeros(len(self.labels), bool)
+
+    @cached_property
+    def detectable(self) -> Floats:
+        """The depth from which a defect would show at each point, or inf where it is not assessed."""
+        depths = self.find_detectable() if self.find_detectable else self.facts.detectable_depth
+        return np.where(self.assessed, depths, np.inf)
 
     def relabelled(self, labels: Bools, manual: Bools | None = None) -> Self:
         """This result with other labels, whose defects are measured afresh."""

@@ -1,4 +1,4 @@
-"""A measured defect. Lengths are in the scan's unit."""
+"""What an inspection lists: defects, suspects, designed features and gaps. Lengths are in the scan's unit."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,6 +16,8 @@ class Section:
     """Along the cut from the deepest point, ascending."""
     scan: Floats
     reference: Floats
+    twins: tuple[Floats, ...] = ()
+    """The heights of the same cut through each of the defect's twins, NaN where one was not scanned."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,10 @@ class Defect:
     normal: Floats
     """The outward direction of the reference surface at `position`."""
     section: Section
+    at_least: bool = False
+    """Its measures are lower bounds: it meets a gap, a border or an exclusion, or it has no reference."""
+    twins: tuple[Floats, ...] = ()
+    """The places of the part that it was judged against, each as (n, 3) points that outline its like."""
 
     @property
     def width_to_depth(self) -> float:
@@ -46,7 +52,32 @@ class Defect:
 
 @dataclass(frozen=True, eq=False)
 class Suspect:
-    """A region that stands out but is not flagged, because it may be the part's form or λ is high."""
+    """A region that stands out, and may be damage or a one-off feature. A person decides."""
 
     depth: float
+    position: Floats
+    indices: Ints
+    reason: str
+    """Why it is not called a defect, as one sentence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A region that stands off the smooth surface, and is taken as design because it repeats."""
+
+    indices: Ints
+    height: float
+    """Above 0 if it stands out of the part, and below if it is sunk into it."""
+    position: Floats
+    group: int
+    """From 1, the most numerous first. Features that are alike share one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """A hole in the scan with surface all around it: a shadow, a bore, or a spot that gave no returns."""
+
+    rim: Ints
+    """Points of the scan on its edge."""
+    width: float
     position: Floats

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from rakelight.core.defects.grouping import defects_of
-from rakelight.core.defects.suspects import deepest_suspect
+from rakelight.core.defects.suspects import suspects_of
 from rakelight.core.frameworks.base import Judgement
 from rakelight.core.pipeline.stages import Stages
 from rakelight.core.references.smooth.spans import Spans, span_candidates
@@ -56,7 +56,7 @@ def result_of(stages: Stages, judgement: Judgement, used: Settings, automatic: S
         ),
         measure=partial(defects_of, stages, spans, signs),
         notices=notices if tall == scale else (*notices, STRETCHED),
-        find_suspect=partial(deepest_suspect, stages, reference),
+        find_suspects=partial(suspects_of, stages, reference),
     )
 
 
