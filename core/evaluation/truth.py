@@ -12,7 +12,7 @@ from rakelight.core.evaluation.metrics import unscored
 from rakelight.core.io import READ_FORMATS, read
 from rakelight.core.io.atomic import cause
 from rakelight.core.io.encoding import decoded
-from rakelight.core.io.mask import ANOMALY, NOT_ASSESSED, SOUND
+from rakelight.core.io.exports.mask import ANOMALY, NOT_ASSESSED, SOUND
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Array, Ints
 

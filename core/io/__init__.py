@@ -1,11 +1,11 @@
 """Reading scans and writing results. A format's module and libraries load when it is first used."""
 
 from rakelight.core.io.colour import colours
-from rakelight.core.io.columns import AmbiguousColumns
 from rakelight.core.io.formats import READ_FORMATS, WRITE_FORMATS
 from rakelight.core.io.limits import MAX_POINTS
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.reading import read
+from rakelight.core.io.text.columns import AmbiguousColumns
 from rakelight.core.io.writing import RESULT_FIELDS, Content, write
 
 __all__ = [

@@ -26,34 +26,34 @@ class Format:
         return import_module(f"rakelight.core.io.{self.module}")
 
 
-_PCD = Format("PCD", "pcd", (".pcd",), (b"# .PCD",))
-_LAS = Format("LAS", "las", (".las", ".laz"), (b"LASF",))
-MASK = Format("Mask image", "mask", (".png",))
+_PCD = Format("PCD", "points.pcd", (".pcd",), (b"# .PCD",))
+_LAS = Format("LAS", "points.las", (".las", ".laz"), (b"LASF",))
+MASK = Format("Mask image", "exports.mask", (".png",))
 
 READERS = (
-    Format("PLY", "ply", (".ply",), (b"ply\n", b"ply\r")),
+    Format("PLY", "meshes.ply", (".ply",), (b"ply\n", b"ply\r")),
     _PCD,
-    Format("Text", "text", (".xyz", ".asc", ".txt", ".csv", ".tsv", ".pts")),
-    Format("PTX", "ptx", (".ptx",)),
-    Format("NumPy", "npy", (".npy", ".npz"), (b"\x93NUMPY",)),
-    Format("STL", "stl", (".stl",)),
-    Format("OBJ", "obj", (".obj",)),
-    Format("OFF", "off", (".off",), (b"OFF\n", b"OFF\r")),
-    Format("VTK", "vtk", (".vtp", ".vtk"), (b"# vtk DataFile", b"<VTKFile")),
+    Format("Text", "text.table", (".xyz", ".asc", ".txt", ".csv", ".tsv", ".pts")),
+    Format("PTX", "points.ptx", (".ptx",)),
+    Format("NumPy", "points.npy", (".npy", ".npz"), (b"\x93NUMPY",)),
+    Format("STL", "meshes.stl", (".stl",)),
+    Format("OBJ", "meshes.obj", (".obj",)),
+    Format("OFF", "meshes.off", (".off",), (b"OFF\n", b"OFF\r")),
+    Format("VTK", "meshes.vtk", (".vtp", ".vtk"), (b"# vtk DataFile", b"<VTKFile")),
     _LAS,
-    Format("E57", "e57", (".e57",), (b"ASTM-E57",)),
-    Format("X3P", "x3p", (".x3p",)),
-    Format("TIFF", "tiff", (".tif", ".tiff"), (b"II*\0", b"MM\0*")),
-    Format("PNG", "png", (".png",), (b"\x89PNG",)),
+    Format("E57", "points.e57", (".e57",), (b"ASTM-E57",)),
+    Format("X3P", "grids.x3p", (".x3p",)),
+    Format("TIFF", "grids.tiff", (".tif", ".tiff"), (b"II*\0", b"MM\0*")),
+    Format("PNG", "grids.png", (".png",), (b"\x89PNG",)),
 )
 WRITERS = (
-    Format("PLY", "ply_export", (".ply",)),
-    Format("CSV", "text_export", (".csv",)),
-    Format("XYZ", "text_export", (".xyz",)),
+    Format("PLY", "exports.ply", (".ply",)),
+    Format("CSV", "exports.text", (".csv",)),
+    Format("XYZ", "exports.text", (".xyz",)),
     _PCD,
     _LAS,
-    Format("VTP", "vtp_export", (".vtp",)),
-    Format("NPZ", "npy", (".npz",)),
+    Format("VTP", "exports.vtp", (".vtp",)),
+    Format("NPZ", "points.npy", (".npz",)),
     MASK,
 )
 

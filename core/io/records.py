@@ -8,7 +8,7 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.limits import check_count
-from rakelight.core.io.mesh import first_rows
+from rakelight.core.io.meshes.faces import first_rows
 from rakelight.core.io.outside import camera_of, with_normals
 from rakelight.core.io.units import MILLIMETRES
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan

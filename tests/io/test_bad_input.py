@@ -14,7 +14,8 @@ import pytest
 from PIL import Image
 
 from rakelight.core import RakelightError, Scan, read
-from rakelight.core.io import MAX_POINTS, READ_FORMATS, limits, text
+from rakelight.core.io import MAX_POINTS, READ_FORMATS, limits
+from rakelight.core.io.text import table as text
 
 EXTENSIONS = [extension for group in READ_FORMATS.values() for extension in group]
 XYZ = "property float x\nproperty float y\nproperty float z\n"

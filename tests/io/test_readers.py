@@ -8,7 +8,8 @@ import pyvista
 import trimesh
 
 from rakelight.core import read, write
-from rakelight.core.io import colours, stl
+from rakelight.core.io import colours
+from rakelight.core.io.meshes import stl
 
 XYZ = "property float x\nproperty float y\nproperty float z\n"
 TRIANGLE = [[1, 2, 3], [4, 5, 6], [7, 8, 10]]

@@ -8,8 +8,8 @@ from rakelight.core.io.blocks import write_records
 from rakelight.core.io.colour import CHANNELS, colours
 from rakelight.core.io.comments import comments
 from rakelight.core.io.fields import EXACT_INTEGERS, coordinates, flat, named, numeric, one_word
+from rakelight.core.io.meshes.ply import PREFIX, TYPES
 from rakelight.core.io.outside import NORMALS, with_normals
-from rakelight.core.io.ply import PREFIX, TYPES
 from rakelight.core.progress import Progress, silent
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Array

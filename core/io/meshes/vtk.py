@@ -12,10 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io import npy
 from rakelight.core.io.isolation import isolated
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
+from rakelight.core.io.points import npy
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
 
@@ -28,7 +28,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     _check_promise(path)
     with TemporaryDirectory() as folder:
         converted = Path(folder, "scan.npz")
-        with isolated("vtk_to_npz", path, converted) as process:
+        with isolated("meshes.vtk_to_npz", path, converted) as process:
             while not _ended(process):
                 progress("Reading", 0.0)
         if process.returncode:

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.columns import Table, from_table
 from rakelight.core.io.fields import AXES, named
-from rakelight.core.io.height_map import from_heights
+from rakelight.core.io.grids.height_map import from_heights
+from rakelight.core.io.grids.matrix import MOST_COLUMNS, is_height_map
 from rakelight.core.io.limits import check_complete, check_count, check_size
-from rakelight.core.io.matrix import MOST_COLUMNS, is_height_map
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
+from rakelight.core.io.text.columns import Table, from_table
 from rakelight.core.io.units import unit_named
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan

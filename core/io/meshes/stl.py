@@ -10,7 +10,7 @@ import numpy as np
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import numbers, text_blocks
 from rakelight.core.io.limits import check_complete, check_count
-from rakelight.core.io.mesh import first_rows
+from rakelight.core.io.meshes.faces import first_rows
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated

@@ -71,7 +71,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
 def _point_records(path: Path, header: laspy.LasHeader, size: int) -> Iterator[IO[bytes]]:
     """The records as an uncompressed stream. lazrs aborts its process on a damaged file."""
     if header.are_points_compressed:
-        with isolated("laz_to_records", path) as process:
+        with isolated("points.laz_to_records", path) as process:
             assert process.stdout
             yield process.stdout
     else:

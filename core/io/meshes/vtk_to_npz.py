@@ -1,4 +1,4 @@
-"""`python -m rakelight.core.io.vtk_to_npz IN OUT`: the process behind `vtk.read`. Any complaint fails it."""
+"""Run as a module on IN and OUT: the process behind `vtk.read`. Any complaint fails it."""
 
 import os
 import shutil
@@ -13,8 +13,8 @@ from vtkmodules.vtkIOLegacy import vtkDataSetReader
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 from rakelight.core.io.fields import named
-from rakelight.core.io.mesh import strip_triangles, triangles
-from rakelight.core.io.npy import WHOLE_SCAN_NAMES, save_archive
+from rakelight.core.io.meshes.faces import strip_triangles, triangles
+from rakelight.core.io.points.npy import WHOLE_SCAN_NAMES, save_archive
 from rakelight.core.progress import silent
 from rakelight.core.support.arrays import Array, Ints
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.height_map import from_heights
+from rakelight.core.io.grids.height_map import from_heights
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records

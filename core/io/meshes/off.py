@@ -10,7 +10,7 @@ from rakelight.core.io.blocks import line_blocks, number_rows, text_blocks
 from rakelight.core.io.colour import CHANNELS
 from rakelight.core.io.fields import as_declared
 from rakelight.core.io.limits import check_complete, check_count
-from rakelight.core.io.mesh import triangles
+from rakelight.core.io.meshes.faces import triangles
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress

@@ -11,16 +11,16 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import BINARY_BLOCK, text_blocks
-from rakelight.core.io.columns import Table, from_table, is_whole, names_an_axis
 from rakelight.core.io.encoding import decoded
 from rakelight.core.io.fields import AXES, EXACT_INTEGERS
+from rakelight.core.io.grids.matrix import MOST_COLUMNS, from_sheet, is_height_map
 from rakelight.core.io.limits import MAX_POINTS, check_complete, check_count
-from rakelight.core.io.matrix import MOST_COLUMNS, from_sheet, is_height_map
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.outside import normal_fields
 from rakelight.core.io.records import Records
-from rakelight.core.io.text_layout import Layout, find_layout
-from rakelight.core.io.text_rows import Rows
+from rakelight.core.io.text.columns import Table, from_table, is_whole, names_an_axis
+from rakelight.core.io.text.layout import Layout, find_layout
+from rakelight.core.io.text.rows import Rows
 from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress, portion
 from rakelight.core.support.arrays import Array

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from rakelight.core.io.columns import PATTERN_ROWS, Table
-from rakelight.core.io.height_map import from_heights
+from rakelight.core.io.grids.height_map import from_heights
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
+from rakelight.core.io.text.columns import PATTERN_ROWS, Table
 from rakelight.core.support.arrays import Array
 
 USUAL_COLUMNS = 7

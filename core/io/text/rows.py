@@ -8,11 +8,11 @@ from contextlib import suppress
 import numpy as np
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.cells import Dialect
-from rakelight.core.io.columns import Table
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.spreadsheet import from_text
-from rakelight.core.io.text_layout import LONG_DIGITS, REMARK, Layout, count_in
+from rakelight.core.io.text.cells import Dialect
+from rakelight.core.io.text.columns import Table
+from rakelight.core.io.text.layout import LONG_DIGITS, REMARK, Layout, count_in
 from rakelight.core.support.arrays import Array, Floats
 
 _SWAP_MARKS = str.maketrans(".,", ",.")

@@ -9,7 +9,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import numbers, text_blocks
 from rakelight.core.io.colour import CHANNELS
 from rakelight.core.io.limits import check_count
-from rakelight.core.io.mesh import triangles
+from rakelight.core.io.meshes.faces import triangles
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.outside import NORMALS
 from rakelight.core.io.records import Records

@@ -1,10 +1,10 @@
-"""`python -m rakelight.core.io.laz_to_records IN`: a LAZ file's point records, unpacked to the output."""
+"""Run as a module on a LAZ file: its point records, unpacked to the output."""
 
 import sys
 
 import laspy
 
-from rakelight.core.io.las import BLOCK_POINTS
+from rakelight.core.io.points.las import BLOCK_POINTS
 
 if __name__ == "__main__":
     # The parallel decoder sizes its buffers by the chunk table, which a damaged file inflates.

@@ -8,7 +8,7 @@ import numpy as np
 import tifffile
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.height_map import from_heights
+from rakelight.core.io.grids.height_map import from_heights
 from rakelight.core.io.limits import check_complete, check_count, check_size
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records

@@ -12,7 +12,7 @@ from rakelight.core.io.blocks import header_lines, read_bytes, read_numbers
 from rakelight.core.io.comments import viewpoint_stated
 from rakelight.core.io.fields import as_declared, named, take_points
 from rakelight.core.io.limits import check_complete, check_count
-from rakelight.core.io.mesh import strip_triangles, triangles
+from rakelight.core.io.meshes.faces import strip_triangles, triangles
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import unit_stated

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import dropwhile, zip_longest
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.cells import Dialect, check_commas, sniff
-from rakelight.core.io.columns import names_an_axis
 from rakelight.core.io.fields import AXES
 from rakelight.core.io.spreadsheet import from_text
+from rakelight.core.io.text.cells import Dialect, check_commas, sniff
+from rakelight.core.io.text.columns import names_an_axis
 from rakelight.core.io.units import unit_named
 
 SNIFFED_CHARACTERS = 10_000

@@ -1,0 +1,1 @@
+"""Writing formats that no reader shares code with."""

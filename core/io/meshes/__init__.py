@@ -1,0 +1,1 @@
+"""Formats that may join their points by faces."""

@@ -1,0 +1,1 @@
+"""Tables and matrices of numbers, as instruments, people and spreadsheets write them."""
