@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.report.wording import shown_unit
+from rakelight.core.inspection.numbers import shown_unit
 
 POWERS = {1: "", 2: "²", 3: "³"}
 

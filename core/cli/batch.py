@@ -15,11 +15,11 @@ from rakelight.core.cli.options import AsJson, recipe_options
 from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force, check_output
 from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io import READ_FORMATS
 from rakelight.core.io.atomic import cause, same_file
 from rakelight.core.report.tables import write_csv
-from rakelight.core.report.wording import counted
 
 WORST_FIRST = ("error", "fail", "inconclusive", "pass")
 DEFAULT_JOBS = 2

@@ -13,20 +13,13 @@ from rakelight.core.cli.outputs import Outputs
 from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, follow, inspect
+from rakelight.core.inspection.numbers import counted, percent, shown_unit, with_unit
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanMissing, Source, open_file, open_sample
 from rakelight.core.progress import Progress, portion
 from rakelight.core.report.tables import summary
-from rakelight.core.report.wording import (
-    counted,
-    measures,
-    percent,
-    remarks,
-    settings_used,
-    shown_unit,
-    with_unit,
-)
+from rakelight.core.report.wording import measures, remarks, settings_used
 from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE, SAMPLES
 from rakelight.core.scan import Scan
 

@@ -9,9 +9,16 @@ from rakelight.core.defects.defect import Defect
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.scope import Scope, scope_of
 from rakelight.core.inspection.table_plane import NO_TABLE, find_table
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.inspection.verdicts import Verdict, judge_defect, judge_part, worth_reporting
+from rakelight.core.inspection.verdicts import (
+    Verdict,
+    deciding_depth,
+    judge_defect,
+    judge_part,
+    worth_reporting,
+)
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Result
@@ -34,14 +41,18 @@ class Findings:
     """By the defect's number."""
     corrected: frozenset[int]
     """The numbers of the defects that a person painted, in whole or in part, or trimmed."""
-    assessed_share: float
-    """Of the points that are not excluded."""
+    scope: Scope
     too_small: int
     """Marks that were left out."""
     unit: str | None
     tolerances: Tolerances
     edits: Edits
     notices: tuple[str, ...]
+
+    @property
+    def assessed_share(self) -> float:
+        """Of the points that are neither excluded nor stray."""
+        return self.scope.assessed
 
 
 def inspect(
@@ -86,16 +97,16 @@ def inspector_for(scan: Scan, edits: Edits) -> Inspector:
 def conclude(detected: Result, unit: str | None, tolerances: Tolerances, edits: Edits) -> Findings:
     """The second half of `inspect`. It measures defects, which can take a while."""
     result = edits.applied_to(detected)
-    suspect = result.suspect  # before marks that are too small to report lose their labels
     unpainted = (defect for defect in result.defects if not _is_painted(defect, result))
     if small := {defect for defect in unpainted if not worth_reporting(defect, tolerances, unit)}:
         result = _without(result, small)
-    verdicts = {defect.number: judge_defect(defect, tolerances, unit) for defect in result.defects}
-    share = int(np.count_nonzero(result.assessed)) / (len(result.assessed) - len(edits.excluded))
-    verdict = judge_part(verdicts, tolerances, unit, share, result.facts.detectable_depth, suspect)
+    judged = {defect: judge_defect(defect, tolerances, unit) for defect in result.defects}
+    scope = scope_of(result, edits.excluded.mask(len(result.labels)), deciding_depth(tolerances, unit))
+    verdict = judge_part(judged, result.suspects, scope, tolerances, unit)
+    verdicts = {defect.number: each for defect, each in judged.items()}
     corrected = _corrected(detected, result)
     return Findings(
-        result, verdict, verdicts, corrected, share, len(small), unit, tolerances, edits, result.notices
+        result, verdict, verdicts, corrected, scope, len(small), unit, tolerances, edits, result.notices
     )
 
 
@@ -124,4 +135,7 @@ def _without(result: Result, dropped: set[Defect]) -> Result:
     def measure(asked: Bools) -> tuple[Defect, ...]:
         return kept if np.array_equal(asked, labels) else result.measure(asked)
 
-    return replace(result.relabelled(labels, result.manual), measure=measure)
+    suspects = result.suspects  # A mark that is too small does not come back as one.
+    return replace(
+        result.relabelled(labels, result.manual), measure=measure, find_suspects=lambda _: suspects
+    )

@@ -1,11 +1,12 @@
 """Defects and parts judged against tolerances."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from rakelight.core.defects.defect import Defect, Suspect
+from rakelight.core.inspection.numbers import percent
+from rakelight.core.inspection.scope import Scope
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 
@@ -13,6 +14,7 @@ Outcome = Literal["pass", "fail", "inconclusive"]
 
 NO_TOLERANCES = "No tolerances are set."
 UNKNOWN_UNIT = "The scan's unit is unknown, so tolerances in millimetres cannot be applied."
+PARTLY_SEEN = "It could be measured only in part, so it may be out of tolerance."
 MOST_NAMED = 8
 """Failed defects that a part's reason lists by number."""
 
@@ -31,81 +33,109 @@ class Verdict:
 
 
 def worth_reporting(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
-    """False for a mark under a smallest size, unless it is over a largest size in another respect."""
-    if unit is None or _oversize(defect, tolerances, unit):
-        return True
-    scale = MILLIMETRES_PER_UNIT[unit]
-    deep_enough = defect.depth * scale >= (tolerances.report_from_depth_mm or 0)
-    return deep_enough and defect.length * scale >= (tolerances.report_from_length_mm or 0)
+    """False for a mark that is known to be too small."""
+    return defect.at_least or not _is_small(defect, tolerances, unit)
 
 
 def judge_defect(defect: Defect, tolerances: Tolerances, unit: str | None) -> Verdict:
+    """Lower bounds can break a limit, but never meet one."""
     if not tolerances.are_set:
         return Verdict("inconclusive", (NO_TOLERANCES,))
     if unit is None and tolerances.ignores_small:
         return Verdict("inconclusive", (UNKNOWN_UNIT,))
     faults = {} if unit is None else _oversize(defect, tolerances, unit)
-    if (least := tolerances.min_width_to_depth) is not None and defect.width_to_depth < least:
-        faults["width_to_depth"] = f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
     doubts = [UNKNOWN_UNIT] if unit is None and tolerances.limits_size else []
+    least = tolerances.min_width_to_depth
+    if defect.at_least:  # A ratio of two lower bounds is no bound.
+        if not faults and (tolerances.limits_size or least is not None):
+            doubts.append(PARTLY_SEEN)
+    elif least is not None and defect.width_to_depth < least:
+        faults["width_to_depth"] = f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
     return replace(_verdict(list(faults.values()), doubts), broken=tuple(faults))
 
 
 def judge_part(
-    defects: Mapping[int, Verdict],
+    defects: Mapping[Defect, Verdict],
+    suspects: Sequence[Suspect],
+    scope: Scope,
     tolerances: Tolerances,
     unit: str | None,
-    assessed_share: float,
-    detectable_depth: float,
-    suspect: Suspect | None = None,
 ) -> Verdict:
     """A fault fails the part, whatever else is in doubt. A pass needs evidence that a fault would show."""
     faults, doubts = [], []
-    if failed := [number for number, verdict in defects.items() if verdict.outcome == "fail"]:
-        faults.append(_out_of_tolerance(failed))
-    countable = unit is not None or not tolerances.ignores_small
-    if countable and tolerances.max_count is not None and len(defects) > tolerances.max_count:
-        faults.append(f"The number of defects, {len(defects)}, is over {tolerances.max_count}.")
+    if failed := [defect.number for defect, verdict in defects.items() if verdict.outcome == "fail"]:
+        faults.append(f"{_named(failed)} out of tolerance.")
+    if (most := tolerances.max_count) is not None and (unit is not None or not tolerances.ignores_small):
+        certain = sum(not (each.at_least and _is_small(each, tolerances, unit)) for each in defects)
+        if certain > most:
+            faults.append(f"The number of defects, {certain}, is over {most}.")
+        elif len(defects) > most:
+            doubts.append(f"With marks that were seen only in part, there may be over {most} defects.")
 
     if not tolerances.are_set:
         doubts.append(NO_TOLERANCES)
-    if (assessed := 100 * assessed_share) < (needed := tolerances.min_assessed_percent):
-        shown = math.floor(round(10 * assessed, 6)) / 10  # Rounded down, like every share that is shown.
-        doubts.append(f"Only {shown:g}% of the surface was assessed; {needed:g}% is needed.")
-    if unit is None:
-        if tolerances.limits_size or tolerances.ignores_small:
-            doubts.append(UNKNOWN_UNIT)
-    elif (deciding := _deciding_depth(tolerances)) is not None:
-        visible = detectable_depth * MILLIMETRES_PER_UNIT[unit]
-        if visible > deciding:
-            doubts.append(
-                f"Defects show only from about {_beside(visible, deciding)} mm deep, "
-                f"but one of {deciding:g} mm could fail the part."
-            )
-    if suspect and tolerances.are_set and _could_fail(suspect, tolerances, unit):
-        size = f"{suspect.depth * MILLIMETRES_PER_UNIT[unit]:.3g} mm" if unit else f"{suspect.depth:.3g}"
-        at = ", ".join(f"{x:.4g}" for x in suspect.position)
-        doubts.append(
-            f"A region {size} deep at ({at}) stands out but is not flagged: exclude it, paint it or lower λ."
-        )
+    if unit is None and (tolerances.limits_size or tolerances.ignores_small):
+        doubts.append(UNKNOWN_UNIT)
+    if partly := [defect.number for defect, verdict in defects.items() if PARTLY_SEEN in verdict.reasons]:
+        doubts.append(f"{_named(partly)} measured only in part, and may be out of tolerance.")
+    doubts += _too_little_seen(scope, tolerances, unit)
+    if blocking := [each for each in suspects if could_fail(each, tolerances, unit)]:
+        doubts.append(_undecided(blocking, unit))
     return _verdict(faults, doubts)
 
 
-def _could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bool:
+def could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bool:
     """Only its depth is known, so any limit but that on depth could be broken, if it is worth reporting."""
-    if unit is None:
-        return True
+    if unit is None or not tolerances.are_set:
+        return tolerances.are_set
     depth_only = not tolerances.changed(max_depth_mm=None).are_set
-    least = _deciding_depth(tolerances) if depth_only or tolerances.report_from_depth_mm else 0
-    return suspect.depth * MILLIMETRES_PER_UNIT[unit] > (least or 0)
+    least = deciding_depth(tolerances, unit) if depth_only or tolerances.report_from_depth_mm else 0
+    return suspect.depth > (least or 0)
 
 
-def _deciding_depth(tolerances: Tolerances) -> float | None:
-    """The smallest stated depth from which a defect can fail the part."""
+def deciding_depth(tolerances: Tolerances, unit: str | None) -> float | None:
+    """The smallest stated depth from which a defect can fail the part, in the scan's unit."""
     depths = [tolerances.max_depth_mm]
     if tolerances.changed(max_depth_mm=None).are_set:
         depths.append(tolerances.report_from_depth_mm or None)
-    return min((depth for depth in depths if depth is not None), default=None)
+    stated = [depth for depth in depths if depth is not None]
+    return min(stated) / MILLIMETRES_PER_UNIT[unit] if stated and unit else None
+
+
+def _too_little_seen(scope: Scope, tolerances: Tolerances, unit: str | None) -> list[str]:
+    needed, deciding = tolerances.min_assessed_percent, deciding_depth(tolerances, unit)
+    if 100 * scope.assessed < needed:
+        return [f"Only {percent(scope.assessed)} of the surface was assessed; {needed:g}% is needed."]
+    if 100 * scope.covered >= needed:
+        return []
+    covered = f"only {percent(scope.covered)} of the surface; {needed:g}% is needed."
+    if unit is None or deciding is None:
+        return [f"A defect would show on {covered}"]
+    limit, typical = (depth * MILLIMETRES_PER_UNIT[unit] for depth in (deciding, scope.typical_depth))
+    if typical <= limit:
+        return [f"A defect of {limit:g} mm could fail the part, but would show on {covered}"]
+    return [
+        f"Defects show only from about {_beside(typical, limit)} mm deep, "
+        f"but one of {limit:g} mm could fail the part."
+    ]
+
+
+def _undecided(suspects: Sequence[Suspect], unit: str | None) -> str:
+    deepest = max(suspects, key=lambda suspect: suspect.depth)
+    size = f"{deepest.depth * MILLIMETRES_PER_UNIT[unit]:.3g} mm" if unit else f"{deepest.depth:.3g}"
+    where = f"{size} deep at ({', '.join(f'{x:.4g}' for x in deepest.position)})"
+    if len(suspects) == 1:
+        return f"A suspect region, {where}, could break a limit and has not been decided."
+    return f"{len(suspects)} suspect regions could break a limit and have not been decided; one is {where}."
+
+
+def _is_small(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
+    """Under a smallest size, and over no largest size."""
+    if unit is None or _oversize(defect, tolerances, unit):
+        return False
+    scale = MILLIMETRES_PER_UNIT[unit]
+    shallow = defect.depth * scale < (tolerances.report_from_depth_mm or 0)
+    return shallow or defect.length * scale < (tolerances.report_from_length_mm or 0)
 
 
 def _verdict(faults: list[str], doubts: list[str]) -> Verdict:
@@ -119,19 +149,21 @@ def _oversize(defect: Defect, tolerances: Tolerances, unit: str) -> dict[str, st
         ("Length", defect.length * scale, tolerances.max_length_mm, "mm"),
         ("Area", defect.area * scale**2, tolerances.max_area_mm2, "mm²"),
     )
+    bound = "of at least " if defect.at_least else ""
     return {
-        name.lower(): f"{name} {_beside(value, limit)} {symbol} is over {limit:g} {symbol}."
+        name.lower(): f"{name} {bound}{_beside(value, limit)} {symbol} is over {limit:g} {symbol}."
         for name, value, limit, symbol in checks
         if limit is not None and value > limit
     }
 
 
-def _out_of_tolerance(numbers: list[int]) -> str:
+def _named(numbers: list[int]) -> str:
+    """The start of a sentence about these defects."""
     if len(numbers) == 1:
-        return f"Defect {numbers[0]} is out of tolerance."
+        return f"Defect {numbers[0]} is"
     if len(numbers) > MOST_NAMED:
-        return f"{len(numbers)} defects are out of tolerance."
-    return f"Defects {', '.join(map(str, numbers[:-1]))} and {numbers[-1]} are out of tolerance."
+        return f"{len(numbers)} defects are"
+    return f"Defects {', '.join(map(str, numbers[:-1]))} and {numbers[-1]} are"
 
 
 def _beside(value: float, limit: float) -> str:

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
+from rakelight.core.inspection import numbers
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.source import Source, printable
 from rakelight.core.inspection.tolerances import Tolerances
@@ -38,7 +39,7 @@ def write_report(
     pictured = sorted(failed_first[:MOST_PICTURED], key=lambda defect: defect.number)
     progress("Drawing the part", 0)
     overviews = pictures.overviews(scan.points, result, findings.edits.excluded.mask(len(scan)), pictured)
-    symbol, factor = wording.shown_unit(findings.unit)
+    symbol, factor = numbers.shown_unit(findings.unit)
     details = {}
     for done, defect in enumerate(pictured):
         progress("Drawing defects", 0.5 + 0.5 * done / len(pictured))
@@ -79,7 +80,7 @@ def _environment() -> Environment:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {name: getattr(wording, name) for name in ("figure", "with_unit", "percent")}
+    environment.filters |= {name: getattr(numbers, name) for name in ("figure", "with_unit", "percent")}
     return environment
 
 

@@ -16,7 +16,7 @@ from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.source import Source, printable
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.io.spreadsheet import as_text
-from rakelight.core.report.wording import MEASURES, remarks
+from rakelight.core.report.wording import MEASURES, remarks, scope
 from rakelight.core.scan import Scan
 
 TABLE_SUFFIXES = (".csv", ".json")
@@ -59,6 +59,8 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "flagged_points": int(np.count_nonzero(result.labels)),
         "manual_points": 0 if result.manual is None else int(np.count_nonzero(result.manual)),
         "assessed_share": findings.assessed_share,
+        "covered_share": findings.scope.covered,
+        "scope": scope(findings),
         "detectable_depth": float(result.facts.detectable_depth),
         "spacing": float(result.facts.spacing),
         "noise": float(result.facts.noise),

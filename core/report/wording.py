@@ -1,8 +1,8 @@
-"""Numbers and settings in the words that the report, the command line and the window share."""
+"""Findings and settings in the words that the report, the command line and the window share."""
 
-import math
 from typing import TYPE_CHECKING
 
+from rakelight.core.inspection.numbers import counted, figure, percent, shown_unit, with_unit
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
 
@@ -16,38 +16,28 @@ ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "
 """The settings that only one framework heeds."""
 
 
-def figure(value: float, digits: int = 3) -> str:
-    """To at least `digits` significant digits, and with an exponent only in place of many zeros."""
-    if 0 < abs(value) < 1e-5:
-        return f"{value:.{digits - 1}e}"
-    rounded = float(f"{value:.{digits}g}")
-    decimals = digits - 1 - math.floor(math.log10(abs(rounded))) if rounded and math.isfinite(rounded) else 0
-    return f"{value:,.{max(decimals, 0)}f}"
-
-
-def shown_unit(unit: str | None) -> tuple[str, float]:
-    """The unit in which people read the measures of a scan in `unit`, and how many make one of the scan's."""
-    return ("mm", 1000) if unit == "m" else (unit or "units", 1)
-
-
-def with_unit(length: float, unit: str | None) -> str:
-    symbol, factor = shown_unit(unit)
-    return f"{figure(length * factor, 2)} {symbol}"
-
-
 def measures(defect: "Defect", unit: str | None) -> dict[str, str]:
     """By name, in the `shown_unit`."""
     factor = shown_unit(unit)[1]
     return {name: figure(getattr(defect, name) * factor**power) for name, power in MEASURES.items()}
 
 
-def percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{math.floor(round(1000 * share, 6)) / 10:g}%"
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+def scope(findings: "Findings") -> str:
+    """What the verdict speaks for."""
+    reach, unit = findings.scope, findings.unit
+    if not reach.depth:
+        return "The verdict speaks for none of the surface."
+    depth, typical = with_unit(reach.depth, unit), with_unit(reach.typical_depth, unit)
+    text = (
+        f"The verdict speaks for {percent(reach.covered)} of the surface, and for defects from {depth} deep"
+    )
+    if reach.typical_depth < reach.depth and typical != depth:
+        text += f" ({typical} on typical surface)"
+    if not reach.width:
+        return f"{text}."
+    return (
+        f"{text} and up to {with_unit(reach.width, unit)} wide. Anything wider is taken as the part's form."
+    )
 
 
 def remarks(scan: Scan, findings: "Findings") -> list[str]:
@@ -60,7 +50,7 @@ def remarks(scan: Scan, findings: "Findings") -> list[str]:
         "The scan's unit is unknown, so lengths are in the file's own units.": findings.unit is None,
         f"Excluded, and not counted in the share assessed: {excluded}.": edits.excluded,
         "The pass does not cover the surface that was not assessed.": (
-            findings.verdict.outcome == "pass" and findings.assessed_share < 1
+            findings.verdict.outcome == "pass" and findings.scope.covered < 1
         ),
         f"Points labelled manually: {corrections}.": edits.corrects_labels,
         f"Left out as too small to report: {counted(findings.too_small, 'mark')}.": findings.too_small,

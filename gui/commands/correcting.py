@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainterPath
 from PySide6.QtWidgets import QMainWindow
 
+from rakelight.core.inspection import numbers
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.progress import Progress
-from rakelight.core.report import wording
 from rakelight.core.support.arrays import Bools
 from rakelight.gui.commands.group import Group, describe
 from rakelight.gui.document import Document
@@ -123,7 +123,7 @@ class Correcting(Group):
 
         def done(table: Bools) -> None:
             self.document.edit("Remove table", self.document.state.edits.exclude(table))
-            self.say(f"Excluded the table: {wording.counted(int(table.sum()), 'point')}")
+            self.say(f"Excluded the table: {numbers.counted(int(table.sum()), 'point')}")
 
         self.document.runner.submit(Job("Finding the table", work, done, "table"))
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPalette
 from PySide6.QtWidgets import QApplication, QTableView
 
 from rakelight.core.defects.defect import Defect
+from rakelight.core.inspection import numbers
 from rakelight.core.report import wording
 from rakelight.gui import text, theme
 from rakelight.gui.document import Document
@@ -82,7 +83,7 @@ class DefectModel(QAbstractTableModel):
         column = COLUMNS[section]
         if role == Role.DisplayRole:
             own = self.findings.unit if self.findings else None
-            unit = own if own and column.name == "position" else wording.shown_unit(own)[0]
+            unit = own if own and column.name == "position" else numbers.shown_unit(own)[0]
             arrow = ARROWS[self._order[1]] if section == self._order[0] else ""
             return column.title + arrow + (f"\n{unit}{text.POWERS[column.power]}" if column.power else "")
         if role == Role.TextAlignmentRole:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from rakelight.core.report.wording import shown_unit
+from rakelight.core.inspection.numbers import shown_unit
 from rakelight.gui import theme
 from rakelight.gui.document import Document
 from rakelight.gui.viewer.views import DEFECT, Colour

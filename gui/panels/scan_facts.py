@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from rakelight.core.report import wording
+from rakelight.core.inspection import numbers
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.gui import text
 from rakelight.gui.document import Document
@@ -39,7 +39,7 @@ class ScanFacts(QWidget):
             choose(self.unit, scan.unit)
         else:
             self.unit.setCurrentIndex(-1)
-        facts = wording.counted(len(scan), "point")
+        facts = numbers.counted(len(scan), "point")
         if result:
             facts += f", {text.length(result.facts.spacing, scan.unit)} apart"
         self.facts.setText(facts)

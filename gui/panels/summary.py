@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from rakelight.core.report import wording
+from rakelight.core.inspection import numbers
 from rakelight.gui import text
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
@@ -38,12 +38,12 @@ class Summary(QFrame):
             return
         count, depth = len(findings.result.defects), findings.result.facts.detectable_depth
         if findings.assessed_share:
-            self.headline.setText(wording.counted(count, "defect") if count else "None found")
+            self.headline.setText(numbers.counted(count, "defect") if count else "None found")
         else:
             self.headline.setText("Not assessed")
         set_role(self.verdict, findings.verdict.outcome)
         self.verdict.setToolTip(findings.verdict.reason)
         self.coverage.setText(
-            f"{wording.percent(findings.assessed_share)} of the surface assessed\n"
+            f"{numbers.percent(findings.assessed_share)} of the surface assessed\n"
             f"Detectable from {text.length(depth, findings.unit)} deep"
         )

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QWidget
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection import numbers
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.report import wording
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
@@ -77,7 +77,7 @@ class TolerancePanel(QWidget):
         set_role(self.verdict, findings.verdict.outcome if findings else "waiting")
         if findings:
             small = (
-                f" Too small to report: {wording.counted(findings.too_small, 'mark')}."
+                f" Too small to report: {numbers.counted(findings.too_small, 'mark')}."
                 if findings.too_small
                 else ""
             )

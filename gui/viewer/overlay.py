@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from rakelight.core.report.wording import shown_unit
+from rakelight.core.inspection.numbers import shown_unit
 from rakelight.gui import text
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import Camera

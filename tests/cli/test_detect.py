@@ -8,10 +8,10 @@ from PIL import Image
 
 from rakelight.core import Settings, detect, read
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.numbers import percent, with_unit
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.report.wording import percent, with_unit
 
 
 def test_it_exports_and_sums_up_what_the_library_finds(cli, part):

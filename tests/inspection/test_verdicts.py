@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from rakelight.core import RakelightError
+from rakelight.core.defects.defect import Suspect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude, inspect
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import judge_defect
+from rakelight.core.report.wording import scope
 from rakelight.core.samples import generate, sample
 
 DENTS = [(30, 50, 1.0, 5), (70, 50, 0.6, 1), (70, 80, 0.3, 4)]
@@ -117,3 +121,65 @@ def test_excluding_a_dent_takes_it_out_of_a_real_inspection():
 def test_excluding_everything_is_refused():
     with pytest.raises(RakelightError, match="Every point is excluded"):
         inspect(sample(points=3000), edits=Edits().keep_only(np.zeros(3000, bool)))
+
+
+def partly_seen(result):
+    return replace(
+        result, measure=lambda labels: tuple(replace(d, at_least=True) for d in result.measure(labels))
+    )
+
+
+@pytest.mark.parametrize(
+    ("limits", "outcome", "reason"),
+    [
+        ({"max_depth_mm": 0.9}, "fail", "Defect 1 is out"),
+        ({"max_depth_mm": 5}, "inconclusive", "Defects 1, 2 and 3 are measured only in part"),
+        ({"max_area_mm2": 500}, "inconclusive", "only in part"),
+        ({"min_width_to_depth": 1}, "inconclusive", "only in part"),
+        ({"min_width_to_depth": 100}, "inconclusive", "only in part"),
+        ({"max_depth_mm": 5, "report_from_depth_mm": 2}, "inconclusive", "only in part"),
+        ({"max_count": 3}, "pass", ""),
+        ({"max_count": 2}, "fail", "3, is over 2"),
+        ({"max_count": 2, "report_from_depth_mm": 0.4}, "inconclusive", "may be over 2 defects"),
+    ],
+)
+def test_lower_bounds_can_break_a_limit_but_never_meet_one(plate, limits, outcome, reason):
+    found = findings(partly_seen(plate(DENTS, 0.1)), **limits)
+    assert (found.verdict.outcome, found.too_small) == (outcome, 0)
+    assert reason in found.verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("limits", "outcome", "reason"),
+    [
+        ({"max_depth_mm": 4}, "pass", ""),
+        ({"max_depth_mm": 2.5}, "inconclusive", "A suspect region, 3 mm deep"),
+        ({"max_depth_mm": 1.5}, "inconclusive", "2 suspect regions"),
+        ({"max_depth_mm": 4, "max_length_mm": 99}, "inconclusive", "2 suspect regions"),
+        ({"max_count": 9, "report_from_depth_mm": 3.5}, "pass", ""),
+    ],
+)
+def test_every_suspect_that_could_break_a_limit_blocks_a_pass(plate, limits, outcome, reason):
+    suspects = tuple(Suspect(depth, np.zeros(3), np.array([depth]), "Why.") for depth in (3, 2))
+    verdict = findings(replace(plate(DENTS, 0.1), find_suspects=lambda _: suspects), **limits).verdict
+    assert verdict.outcome == outcome
+    assert reason in verdict.reason
+
+
+def test_strays_count_in_no_share(plate):
+    strays = np.arange(10_000) < 2000
+    found = findings(replace(plate(DENTS, 0.1, ~strays), find_strays=lambda: strays), max_depth_mm=2)
+    assert (found.assessed_share, found.scope.covered, found.verdict.outcome) == (1, 1, "pass")
+
+
+def test_surface_counts_only_where_a_fault_would_show(plate):
+    result = plate(DENTS, 0.1)
+    depths = np.where(np.arange(10_000) < 2000, 3, 0.1)
+    result = replace(result, find_detectable=lambda: depths, facts=replace(result.facts, widest=60))
+    assert "would show on only 80% of the surface" in findings(result, max_depth_mm=2).verdict.reason
+    assert scope(findings(result, max_depth_mm=2, min_assessed_percent=80)).startswith(
+        "The verdict speaks for 80% of the surface, and for defects from 0.10 mm deep and up to 60 mm wide."
+    )
+    loose = findings(result, max_depth_mm=4)
+    assert loose.verdict.outcome == "pass"
+    assert "100% of the surface, and for defects from 3.0 mm deep (0.10 mm on typical" in scope(loose)

@@ -8,10 +8,10 @@ import pytest
 
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude
+from rakelight.core.inspection.numbers import figure, percent
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.progress import Cancelled
 from rakelight.core.report import page
-from rakelight.core.report.wording import figure, percent
 
 
 class Page(HTMLParser):

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from rakelight.core import RakelightError
+from rakelight.core.inspection.numbers import figure, percent
 from rakelight.core.report.tables import write_csv, write_table
-from rakelight.core.report.wording import figure, percent
 
 
 def rows_of(path):

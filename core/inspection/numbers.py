@@ -1,0 +1,31 @@
+"""Numbers as verdicts, the report, the command line and the window all show them."""
+
+import math
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """To at least `digits` significant digits, and with an exponent only in place of many zeros."""
+    if 0 < abs(value) < 1e-5:
+        return f"{value:.{digits - 1}e}"
+    rounded = float(f"{value:.{digits}g}")
+    decimals = digits - 1 - math.floor(math.log10(abs(rounded))) if rounded and math.isfinite(rounded) else 0
+    return f"{value:,.{max(decimals, 0)}f}"
+
+
+def shown_unit(unit: str | None) -> tuple[str, float]:
+    """The unit in which people read the measures of a scan in `unit`, and how many make one of the scan's."""
+    return ("mm", 1000) if unit == "m" else (unit or "units", 1)
+
+
+def with_unit(length: float, unit: str | None) -> str:
+    symbol, factor = shown_unit(unit)
+    return f"{figure(length * factor, 2)} {symbol}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{math.floor(round(1000 * share, 6)) / 10:g}%"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
