@@ -1,5 +1,6 @@
 """`rakelight-cli`: everything that needs no display."""
 
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -41,8 +42,11 @@ def _root(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit. No failure exits with Python's usual 1, which means that a part failed."""
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A pipe on Windows has no λ.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # A pipe on Windows would be in the local code page, which has no λ.
+            chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="replace")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         sys.exit(app(arguments or ["--help"], prog_name="rakelight-cli", standalone_mode=False) or 0)

@@ -1,25 +1,23 @@
 """The `batch` command: a folder of scans against one recipe."""
 
-import codecs
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from joblib import Parallel, delayed
 
-from rakelight.core.cli.batch_job import COLUMNS, Job, Row
+from rakelight.core.batch.summary import SUMMARY, NotASummary, Row, put_rows, read_rows, row_of
+from rakelight.core.cli.batch_job import Job
 from rakelight.core.cli.options import AsJson, recipe_options
-from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force, check_output
-from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar
+from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force
+from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar, say
+from rakelight.core.cli.workers import run_jobs
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io import READ_FORMATS
 from rakelight.core.io.atomic import cause, same_file
-from rakelight.core.report.tables import write_csv
 
 WORST_FIRST = ("error", "fail", "inconclusive", "pass")
 DEFAULT_JOBS = 2
@@ -43,30 +41,36 @@ def batch(
     if suffix not in (None, *EXPORT_SUFFIXES):
         raise RakelightError(f"--export takes one of {', '.join(EXPORT_SUFFIXES)}, not {export!r}.")
     jobs = [Job(scan, recipe, output.absolute(), suffix) for scan in _scans(folder)]
-    summary = _summary_path(folder, output, force)
+    _prepare(folder, output, force)
     done = _done_already(jobs, force)
     pending = [job for job in jobs if job not in done]
 
-    rows = {job.scan.name: job.row() if job in done else job.error_row("Not inspected yet.") for job in jobs}
-    write_csv(summary, COLUMNS, rows.values())
+    waiting = "Not inspected yet."
+    rows = {job.scan.name: row_of(job.part) if job in done else job.error_row(waiting) for job in jobs}
+    fault = _summarise(output, rows.values())
     with progress_bar() as progress:
         progress(f"Inspecting {counted(len(pending), 'scan')}", 0)
-        for count, row in enumerate(_run(pending, workers), 1):
+        for count, row in enumerate(run_jobs(pending, workers), 1):
             rows[row["scan"]] = row
-            write_csv(summary, COLUMNS, rows.values())
+            fault = _summarise(output, rows.values())
             progress(f"Inspected {count} of {len(pending)}", count / len(pending))
 
     verdicts = Counter(row["verdict"] for row in rows.values())
     if as_json:
         print_json(list(rows.values()))
     else:
-        cells = (
-            [str(row.get(key, "")) for key in ("scan", "verdict", "defects", "reason")]
-            for row in rows.values()
-        )
-        print_table(["Scan", "Verdict", "Defects", "Reason"], cells, left=(0, 1, 3))
+        keys = "scan", "verdict", "defects", "suspects", "reason"
+        cells = ([str(row.get(key, "")) for key in keys] for row in rows.values())
+        print_table([key.title() for key in keys], cells, left=(0, 1, 4))
         tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in reversed(WORST_FIRST))
-        print(f"\n{tally}{f' ({len(done)} kept from an earlier run)' if done else ''}\nWrote {summary}")
+        print(f"\n{tally}{f' ({len(done)} kept from an earlier run)' if done else ''}")
+        if not fault:
+            say(f"Wrote {output / SUMMARY}")
+    if fault:
+        raise RakelightError(
+            f"{fault} Every scan was inspected, and its results are kept: close the program that has "
+            f"{SUMMARY} open, and run this again to write it."
+        )
     raise typer.Exit(EXIT_CODES[next(verdict for verdict in WORST_FIRST if verdicts[verdict])])
 
 
@@ -82,18 +86,31 @@ def _scans(folder: Path) -> list[Path]:
     return scans
 
 
-def _summary_path(folder: Path, output: Path, force: bool) -> Path:
-    """Makes the output folder. A summary from an earlier run may be replaced without being forced."""
+def _prepare(folder: Path, output: Path, force: bool) -> None:
+    """Make the output folder. A file of the summary's name that is none is refused, or if forced, removed."""
     if same_file(folder, output):
         raise RakelightError("The results need a folder of their own, or they would be taken for scans.")
-    path = output / "summary.csv"
     try:
         output.mkdir(parents=True, exist_ok=True)
-        ours = path.is_file() and path.read_bytes().startswith(codecs.BOM_UTF8 + ",".join(COLUMNS).encode())
+        try:
+            read_rows(output)
+        except NotASummary as error:
+            if not force:
+                raise RakelightError(f"{error} Use --force to replace it.") from None
+            (output / SUMMARY).unlink()
+        except RakelightError:
+            pass  # It is locked, and may be free again by the end.
     except OSError as error:
         raise RakelightError(f"Cannot use the folder {output}: {cause(error)}.") from error
-    check_output(path, [".csv"], [], force or ours)
-    return path
+
+
+def _summarise(output: Path, rows: Iterable[Row]) -> RakelightError | None:
+    """Write the summary, or return why not: a spreadsheet that has it open must not stop the inspections."""
+    try:
+        put_rows(output, rows)
+    except RakelightError as error:
+        return error
+    return None
 
 
 def _done_already(jobs: list[Job], force: bool) -> set[Job]:
@@ -108,18 +125,3 @@ def _done_already(jobs: list[Job], force: bool) -> set[Job]:
     for job in outdated:
         job.clear()
     return {job for job in jobs if states[job] == "done"}
-
-
-def _run(jobs: list[Job], workers: int) -> Iterator[Row]:
-    """Rows as they finish. If a process dies, the rest run one at a time, which singles out the cause."""
-    left = {job.scan.name: job for job in jobs}
-    try:
-        for row in Parallel(workers, return_as="generator_unordered")(delayed(job.run)() for job in jobs):
-            del left[row["scan"]]
-            yield row
-    except BrokenExecutor:
-        if len(jobs) == 1:
-            yield jobs[0].error_row("The inspection was killed, most likely for lack of memory.")
-        else:
-            for job in left.values():
-                yield from _run([job], workers)

@@ -1,24 +1,22 @@
 """One scan of a batch, and the record that lets an interrupted batch continue."""
 
-import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
-from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Outputs
+from rakelight.core.batch.part import Part
+from rakelight.core.batch.summary import Row, row_of
+from rakelight.core.cli.outputs import Outputs
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.findings import follow
+from rakelight.core.inspection.findings import follow, inspect
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import file_hash, open_file
 from rakelight.core.report.tables import summary, write_json
 
-Row = dict[str, Any]
-State = Literal["to do", "done", "in the way"]
+State = Literal["to do", "incomplete", "done", "in the way"]
 
-COPIED = ("unit", "points", "excluded_points", "flagged_points", "assessed_share", "detectable_depth")
-"""From a scan's record into the summary."""
-COLUMNS = ("scan", "verdict", "reason", "defects", "failed_defects", "max_depth", *COPIED, "sha256")
 BEGUN = {"batch": "begun"}
 """The record while the other files are being written, which shows that they are unfinished work."""
 
@@ -30,10 +28,14 @@ class Job:
     folder: Path
     export_suffix: str | None
 
+    @property
+    def part(self) -> Part:
+        return Part(self.folder, self.scan.name)
+
     def state(self) -> State:
         """Files are in the way unless they come from this scan, recipe and release, or are unfinished."""
-        record = self._record()
-        if record == BEGUN or not any(path.exists() for path in self._possible_files()):
+        record, files = self.part.recorded(), self.part.files()
+        if record == BEGUN or not files:
             return "to do"
         try:
             current = record.get("batch") == self._inputs(file_hash(self.scan))
@@ -41,12 +43,14 @@ class Job:
             current = False
         if not current:
             return "in the way"
-        return "done" if all(path.exists() for path in self._outputs.paths) else "to do"
+        if self.part.inspection not in files:
+            return "to do"
+        return "done" if set(self._outputs.paths) <= set(files) else "incomplete"
 
     def clear(self) -> None:
         """Remove outdated files, so that an old pass cannot outlive a scan that now cannot be read."""
         try:
-            for path in self._possible_files():
+            for path in self.part.files():
                 path.unlink(missing_ok=True)
         except OSError as error:
             raise RakelightError(f"Cannot replace {error.filename}: {error.strerror}.") from error
@@ -54,34 +58,33 @@ class Job:
     def run(self) -> Row:
         """Its row of the summary. Whatever goes wrong stays with this scan."""
         try:
-            scan, source = open_file(self.scan, self.recipe.read)
-            self._outputs.check_suits(scan)
-            findings = follow(self.recipe, scan)
-            write_json(self._file(".json"), BEGUN)
-            self._outputs.write(scan, source, findings)
-            record = summary(scan, source, findings) | {"batch": self._inputs(source.sha256)}
-            write_json(self._file(".json"), record)
+            self._complete() if self.state() == "incomplete" else self._inspect()
+            return row_of(self.part)
         except RakelightError as error:
             return self.error_row(str(error))
         except Exception as error:
             return self.error_row(f"The inspection broke off with {error!r}.")
-        return self.row()
-
-    def row(self) -> Row:
-        """Of a job that is done."""
-        record = self._record()
-        return {name: record[name] for name in COPIED} | {
-            "scan": self.scan.name,
-            "sha256": record["sha256"],
-            "verdict": record["verdict"],
-            "reason": " ".join(record["reasons"]),
-            "defects": len(record["defects"]),
-            "failed_defects": sum(defect["verdict"] == "fail" for defect in record["defects"]),
-            "max_depth": max((defect["depth"] for defect in record["defects"]), default=None),
-        }
 
     def error_row(self, reason: str) -> Row:
         return {"scan": self.scan.name, "verdict": "error", "reason": reason}
+
+    def _inspect(self) -> None:
+        scan, source = open_file(self.scan, self.recipe.read)
+        self._outputs.check_suits(scan)
+        findings = follow(self.recipe, scan)
+        write_json(self.part.record, BEGUN)
+        self._outputs.write(scan, source, findings)
+        write_json(self.part.record, summary(scan, source, findings) | {"batch": self._inputs(source.sha256)})
+
+    def _complete(self) -> None:
+        """Write what is missing from the saved inspection, which a person may have corrected."""
+        saved = SavedInspection.load(self.part.inspection)
+        source = saved.scan.moved_to(self.scan)
+        scan = source.reopen()
+        report = None if self.part.report.exists() else self.part.report
+        outputs = replace(self._outputs, report=report, save=None, notes=saved.notes)
+        outputs.check_suits(scan)
+        outputs.write(scan, source, inspect(scan, saved.settings, saved.tolerances, saved.edits))
 
     def _inputs(self, sha256: str) -> dict[str, Any]:
         return {
@@ -90,22 +93,7 @@ class Job:
             "release": version("rakelight"),
         }
 
-    def _record(self) -> dict[str, Any]:
-        try:
-            record = json.loads(self._file(".json").read_bytes())
-        except (OSError, ValueError):
-            return {}
-        return record if isinstance(record, dict) else {}
-
     @property
     def _outputs(self) -> Outputs:
-        export = self._file(f".labelled{self.export_suffix}") if self.export_suffix else None
-        return Outputs(export=export, report=self._file(".html"))
-
-    def _possible_files(self) -> list[Path]:
-        exports = (f".labelled{suffix}" for suffix in EXPORT_SUFFIXES)
-        return [self._file(ending) for ending in (*exports, ".html", ".json")]
-
-    def _file(self, ending: str) -> Path:
-        """The scan's extension stays in the name, to keep a.ply and a.stl apart."""
-        return self.folder / f"{self.scan.name}{ending}"
+        export = self.part.export(self.export_suffix) if self.export_suffix else None
+        return Outputs(export=export, report=self.part.report, save=self.part.inspection)

@@ -10,7 +10,7 @@ import typer
 
 from rakelight.core.cli.options import AsJson, ScanPath, output_options, recipe_options
 from rakelight.core.cli.outputs import Outputs
-from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar
+from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar, say
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, follow, inspect
 from rakelight.core.inspection.numbers import counted, percent, shown_unit, with_unit
@@ -96,13 +96,13 @@ def _run(
     else:
         _print_summary(scan, source, findings)
         for path in outputs.paths:
-            print(f"Wrote {path}")
+            say(f"Wrote {path}")
     raise typer.Exit(EXIT_CODES[findings.verdict.outcome] if findings.tolerances.are_set else 0)
 
 
 def _print_summary(scan: Scan, source: Source, findings: Findings) -> None:
     result, unit = findings.result, findings.unit
-    print(f"{source.title}: {counted(len(scan), 'point')}")
+    say(f"{source.title}: {counted(len(scan), 'point')}")
     print(", ".join(f"{name}: {value}" for name, value in settings_used(findings).items()))
     print(f"Assessed {percent(findings.assessed_share)} of the surface.")
     if findings.assessed_share:
@@ -110,7 +110,7 @@ def _print_summary(scan: Scan, source: Source, findings: Findings) -> None:
             f"Defects there are detectable from about {with_unit(result.facts.detectable_depth, unit)} deep."
         )
     for remark in remarks(scan, findings):
-        print(f"Note: {remark}")
+        say(f"Note: {remark}")
     print(f"\n{counted(len(result.defects), 'defect')}, {counted(int(result.labels.sum()), 'point')} flagged")
     if result.defects:
         _print_defects(findings)

@@ -1,6 +1,7 @@
 """What the commands show. Results go to standard output; progress and errors do not."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,10 +9,22 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
+from rakelight.core.inspection.source import printable
 from rakelight.core.progress import Progress
 
 EXIT_CODES = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
 """2 is also what a mistyped option gives."""
+_CONTROLS = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]")
+"""Characters that a terminal obeys, or that reverse the text after them."""
+
+
+def harmless(text: object) -> str:
+    """One line that may hold a file's name or content, with `?` for control characters."""
+    return _CONTROLS.sub("?", printable(text))
+
+
+def say(line: str) -> None:
+    print(harmless(line))
 
 
 @contextmanager
@@ -29,11 +42,11 @@ def progress_bar() -> Iterator[Progress]:
         *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
     ) as bar:
         task = bar.add_task("Starting", total=1)
-        yield lambda stage, done: bar.update(task, description=stage, completed=done)
+        yield lambda stage, done: bar.update(task, description=harmless(stage), completed=done)
 
 
 def complain(message: str) -> None:
-    print(f"Error: {message}", file=sys.stderr)
+    print(f"Error: {harmless(message)}", file=sys.stderr)
 
 
 def print_json(content: object) -> None:
@@ -42,7 +55,7 @@ def print_json(content: object) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = (0,)) -> None:
     """Aligned to the right but for the columns `left`, and never cut to fit, so no digit is lost."""
-    lines = [headings, *rows]
+    lines = [[harmless(cell) for cell in line] for line in (headings, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = (f"{cell:{'<' if at in left else '>'}{widths[at]}}" for at, cell in enumerate(line))

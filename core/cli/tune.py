@@ -7,7 +7,7 @@ import typer
 
 from rakelight.core.cli.options import AsJson, ScanPath, Truth, recipe_options, true_labels
 from rakelight.core.cli.outputs import Force, check_output
-from rakelight.core.cli.terminal import print_json, print_table, progress_bar, rates
+from rakelight.core.cli.terminal import print_json, print_table, progress_bar, rates, say
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.metrics import METRICS
 from rakelight.core.evaluation.tuning import Grid, Trial, flagged_share, grid_search, lam_for_share
@@ -75,7 +75,7 @@ def tune(
     print(f"{options} flags {100 * flagged_share(result):.3g}% of the assessed surface.")
     print(f"Nothing is flagged above λ = {max_lam:.4g}.")
     if output:
-        print(f"Wrote {output}")
+        say(f"Wrote {output}")
 
 
 def _value(value: float | None) -> str:

@@ -1,13 +1,22 @@
 import csv
 import json
 import os
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from rakelight.core.batch import summary
 from rakelight.core.cli import batch_job
-from rakelight.core.cli.batch import _run
 from rakelight.core.cli.outputs import Outputs
+from rakelight.core.cli.workers import run_jobs
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.findings import inspect
+from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.io import read
 
 BATCH = "batch scans -o results --unit mm --max-depth-mm 0.5 --jobs 1"
 
@@ -107,16 +116,96 @@ def test_a_bad_batch_is_refused(cli, scans, line, cause):
     assert cause in cli(line).refusal
 
 
+def test_a_second_batch_keeps_the_rows_of_the_first_and_what_a_person_added(cli, scans, make_scan):
+    cli(BATCH)
+    path = Path("results/summary.csv")
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        head, *rows = csv.reader(file)
+    with path.open("w", encoding="cp1252", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([[*head, "Prüfer"], *([*row, "Jörg"] for row in rows)])
+    make_scan("later/third.npz", "flawless")
+    assert cli(BATCH.replace("scans", "later")).code == 0
+    cli(BATCH)
+    assert verdicts() == {"'=dented.npz": "fail", "good.npz": "pass", "third.npz": "pass"}
+    assert [row["Prüfer"] for row in summary.read_rows(Path("results"))] == ["Jörg", "Jörg", ""]
+
+
+def test_a_correction_reaches_the_summary_and_outlasts_another_run(cli, scans):
+    cli(f"{BATCH} --export npz")
+    results = Path("results").absolute()
+    path = results / summary.read_rows(results)[0]["inspection"]
+    saved = SavedInspection.load(path)
+    scan = saved.scan.reopen()
+    flagged = inspect(scan, saved.settings, saved.tolerances).result.labels
+    findings = inspect(scan, saved.settings, saved.tolerances, saved.edits.erase(flagged))
+    SavedInspection.of(saved.scan, findings).save(path)
+    row = summary.update_part(results, scan, saved.scan, findings)
+    assert (row["defects"], row["verdict"]) == (0, findings.verdict.outcome)
+    corrected = path.read_bytes()
+
+    cli(f"{BATCH} --export ply")
+    assert verdicts() == {"'=dented.npz": findings.verdict.outcome, "good.npz": "pass"}
+    assert path.read_bytes() == corrected
+    for suffix in ("npz", "ply"):
+        assert not read(results / f"=dented.npz.labelled.{suffix}").fields["anomaly_label"].any()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The whole path would be too long.")
+def test_the_longest_names_get_results_of_their_own(cli, make_scan):
+    for ending in "ab":
+        make_scan(f"scans/{'ü' * 125}{ending}.npz", "flawless")
+    assert cli(BATCH).code == 0
+    assert len(list(Path("results").glob("*.html"))) == 2
+
+
+def test_a_locked_summary_stops_no_inspection(cli, scans, opened, monkeypatch):
+    def locked(*_):
+        raise RakelightError("Cannot write summary.csv: access is denied.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(summary, "write_csv", locked)
+        run = cli(BATCH)
+    assert (run.code, len(opened)) == (2, 2)
+    assert "close the program that has summary.csv open" in run.err
+    assert (cli(BATCH).code, len(opened)) == (1, 2)
+    assert verdicts() == {"'=dented.npz": "fail", "good.npz": "pass"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such name.")
+def test_control_characters_in_a_name_do_not_reach_the_terminal(cli, make_scan):
+    good, bad = make_scan("scans/a\x1b[2J.npz", "flawless"), Path("scans/b\x1b[2J\r.ply")
+    bad.write_text("damaged")
+    for run in (cli(BATCH), cli("detect", str(good), "-o", "c\x1b[2J.ply"), cli("detect", str(bad))):
+        assert "?[2J" in run.out + run.err
+        assert not {"\x1b", "\r"} & set(run.out + run.err)
+
+
 def test_a_process_that_dies_takes_only_its_own_scan():
-    class Job:
-        def __init__(self, name):
-            self.scan = Path(name)
+    def job(name):
+        run = partial(os._exit, 1) if name == "huge" else partial(dict, scan=name, verdict="pass")
+        return SimpleNamespace(
+            scan=Path(name), run=run, error_row=lambda _: {"scan": name, "verdict": "error"}
+        )
 
-        def run(self):
-            return os._exit(1) if self.scan.name == "huge" else {"scan": self.scan.name, "verdict": "pass"}
-
-        def error_row(self, reason):
-            return {"scan": self.scan.name, "verdict": "error"}
-
-    rows = list(_run([Job("a"), Job("huge"), Job("b")], workers=2))
+    rows = list(run_jobs([job("a"), job("huge"), job("b")], workers=2))
     assert sorted(tuple(row.values()) for row in rows) == [("a", "pass"), ("b", "pass"), ("huge", "error")]
+
+
+ENDLESS_BATCH = """
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+from rakelight.core.cli.workers import run_jobs
+work = partial(exec, "import time; print('working', flush=True); time.sleep(90)")
+list(run_jobs([SimpleNamespace(scan=Path("a"), run=work)], workers=2))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="A worker does not inherit the pipe there.")
+def test_workers_end_with_a_batch_that_is_killed():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", ENDLESS_BATCH], **pipes) as batch:
+        assert batch.stdout.readline().strip() == b"working"
+        batch.kill()
+        # The pipe ends only when the worker, which shares it, has gone too.
+        assert batch.communicate(timeout=45)[0] == b""

@@ -1,0 +1,90 @@
+"""`summary.csv`: a row for each part that was ever inspected into a folder."""
+
+import csv
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rakelight.core.batch.part import Part
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.findings import Findings
+from rakelight.core.inspection.source import Source, printable
+from rakelight.core.io import write
+from rakelight.core.io.atomic import cause
+from rakelight.core.io.encoding import decoded
+from rakelight.core.io.spreadsheet import from_text
+from rakelight.core.report.tables import summary, write_csv, write_json
+from rakelight.core.scan import Scan
+
+Row = dict[str, Any]
+
+SUMMARY = "summary.csv"
+COPIED = ("unit", "points", "excluded_points", "flagged_points", "assessed_share", "detectable_depth")
+"""From a part's record into its row."""
+COLUMNS = (
+    *("scan", "verdict", "reason", "defects", "failed_defects", "max_depth", *COPIED, "sha256"),
+    *("max_depth_at_least", "suspects", "gaps", "inspection"),
+)
+
+
+class NotASummary(RakelightError):
+    """The folder's `summary.csv` was not written by a batch."""
+
+
+def update_part(folder: Path, scan: Scan, source: Source, findings: Findings) -> Row:
+    """After a correction, bring a part's record, its labelled clouds and its row up to date.
+
+    The caller saves `Part.inspection` and `Part.report`. Running the batch again keeps all of these.
+    """
+    part = Part(folder, source.path.name if source.path else source.title)
+    for path in part.exports():
+        write(path, scan, findings.result)
+    write_json(part.record, summary(scan, source, findings) | {"batch": part.recorded().get("batch")})
+    row = row_of(part)
+    put_rows(folder, [row])
+    return row
+
+
+def row_of(part: Part) -> Row:
+    """The row of a part that has a record."""
+    record = part.recorded()
+    defects = record["defects"]
+    copied: Row = {name: record[name] for name in (*COPIED, "sha256", "verdict")}
+    return copied | {
+        "scan": part.name,
+        "reason": " ".join(record["reasons"]),
+        "defects": len(defects),
+        "failed_defects": sum(defect["verdict"] == "fail" for defect in defects),
+        "max_depth": max((defect["depth"] for defect in defects), default=None),
+        "max_depth_at_least": any(defect.get("at_least") for defect in defects),
+        **{name: len(record[name]) for name in ("suspects", "gaps") if name in record},
+        "inspection": part.inspection.name if part.inspection.exists() else None,
+    }
+
+
+def read_rows(folder: Path) -> list[Row]:
+    """The rows as text, or none if there is no summary yet. A spreadsheet may have saved it since."""
+    path = folder / SUMMARY
+    try:
+        text = str(decoded(path.read_bytes()) or "")
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise RakelightError(f"Cannot read {path}: {cause(error)}.") from error
+    for separator in ",;\t":
+        table = csv.DictReader(io.StringIO(text, newline=""), delimiter=separator, restval="")
+        if {"scan", "verdict", "sha256"} <= set(table.fieldnames or ()):
+            rows = ({name: from_text(cell) for name, cell in row.items() if name} for row in table)
+            return [row for row in rows if row["scan"]]
+    raise NotASummary(f"{path} is not the summary of a batch.")
+
+
+def put_rows(folder: Path, rows: Iterable[Row]) -> None:
+    """Add or replace rows. Other rows stay, and so do columns that a person has added."""
+    table = {row["scan"]: row for row in read_rows(folder)}
+    added = dict.fromkeys(name for row in table.values() for name in row if name not in COLUMNS)
+    for row in rows:
+        name = printable(row["scan"])
+        table[name] = {column: table.get(name, {}).get(column) for column in added} | row
+    write_csv(folder / SUMMARY, (*COLUMNS, *added), table.values())
