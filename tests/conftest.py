@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-POOLS = ("rakelight-kernel", "ExecutorManagerThread", "QueueFeederThread")
-"""Threads that are meant to outlive a job: the kernels' pool, and joblib's."""
+POOLS = ("rakelight-kernel",)
+"""Threads that are meant to outlive a job."""
 
 
 @pytest.fixture(autouse=True)

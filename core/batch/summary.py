@@ -50,15 +50,16 @@ def row_of(part: Part) -> Row:
     """The row of a part that has a record."""
     record = part.recorded()
     defects = record["defects"]
-    copied: Row = {name: record[name] for name in (*COPIED, "sha256", "verdict")}
-    return copied | {
+    return {
+        **{name: record[name] for name in (*COPIED, "sha256", "verdict")},
         "scan": part.name,
         "reason": " ".join(record["reasons"]),
         "defects": len(defects),
         "failed_defects": sum(defect["verdict"] == "fail" for defect in defects),
         "max_depth": max((defect["depth"] for defect in defects), default=None),
         "max_depth_at_least": any(defect.get("at_least") for defect in defects),
-        **{name: len(record[name]) for name in ("suspects", "gaps") if name in record},
+        "suspects": len(record["suspects"]),
+        "gaps": len(record["gaps"]),
         "inspection": part.inspection.name if part.inspection.exists() else None,
     }
 

@@ -8,25 +8,22 @@ from typing import Annotated
 
 import typer
 
+from rakelight.core.cli.listing import print_findings
 from rakelight.core.cli.options import AsJson, ScanPath, output_options, recipe_options
 from rakelight.core.cli.outputs import Outputs
-from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar, say
+from rakelight.core.cli.terminal import EXIT_CODES, print_json, progress_bar, say
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, follow, inspect
-from rakelight.core.inspection.numbers import counted, percent, shown_unit, with_unit
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanMissing, Source, open_file, open_sample
 from rakelight.core.progress import Progress, portion
 from rakelight.core.report.tables import summary
-from rakelight.core.report.wording import measures, remarks, settings_used
 from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE, SAMPLES
 from rakelight.core.scan import Scan
 
 READING, DETECTING, WRITING = (0, 0.15), (0.15, 0.8), (0.8, 1)
 """Shares of the progress bar."""
-MOST_LISTED = 10
-"""Defects in the summary."""
 
 
 @recipe_options("settings", "tolerances", "read")
@@ -94,38 +91,7 @@ def _run(
     if as_json:
         print_json(summary(scan, source, findings))
     else:
-        _print_summary(scan, source, findings)
+        print_findings(scan, source, findings)
         for path in outputs.paths:
             say(f"Wrote {path}")
     raise typer.Exit(EXIT_CODES[findings.verdict.outcome] if findings.tolerances.are_set else 0)
-
-
-def _print_summary(scan: Scan, source: Source, findings: Findings) -> None:
-    result, unit = findings.result, findings.unit
-    say(f"{source.title}: {counted(len(scan), 'point')}")
-    print(", ".join(f"{name}: {value}" for name, value in settings_used(findings).items()))
-    print(f"Assessed {percent(findings.assessed_share)} of the surface.")
-    if findings.assessed_share:
-        print(
-            f"Defects there are detectable from about {with_unit(result.facts.detectable_depth, unit)} deep."
-        )
-    for remark in remarks(scan, findings):
-        say(f"Note: {remark}")
-    print(f"\n{counted(len(result.defects), 'defect')}, {counted(int(result.labels.sum()), 'point')} flagged")
-    if result.defects:
-        _print_defects(findings)
-    if findings.tolerances.are_set:
-        print(f"\nVerdict: {findings.verdict.outcome.upper()}. {findings.verdict.reason}".rstrip())
-
-
-def _print_defects(findings: Findings) -> None:
-    defects, unit = findings.result.defects, shown_unit(findings.unit)[0]
-    columns = {"depth": unit, "length": unit, "width": unit, "area": f"{unit}²"}
-    rows = [["No.", "Kind", *(f"{name.title()} {symbol}" for name, symbol in columns.items()), "Verdict"]]
-    for defect in defects[:MOST_LISTED]:
-        sizes, verdict = measures(defect, findings.unit), findings.defect_verdicts[defect.number]
-        rows.append([str(defect.number), defect.kind, *(sizes[name] for name in columns), verdict.outcome])
-    headings, *cells = rows if findings.tolerances.are_set else [row[:-1] for row in rows]
-    print_table(headings, cells, left=(1, 6))
-    if len(defects) > MOST_LISTED:
-        print(f"and {len(defects) - MOST_LISTED:,} more, which --table and --json list")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rakelight.core.defects.defect import Defect
+from rakelight.core.defects.defect import Defect, Gap, Suspect
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.source import Source, printable
@@ -20,7 +20,10 @@ from rakelight.core.report.wording import MEASURES, remarks, scope
 from rakelight.core.scan import Scan
 
 TABLE_SUFFIXES = (".csv", ".json")
-COLUMNS = ("number", "kind", *MEASURES, "x", "y", "z", "unit", "points", "manual", "verdict", "reason")
+COLUMNS = (
+    *("number", "kind", *MEASURES, "x", "y", "z", "unit", "points"),
+    *("manual", "verdict", "reason", "at_least"),
+)
 
 
 def defect_rows(findings: Findings) -> list[dict[str, Any]]:
@@ -34,13 +37,18 @@ def _row(defect: Defect, findings: Findings) -> dict[str, Any]:
         "number": int(defect.number),
         "kind": defect.kind,
         **{name: float(getattr(defect, name)) for name in MEASURES},
-        **dict(zip("xyz", defect.position.tolist(), strict=True)),
+        **_place(defect),
         "unit": findings.unit,
         "points": len(defect.indices),
         "manual": defect.number in findings.corrected,
         "verdict": verdict.outcome,
         "reason": verdict.reason,
+        "at_least": bool(defect.at_least),
     }
+
+
+def _place(found: Defect | Suspect | Gap) -> dict[str, float]:
+    return dict(zip("xyz", found.position.tolist(), strict=True))
 
 
 def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
@@ -71,6 +79,11 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "tolerances": findings.tolerances.model_dump(),
         "read": source.read.model_dump(),
         "defects": defect_rows(findings),
+        "suspects": [
+            {"depth": float(each.depth), **_place(each), "points": len(each.indices), "reason": each.reason}
+            for each in result.suspects
+        ],
+        "gaps": [{"width": float(each.width), **_place(each)} for each in result.gaps],
     }
 
 
