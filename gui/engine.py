@@ -64,7 +64,9 @@ class Engine:
 
         detected = self._detect(state, progress)
         progress("Measuring defects", 0.9)
-        findings = conclude(detected, state.scan.read.unit or self.scan.unit, state.tolerances, state.edits)
+        findings = conclude(
+            detected, self.scan.points, state.scan.read.unit or self.scan.unit, state.tolerances, state.edits
+        )
         _ = findings.result.defect_id  # computed on first use, which must not fall to the GUI thread
         return findings
 

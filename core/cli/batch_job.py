@@ -84,7 +84,9 @@ class Job:
         report = None if self.part.report.exists() else self.part.report
         outputs = replace(self._outputs, report=report, save=None, notes=saved.notes)
         outputs.check_suits(scan)
-        outputs.write(scan, source, inspect(scan, saved.settings, saved.tolerances, saved.edits))
+        outputs.write(
+            scan, source, inspect(scan, saved.settings, saved.tolerances, saved.edits, record=saved.record)
+        )
 
     def _inputs(self, sha256: str) -> dict[str, Any]:
         return {

@@ -68,7 +68,13 @@ def reopen(
     try:
         _run(
             lambda progress: (source.reopen(progress=progress), source),
-            partial(inspect, settings=saved.settings, tolerances=saved.tolerances, edits=saved.edits),
+            partial(
+                inspect,
+                settings=saved.settings,
+                tolerances=saved.tolerances,
+                edits=saved.edits,
+                record=saved.record,
+            ),
             replace(outputs, notes=outputs.notes or saved.notes),
             as_json,
         )

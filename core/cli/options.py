@@ -14,7 +14,7 @@ from rakelight.core.cli.outputs import Outputs, refuse_input
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_field, labels_from_file, own_labels
 from rakelight.core.inspection.recipe import Recipe
-from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.tolerances import KINDS, Tolerances
 from rakelight.core.io import ReadOptions
 from rakelight.core.report.wording import ONLY_FOR
 from rakelight.core.scan import Scan
@@ -63,7 +63,7 @@ def recipe_options(*sections: str, without: tuple[str, ...] = ()) -> Callable[[C
             _option(name, field, PANELS[section])
             for section in sections
             for name, field in declared[section].items()
-            if name not in without
+            if name not in (*without, *KINDS)  # Limits by kind are for recipes only.
         ),
     ]
 

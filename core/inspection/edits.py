@@ -1,11 +1,14 @@
 """A person's corrections. They name points, not defects, so they outlast any change of settings."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import partial
+from typing import Protocol, Self
 
 import numpy as np
 
-from rakelight.core.defects.defect import Defect
+from rakelight.core.defects.defect import Defect, Kind
+from rakelight.core.inspection.anchors import Anchor
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -16,6 +19,34 @@ SAME_DEFECT_SHARE = 0.25
 A growing outline adds only a shallow skirt: the middle tenth of a smooth dent holds 30% of its volume.
 A real dent found around a rejected speck has nearly all its volume elsewhere.
 """
+
+
+Vector = tuple[float, float, float]
+
+
+class Region(Protocol):
+    """A defect, a suspect or a feature."""
+
+    @property
+    def indices(self) -> Ints: ...
+
+
+@dataclass(frozen=True)
+class Regrouping:
+    """The defects that hold any of some points are one or, given a plane, are cut in two along it."""
+
+    anchor: Anchor
+    plane: tuple[Vector, Vector] | None = None
+    """A point of it, and its normal."""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What a person said about a region. None leaves what was said before."""
+
+    anchor: Anchor
+    kind: Kind | None = None
+    comment: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +64,12 @@ class Edits:
     """The points that rejected defects had at the time."""
     spared: PointSet = field(default_factory=PointSet)
     """The deepest points of the defects that were on show then, and were not rejected."""
+    confirmed: PointSet = field(default_factory=PointSet)
+    """The points of regions that a person has called defects. No setting takes their labels away."""
+    regroupings: tuple[Regrouping, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    numbers: tuple[Anchor, ...] = field(default=(), compare=False)
+    """Where each number has been given. `Findings.edits` has the latest, to keep them for the next time."""
 
     def exclude(self, points: Bools | Ints) -> Self:
         return replace(self, excluded=self.excluded | PointSet.of(points))
@@ -51,22 +88,58 @@ class Edits:
 
     def erase(self, points: Bools | Ints) -> Self:
         stroke = PointSet.of(points)
-        return replace(self, painted=self.painted - stroke, erased=self.erased | stroke)
+        painted, confirmed = self.painted - stroke, self.confirmed - stroke
+        return replace(self, painted=painted, confirmed=confirmed, erased=self.erased | stroke)
 
-    def reject(self, defect: Defect, shown: Result) -> Self:
-        """Declare one of `shown.defects` false."""
-        points = PointSet.of(defect.indices)
+    def reject(self, defect: Region, shown: Result) -> Self:
+        """Declare one of `shown.defects` or `shown.suspects` false."""
+        return self.reject_all([defect], shown)
+
+    def reject_all(self, regions: Sequence[Region], shown: Result) -> Self:
+        rejected = self.rejected | (points := _points_of(regions))
         deepest = [each.indices[np.abs(shown.deviation[each.indices]).argmax()] for each in shown.defects]
-        spared = (self.spared | PointSet.of(np.array(deepest, int))) - points
-        return replace(self, painted=self.painted - points, rejected=self.rejected | points, spared=spared)
+        spared = (self.spared | PointSet.of(np.array(deepest, int))) - rejected
+        painted, confirmed = self.painted - points, self.confirmed - points
+        return replace(self, painted=painted, confirmed=confirmed, rejected=rejected, spared=spared)
+
+    def confirm(self, regions: Sequence[Region]) -> Self:
+        """Declare defects true, or turn suspects and features into defects."""
+        points = _points_of(regions)
+        erased, rejected = self.erased - points, self.rejected - points
+        return replace(self, confirmed=self.confirmed | points, erased=erased, rejected=rejected)
+
+    def reopen(self, regions: Sequence[Region]) -> Self:
+        """Take back `confirm` and `reject`, so that each is again what the detection made of it."""
+        points = _points_of(regions)
+        return replace(self, confirmed=self.confirmed - points, rejected=self.rejected - points)
+
+    def regroup(self, regrouping: Regrouping) -> Self:
+        return replace(self, regroupings=(*self.regroupings, regrouping))
+
+    def remark(self, remarks: Iterable[Remark]) -> Self:
+        return replace(self, remarks=(*self.remarks, *remarks))
 
     def without_corrections(self) -> Self:
-        """Only the excluded region."""
-        return type(self)(excluded=self.excluded)
+        """With no label set by hand."""
+        nothing = PointSet()
+        return replace(
+            self, painted=nothing, erased=nothing, rejected=nothing, spared=nothing, confirmed=nothing
+        )
 
     @property
     def corrects_labels(self) -> bool:
-        return bool(self.painted or self.erased or self.rejected)
+        return bool(self.painted or self.erased or self.rejected or self.confirmed)
+
+    @property
+    def named_rows(self) -> list[int]:
+        """The last point of each set, and every point of an anchor: what a scan must have."""
+        ends = [each.extent - 1 for each in vars(self).values() if isinstance(each, PointSet) and each]
+        anchors = (
+            *self.numbers,
+            *(each.anchor for each in self.regroupings),
+            *(each.anchor for each in self.remarks),
+        )
+        return [*ends, *(row for anchor in anchors for row in anchor)]
 
     def sketched_on(self, result: Result) -> Result:
         """`applied_to` at once, for the first colours: the skirt of a rejected defect that grew is left."""
@@ -88,7 +161,23 @@ class Edits:
             return result
         manual = ((self.painted | self.erased | rejected) - self.excluded).mask(len(result.labels))
         labels = np.where(manual, self.painted.mask(len(manual)), result.labels)
-        return result.relabelled(labels, manual)
+        if self.confirmed:
+            held = (self.confirmed - self.excluded).mask(len(labels))
+            manual, labels = manual | (held & ~labels), labels | held
+        return replace(result.relabelled(labels, manual), measure=partial(_measured, result))
+
+
+def _points_of(regions: Sequence[Region]) -> PointSet:
+    return PointSet.of(np.concatenate([np.empty(0, int), *(region.indices for region in regions)]))
+
+
+def _measured(detected: Result, labels: Bools) -> tuple[Defect, ...]:
+    """Where whole defects were cleared and nothing else has changed, the rest need no measuring again."""
+    if not (labels & ~detected.labels).any():
+        kept = [defect for defect in detected.defects if labels[defect.indices].all()]
+        if sum(len(defect.indices) for defect in kept) == np.count_nonzero(labels):
+            return tuple(replace(defect, number=number) for number, defect in enumerate(kept, 1))
+    return detected.measure(labels)
 
 
 def _is_rejected(region: Ints, deviation: Floats, rejected: Bools, spared: Bools) -> bool:

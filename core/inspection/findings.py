@@ -1,15 +1,23 @@
 """From a scan to its corrected result and verdicts: the one path that the window and the commands share."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from rakelight.core.defects.defect import Defect
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.anchors import numbered
+from rakelight.core.inspection.colours import colour_range
+from rakelight.core.inspection.edits import Edits, Region
+from rakelight.core.inspection.items import Item, Listing, dismissed_from, marks_of
+from rakelight.core.inspection.pipe import OnPipe, Pipe, find_pipe
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.regrouping import as_reviewed
 from rakelight.core.inspection.scope import Scope, scope_of
+from rakelight.core.inspection.spacing import nearest_dents
 from rakelight.core.inspection.table_plane import NO_TABLE, find_table
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import (
@@ -24,7 +32,7 @@ from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
-from rakelight.core.support.arrays import Bools
+from rakelight.core.support.arrays import Array, Bools, Floats
 
 DETECTING = 0.9
 """Detection's share of the progress bar. Measuring takes the rest."""
@@ -47,7 +55,29 @@ class Findings:
     unit: str | None
     tolerances: Tolerances
     edits: Edits
+    """With every number that has been given."""
     notices: tuple[str, ...]
+    items: tuple[Item, ...]
+    """Defects, suspects and what was dismissed, by number; then features."""
+    pipe: Pipe | None
+    """The cylinder that the part is, if it is one."""
+    on_pipe: dict[int, OnPipe]
+    record: Record = field(default_factory=Record)
+    """What a person added for the report."""
+
+    @property
+    def deepest(self) -> float:
+        """The depth of the deepest defect, or 0."""
+        return max((defect.depth for defect in self.result.defects), default=0)
+
+    @property
+    def colour_range(self) -> float:
+        return self.record.colour_range or colour_range(self.result, self.deepest)
+
+    @cached_property
+    def marks(self) -> Array:
+        """The `Mark` of each point."""
+        return marks_of(self.result)
 
     @property
     def assessed_share(self) -> float:
@@ -61,13 +91,15 @@ def inspect(
     tolerances: Tolerances | None = None,
     edits: Edits | None = None,
     *,
+    record: Record | None = None,
     progress: Progress = silent,
 ) -> Findings:
     """Detect, correct, measure and judge. To keep stages between calls, use its two halves instead."""
     edits = edits or Edits()
     detected = inspector_for(scan, edits).run(settings, progress=portion(progress, 0, DETECTING))
     progress("Measuring defects", DETECTING)
-    return conclude(detected, scan.unit, tolerances or Tolerances(), edits)
+    findings = conclude(detected, scan.points, scan.unit, tolerances or Tolerances(), edits)
+    return replace(findings, record=record) if record else findings
 
 
 def follow(recipe: Recipe, scan: Scan, *, progress: Progress = silent) -> Findings:
@@ -94,19 +126,41 @@ def inspector_for(scan: Scan, edits: Edits) -> Inspector:
     return Inspector(scan, excluded=edits.excluded.mask(len(scan)) if edits.excluded else None)
 
 
-def conclude(detected: Result, unit: str | None, tolerances: Tolerances, edits: Edits) -> Findings:
+def conclude(
+    detected: Result, points: Floats, unit: str | None, tolerances: Tolerances, edits: Edits
+) -> Findings:
     """The second half of `inspect`. It measures defects, which can take a while."""
-    result = edits.applied_to(detected)
-    unpainted = (defect for defect in result.defects if not _is_painted(defect, result))
-    if small := {defect for defect in unpainted if not worth_reporting(defect, tolerances, unit)}:
-        result = _without(result, small)
-    judged = {defect: judge_defect(defect, tolerances, unit) for defect in result.defects}
-    scope = scope_of(result, edits.excluded.mask(len(result.labels)), deciding_depth(tolerances, unit))
-    verdict = judge_part(judged, result.suspects, scope, tolerances, unit)
-    verdicts = {defect.number: each for defect, each in judged.items()}
-    corrected = _corrected(detected, result)
+    result, count = edits.applied_to(detected), len(points)
+    by_hand = (edits.painted | edits.confirmed).mask(count)
+    found = as_reviewed(detected, result, points, edits)
+    kept = [each for each in found if by_hand[each.indices].any() or worth_reporting(each, tolerances, unit)]
+
+    dismissed = dismissed_from(detected, result, edits)
+    regions: list[Region] = [*kept, *result.suspects, *dismissed]
+    numbers, given = numbered([each.indices for each in regions], result.deviation, edits.numbers)
+    defects = tuple(replace(defect, number=number) for defect, number in zip(kept, numbers, strict=False))
+    result = _holding(defects, result, detected)
+
+    excluded = edits.excluded.mask(count)
+    nearest = nearest_dents(defects, points) if tolerances.min_dent_distance_mm else {}
+    judged = {each: judge_defect(each, tolerances, unit, nearest.get(each.number)) for each in defects}
+    scope = scope_of(result, excluded, deciding_depth(tolerances, unit))
+    listing = Listing(points, result, edits, tolerances, unit)
+    pipe = find_pipe(points, result, ~(excluded | result.strays))
     return Findings(
-        result, verdict, verdicts, corrected, scope, len(small), unit, tolerances, edits, result.notices
+        result=result,
+        verdict=judge_part(judged, result.suspects, scope, tolerances, unit),
+        defect_verdicts={defect.number: verdict for defect, verdict in judged.items()},
+        corrected=_corrected(detected, result),
+        scope=scope,
+        too_small=len(found) - len(kept),
+        unit=unit,
+        tolerances=tolerances,
+        edits=replace(edits, numbers=given),
+        notices=result.notices,
+        items=listing.items(judged, dismissed, numbers),
+        pipe=pipe,
+        on_pipe={each.number: pipe.locate(each, points, result) for each in defects} if pipe else {},
     )
 
 
@@ -120,22 +174,19 @@ def _corrected(detected: Result, result: Result) -> frozenset[int]:
     return frozenset(defect.number for defect in result.defects if touched[defect.indices].any())
 
 
-def _is_painted(defect: Defect, result: Result) -> bool:
-    return result.manual is not None and bool(result.manual[defect.indices].any())
-
-
-def _without(result: Result, dropped: set[Defect]) -> Result:
-    """`result` less some defects. The others close up their numbers and keep their measures."""
-    labels = result.labels.copy()
-    for defect in dropped:
-        labels[defect.indices] = False
-    others = (defect for defect in result.defects if defect not in dropped)
-    kept = tuple(replace(defect, number=number) for number, defect in enumerate(others, 1))
+def _holding(defects: tuple[Defect, ...], result: Result, detected: Result) -> Result:
+    """`result` with these defects and no other labels. A mark that is too small does not become a suspect."""
+    labels = np.zeros(len(result.labels), bool)
+    for defect in defects:
+        labels[defect.indices] = True
 
     def measure(asked: Bools) -> tuple[Defect, ...]:
-        return kept if np.array_equal(asked, labels) else result.measure(asked)
+        return defects if np.array_equal(asked, labels) else result.measure(asked)
 
-    suspects = result.suspects  # A mark that is too small does not come back as one.
     return replace(
-        result.relabelled(labels, result.manual), measure=measure, find_suspects=lambda _: suspects
+        result.relabelled(labels, result.manual),
+        measure=measure,
+        find_suspects=lambda _: result.suspects,
+        find_features=lambda: detected.features,
+        find_gaps=lambda: detected.gaps,
     )

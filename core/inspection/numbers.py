@@ -1,6 +1,9 @@
 """Numbers as verdicts, the report, the command line and the window all show them."""
 
 import math
+from collections.abc import Iterable
+
+POWERS = {1: "", 2: "²", 3: "³"}
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -9,7 +12,13 @@ def figure(value: float, digits: int = 3) -> str:
         return f"{value:.{digits - 1}e}"
     rounded = float(f"{value:.{digits}g}")
     decimals = digits - 1 - math.floor(math.log10(abs(rounded))) if rounded and math.isfinite(rounded) else 0
-    return f"{value:,.{max(decimals, 0)}f}"
+    return f"{value:,.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def coordinates(point: Iterable[float], precision: float) -> str:
+    """With the decimals that it takes to show `precision`."""
+    decimals = max(0, math.ceil(-math.log10(precision)))
+    return ", ".join(f"{value:z.{decimals}f}" for value in point).replace("-", "−")
 
 
 def shown_unit(unit: str | None) -> tuple[str, float]:
@@ -17,9 +26,9 @@ def shown_unit(unit: str | None) -> tuple[str, float]:
     return ("mm", 1000) if unit == "m" else (unit or "units", 1)
 
 
-def with_unit(length: float, unit: str | None) -> str:
+def with_unit(length: float, unit: str | None, digits: int = 2) -> str:
     symbol, factor = shown_unit(unit)
-    return f"{figure(length * factor, 2)} {symbol}"
+    return f"{figure(length * factor, digits)} {symbol}"
 
 
 def percent(share: float) -> str:

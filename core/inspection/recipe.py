@@ -16,7 +16,7 @@ from rakelight.core.io.options import ReadOptions
 from rakelight.core.settings import Settings
 
 RECIPE_SUFFIX = ".toml"
-VERSION = 1
+VERSION = 2
 SECTIONS = ("settings", "tolerances", "read")
 
 
@@ -51,9 +51,15 @@ class Recipe(BaseModel):
 def _entries(model: BaseModel, keys: Iterable[str]) -> Iterator[str]:
     for key in keys:
         value = getattr(model, key)
-        # JSON and TOML write numbers, booleans, strings and lists alike.
-        entry = f"# {key} =" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        entry = f"# {key} =" if value is None else f"{key} = {_toml(value)}"
         yield f"{entry:<32}  # {type(model).model_fields[key].description}"
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, BaseModel):
+        pairs = (f"{key} = {_toml(each)}" for key, each in value.model_dump(exclude_none=True).items())
+        return f"{{ {', '.join(pairs)} }}"
+    return json.dumps(value, ensure_ascii=False)  # TOML writes numbers, booleans, strings and lists alike.
 
 
 def _parse(text: str) -> object:

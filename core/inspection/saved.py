@@ -1,15 +1,17 @@
-"""An inspection as a JSON file, from which the same findings follow again."""
+"""An inspection as a JSON file, with its findings and all that they follow from."""
 
 import json
 import os
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_serializer, field_validator
 
-from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.edits import Edits, Vector
 from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.record import Record, Snapshot
 from rakelight.core.inspection.source import Source, file_hash
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.versioned import load_versioned, stamp
@@ -20,9 +22,8 @@ if TYPE_CHECKING:  # The window loads this module before it loads the detector.
     from rakelight.core.inspection.findings import Findings
 
 INSPECTION_SUFFIX = ".rakelight"
-VERSION = 1
-
-Vector = tuple[float, float, float]
+VERSION = 2
+POINT_SETS = [name for name, value in vars(Edits()).items() if isinstance(value, PointSet)]
 
 
 class Camera(BaseModel):
@@ -48,6 +49,9 @@ class SavedInspection(BaseModel):
     notes: str = ""
     camera: Camera | None = None
     edits: Edits = Edits()
+    record: Record = Record()
+    findings: Snapshot | None = None
+    """As they were when this was saved. Version 1 did not keep them."""
 
     @classmethod
     def of(cls, scan: Source, findings: "Findings", notes: str = "") -> Self:
@@ -56,7 +60,13 @@ class SavedInspection(BaseModel):
         free = {name: None for name in SLIDERS if getattr(used, name) == getattr(automatic, name)}
         settings = used.changed(**free)
         return cls(
-            scan=scan, settings=settings, tolerances=findings.tolerances, edits=findings.edits, notes=notes
+            scan=scan,
+            settings=settings,
+            tolerances=findings.tolerances,
+            edits=findings.edits,
+            notes=notes,
+            record=findings.record,
+            findings=Snapshot.of(findings),
         )
 
     @classmethod
@@ -77,23 +87,28 @@ class SavedInspection(BaseModel):
 
     def for_changed_scan(self, scan: Source) -> Self:
         """All that still applies after `ScanChanged`, for the source that `open_as_it_is` returned."""
-        return self.model_copy(update={"scan": scan, "edits": Edits()})
+        record = self.record.model_copy(update={"gauges": (), "signed": ()})
+        return self.model_copy(update={"scan": scan, "edits": Edits(), "record": record, "findings": None})
 
     @field_serializer("edits")
-    def _edits_as_text(self, edits: Edits) -> dict[str, str]:
-        return {name: points.as_text() for name, points in vars(edits).items() if points}
+    def _edits_as_text(self, edits: Edits) -> dict[str, object]:
+        plain = asdict(edits) | {name: getattr(edits, name).as_text() for name in POINT_SETS}
+        return {name: value for name, value in plain.items() if getattr(edits, name)}
 
     @field_validator("edits", mode="before")
     @classmethod
-    def _edits_from_text(cls, edits: object, checked: ValidationInfo) -> object:
+    def _edits_from_text(cls, edits: object) -> object:
         if not isinstance(edits, dict):
             return edits
-        sets = {name: PointSet.from_text(str(text)) for name, text in edits.items()}
-        if "scan" in checked.data and any(
-            each.extent > checked.data["scan"].points for each in sets.values()
-        ):
+        return edits | {name: PointSet.from_text(str(edits[name])) for name in POINT_SETS if name in edits}
+
+    @field_validator("edits", "record")
+    @classmethod
+    def _within_the_scan(cls, part: Edits | Record, checked: ValidationInfo) -> Edits | Record:
+        scan = checked.data.get("scan")
+        if scan and not all(0 <= row < scan.points for row in part.named_rows):
             raise ValueError("it names points that the scan does not have")
-        return sets
+        return part
 
 
 class _File(SavedInspection):

@@ -27,29 +27,49 @@ LEAST_HEIGHT = 0.01
 """Of the part, as a share of the scan's size: anything lower is a mark on a flat sheet."""
 LEAST_AROUND = 0.25
 """Of the table, seen beside the part. A part's own flat underside has none."""
+REACH = 2
+"""In radii of the table. What lies further out, such as a wall, says nothing about it."""
+FOOT = 10
+"""The percentile of the part's heights that stands for its lowest, whatever strays there are."""
 
 
 def find_table(scan: Scan) -> Bools:
     """The points on or under the plane that the rest of the scan stands on.
 
-    A table is a large plane that has the part on one side and reaches out around it.
+    A table is a large plane that has the part close on one side and reaches out around it.
     Raises `RakelightError` if there is none.
     """
     rng = np.random.default_rng(0)
     points = scan.points[rng.choice(len(scan), min(len(scan), SAMPLE_SIZE), replace=False)]
-    left = points
+    left, tables = points, list[tuple[Floats, float]]()
     for _ in range(PLANES):
         if len(left) < max(3, LEAST_SHARE * len(points)):
             break
         size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
         origin, axes, band = _largest_plane(left, SEARCH_BAND * size, rng)
-        heights = (points - origin) @ axes[2]
-        if np.count_nonzero(heights < -band) > np.count_nonzero(heights > band):
-            axes = -axes
-        if _carries_a_part((points - origin) @ axes.T, band, size) and _faces_scanner(scan, origin, axes[2]):
-            return np.asarray(scan.points @ axes[2] <= origin @ axes[2] + band)
+        local = _around((points - origin) @ axes.T, band)
+        if np.count_nonzero(local[:, 2] < -band) > np.count_nonzero(local[:, 2] > band):
+            axes, local = -axes, -local
+        another = all(abs(up @ axes[2]) < np.sqrt(0.5) for up, _ in tables)
+        if another and _carries_a_part(local, band, size) and _faces_scanner(scan, origin, axes[2]):
+            tables.append((axes[2], origin @ axes[2] + band))
         left = left[np.abs((left - origin) @ axes[2]) > band]
-    raise RakelightError(NO_TABLE)
+    if not tables:
+        raise RakelightError(NO_TABLE)
+    # A wall may pass for a table too. The part is what is clear of them all, and it comes nearest to its own.
+    heights = np.array([points @ up - level for up, level in tables])
+    part = heights[:, (heights > 0).all(axis=0)]
+    up, level = tables[int(np.percentile(part, FOOT, axis=1).argmin()) if part.size else 0]
+    return np.asarray(scan.points @ up <= level)
+
+
+def _around(local: Floats, band: float) -> Floats:
+    """The points over and under the plane z = 0, without the room far beyond its edges."""
+    on_plane = np.abs(local[:, 2]) <= band
+    if not on_plane.any():
+        return local
+    radii = np.linalg.norm(local[:, :2] - np.median(local[on_plane, :2], axis=0), axis=1)
+    return np.asarray(local[radii <= REACH * np.percentile(radii[on_plane], 90)])
 
 
 def _largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
@@ -82,6 +102,8 @@ def _carries_a_part(local: Floats, band: float, size: float) -> bool:
         return False
     if np.median(part[:, 2]) < max(LEAST_HEIGHT * size, 2 * band):
         return False
+    if np.percentile(part[:, 2], FOOT) > np.linalg.norm(np.ptp(part, axis=0)):
+        return False  # It is further from the plane than its own size, and so does not stand on it.
     try:
         sides = ConvexHull(part[:, :2]).equations
     except QhullError:  # The part is a sheet on its edge, and covers nothing.

@@ -1,23 +1,44 @@
 """What a part may have and still pass."""
 
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import Field
 
+from rakelight.core.defects.defect import Kind
 from rakelight.core.settings import Checked
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 def _limit(title: str, description: str) -> Any:
     return Field(None, ge=0, title=title, description=description)
 
 
-class Tolerances(Checked):
-    """A limit that is None is not checked. Lengths are in millimetres, whatever the scan's unit."""
+class Limits(Checked):
+    """On one defect. None is not checked. Lengths are in millimetres, whatever the scan's unit."""
 
     max_depth_mm: float | None = _limit("Largest depth", "A deeper or higher defect fails.")
     max_length_mm: float | None = _limit("Largest length", "A longer defect fails.")
     max_area_mm2: float | None = _limit("Largest area", "A defect with a larger area fails.")
     min_width_to_depth: float | None = _limit("Smallest width/depth", "A sharper defect fails.")
+
+    @property
+    def limits_size(self) -> bool:
+        return (self.max_depth_mm, self.max_length_mm, self.max_area_mm2) != (None, None, None)
+
+    @property
+    def stated(self) -> dict[str, float]:
+        return self.model_dump(include=set(Limits.model_fields), exclude_none=True)
+
+
+def _of_kind(kind: str) -> Any:
+    return Field(None, description=f"Limits for a {kind}, such as {{ max_depth_mm = 0.5 }}.")
+
+
+class Tolerances(Limits):
+    """The limits of every defect, those that replace them for one kind, and those of the part."""
+
+    min_dent_distance_mm: float | None = _limit("Least between dents", "Dents with nearer edges fail.")
     max_count: int | None = _limit("Most defects", "A part with more defects fails.")
     report_from_depth_mm: float | None = _limit("Report from depth", "Shallower marks are not defects.")
     report_from_length_mm: float | None = _limit("Report from length", "Shorter marks are not defects.")
@@ -29,16 +50,40 @@ class Tolerances(Checked):
         title="Least assessed",
         description="A part passes only if this much of the included surface was assessed.",
     )
+    dent: Limits | None = _of_kind("dent")
+    bump: Limits | None = _of_kind("bump")
+    pit: Limits | None = _of_kind("pit")
+    scratch: Limits | None = _of_kind("scratch")
+
+    def for_kind(self, kind: str) -> Limits:
+        own: Limits | None = getattr(self, kind, None)
+        return Limits.model_construct(None, **self.stated | (own.stated if own else {}))
 
     @property
-    def limits_size(self) -> bool:
-        return (self.max_depth_mm, self.max_length_mm, self.max_area_mm2) != (None, None, None)
+    def every_kind(self) -> list[Limits]:
+        return [self.for_kind(kind) for kind in KINDS]
 
     @property
     def ignores_small(self) -> bool:
         return bool(self.report_from_depth_mm or self.report_from_length_mm)
 
     @property
+    def need_a_unit(self) -> bool:
+        sized = any(limits.limits_size for limits in self.every_kind)
+        return sized or self.ignores_small or self.min_dent_distance_mm is not None
+
+    @property
+    def beyond_depth(self) -> bool:
+        """Whether a part could fail by anything but the depth of a defect."""
+        others = any(limits.stated.keys() - {"max_depth_mm"} for limits in self.every_kind)
+        return others or (self.max_count, self.min_dent_distance_mm) != (None, None)
+
+    @property
     def are_set(self) -> bool:
         """Whether there is anything that a part could fail."""
-        return self.limits_size or (self.min_width_to_depth, self.max_count) != (None, None)
+        return self.beyond_depth or any(limits.stated for limits in self.every_kind)
+
+
+def unit_of(name: str) -> str:
+    """Of a tolerance, by the last word of its name."""
+    return {"mm": "mm", "mm2": "mm²", "percent": "%"}.get(name.split("_")[-1], "")

@@ -7,7 +7,7 @@ from typing import Literal
 from rakelight.core.defects.defect import Defect, Suspect
 from rakelight.core.inspection.numbers import percent
 from rakelight.core.inspection.scope import Scope
-from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.tolerances import Limits, Tolerances
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 
 Outcome = Literal["pass", "fail", "inconclusive"]
@@ -25,7 +25,7 @@ class Verdict:
     reasons: tuple[str, ...] = ()
     """Whole sentences. A pass has none."""
     broken: tuple[str, ...] = ()
-    """The measures of a defect that are out of tolerance, by their names in `Defect`."""
+    """The measures of a defect that are out of tolerance, by their names in `Defect`, or "distance"."""
 
     @property
     def reason(self) -> str:
@@ -37,19 +37,24 @@ def worth_reporting(defect: Defect, tolerances: Tolerances, unit: str | None) ->
     return defect.at_least or not _is_small(defect, tolerances, unit)
 
 
-def judge_defect(defect: Defect, tolerances: Tolerances, unit: str | None) -> Verdict:
-    """Lower bounds can break a limit, but never meet one."""
+def judge_defect(
+    defect: Defect, tolerances: Tolerances, unit: str | None, nearest: tuple[int, float] | None = None
+) -> Verdict:
+    """Lower bounds can break a limit, but never meet one. `nearest` is another dent's number and distance."""
     if not tolerances.are_set:
         return Verdict("inconclusive", (NO_TOLERANCES,))
     if unit is None and tolerances.ignores_small:
         return Verdict("inconclusive", (UNKNOWN_UNIT,))
-    faults = {} if unit is None else _oversize(defect, tolerances, unit)
-    doubts = [UNKNOWN_UNIT] if unit is None and tolerances.limits_size else []
-    least = tolerances.min_width_to_depth
+    limits = tolerances.for_kind(defect.kind)
+    apart = tolerances.min_dent_distance_mm if defect.kind == "dent" else None
+    faults = {} if unit is None else _oversize(defect, limits, unit)
+    doubts = [UNKNOWN_UNIT] if unit is None and (limits.limits_size or apart is not None) else []
+    if unit and apart and nearest and (distance := nearest[1] * MILLIMETRES_PER_UNIT[unit]) < apart:
+        faults["distance"] = f"Dent {nearest[0]} is {_beside(distance, apart)} mm away, under {apart:g} mm."
     if defect.at_least:  # A ratio of two lower bounds is no bound.
-        if not faults and (tolerances.limits_size or least is not None):
+        if not faults and (limits.stated or apart):
             doubts.append(PARTLY_SEEN)
-    elif least is not None and defect.width_to_depth < least:
+    elif (least := limits.min_width_to_depth) is not None and defect.width_to_depth < least:
         faults["width_to_depth"] = f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
     return replace(_verdict(list(faults.values()), doubts), broken=tuple(faults))
 
@@ -74,7 +79,7 @@ def judge_part(
 
     if not tolerances.are_set:
         doubts.append(NO_TOLERANCES)
-    if unit is None and (tolerances.limits_size or tolerances.ignores_small):
+    if unit is None and tolerances.need_a_unit:
         doubts.append(UNKNOWN_UNIT)
     if partly := [defect.number for defect, verdict in defects.items() if PARTLY_SEEN in verdict.reasons]:
         doubts.append(f"{_named(partly)} measured only in part, and may be out of tolerance.")
@@ -88,15 +93,15 @@ def could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bo
     """Only its depth is known, so any limit but that on depth could be broken, if it is worth reporting."""
     if unit is None or not tolerances.are_set:
         return tolerances.are_set
-    depth_only = not tolerances.changed(max_depth_mm=None).are_set
-    least = deciding_depth(tolerances, unit) if depth_only or tolerances.report_from_depth_mm else 0
-    return suspect.depth > (least or 0)
+    if tolerances.beyond_depth and not tolerances.report_from_depth_mm:
+        return True
+    return suspect.depth > (deciding_depth(tolerances, unit) or 0)
 
 
 def deciding_depth(tolerances: Tolerances, unit: str | None) -> float | None:
     """The smallest stated depth from which a defect can fail the part, in the scan's unit."""
-    depths = [tolerances.max_depth_mm]
-    if tolerances.changed(max_depth_mm=None).are_set:
+    depths = [limits.max_depth_mm for limits in tolerances.every_kind]
+    if tolerances.beyond_depth:
         depths.append(tolerances.report_from_depth_mm or None)
     stated = [depth for depth in depths if depth is not None]
     return min(stated) / MILLIMETRES_PER_UNIT[unit] if stated and unit else None
@@ -131,7 +136,7 @@ def _undecided(suspects: Sequence[Suspect], unit: str | None) -> str:
 
 def _is_small(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
     """Under a smallest size, and over no largest size."""
-    if unit is None or _oversize(defect, tolerances, unit):
+    if unit is None or _oversize(defect, tolerances.for_kind(defect.kind), unit):
         return False
     scale = MILLIMETRES_PER_UNIT[unit]
     shallow = defect.depth * scale < (tolerances.report_from_depth_mm or 0)
@@ -142,12 +147,12 @@ def _verdict(faults: list[str], doubts: list[str]) -> Verdict:
     return Verdict("fail" if faults else "inconclusive" if doubts else "pass", (*faults, *doubts))
 
 
-def _oversize(defect: Defect, tolerances: Tolerances, unit: str) -> dict[str, str]:
+def _oversize(defect: Defect, limits: Limits, unit: str) -> dict[str, str]:
     scale = MILLIMETRES_PER_UNIT[unit]
     checks = (
-        ("Depth", defect.depth * scale, tolerances.max_depth_mm, "mm"),
-        ("Length", defect.length * scale, tolerances.max_length_mm, "mm"),
-        ("Area", defect.area * scale**2, tolerances.max_area_mm2, "mm²"),
+        ("Depth", defect.depth * scale, limits.max_depth_mm, "mm"),
+        ("Length", defect.length * scale, limits.max_length_mm, "mm"),
+        ("Area", defect.area * scale**2, limits.max_area_mm2, "mm²"),
     )
     bound = "of at least " if defect.at_least else ""
     return {
@@ -159,6 +164,7 @@ def _oversize(defect: Defect, tolerances: Tolerances, unit: str) -> dict[str, st
 
 def _named(numbers: list[int]) -> str:
     """The start of a sentence about these defects."""
+    numbers = sorted(numbers)
     if len(numbers) == 1:
         return f"Defect {numbers[0]} is"
     if len(numbers) > MOST_NAMED:

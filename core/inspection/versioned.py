@@ -1,7 +1,8 @@
 """Reading the files that state their format and version: recipes and saved inspections.
 
 Every later release must open them. So a key is never renamed and never changes its meaning, a new key has a
-default that keeps the old behaviour, and adding one raises the version.
+default that keeps the old behaviour, and adding one raises the version. Those defaults are the whole
+migration from version 1.
 """
 
 from collections.abc import Callable

@@ -1,28 +1,32 @@
 """The inspection report: one HTML file that needs nothing else."""
 
-import math
 import os
 from datetime import datetime
 from importlib.resources import files
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 
+from rakelight.core.defects.defect import Defect, Section
 from rakelight.core.inspection import numbers
 from rakelight.core.inspection.findings import Findings
+from rakelight.core.inspection.flat_map import flat_map
+from rakelight.core.inspection.gauges import Reading, read_gauge
+from rakelight.core.inspection.pipe import axial_profile
+from rakelight.core.inspection.record import Snapshot
+from rakelight.core.inspection.sections import without_form
 from rakelight.core.inspection.source import Source, printable
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.progress import Progress, silent
 from rakelight.core.report import pictures, wording
-from rakelight.core.report.plots import section_plot
+from rakelight.core.report.maps import map_picture
+from rakelight.core.report.plots import Plot, section_plot
 from rakelight.core.report.tables import summary
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
 
 REPORT_SUFFIXES = (".html", ".htm")
 MOST_PICTURED = 100
 """Defects that get a number on the overviews and a section: 25 printed pages. The table lists them all."""
-TOLERANCE_UNITS = {"mm": " mm", "mm2": " mm²", "percent": "%"}
-"""By the last word of a tolerance's name."""
 
 
 def write_report(
@@ -34,53 +38,99 @@ def write_report(
     *,
     progress: Progress = silent,
 ) -> None:
-    result, verdicts = findings.result, findings.defect_verdicts
-    failed_first = sorted(result.defects, key=lambda defect: verdicts[defect.number].outcome != "fail")
-    pictured = sorted(failed_first[:MOST_PICTURED], key=lambda defect: defect.number)
+    result, record, unit = findings.result, findings.record, findings.unit
+    symbol, factor = numbers.shown_unit(unit)
+    listed = [item for item in findings.items if item.is_defect or item.state == "suspect"]
+    pictured = sorted(listed, key=lambda item: (item.outcome != "fail", not item.is_defect, -item.depth))
+    pictured = sorted(pictured[:MOST_PICTURED], key=lambda item: item.number)
     progress("Drawing the part", 0)
     overviews = pictures.overviews(scan.points, result, findings.edits.excluded.mask(len(scan)), pictured)
-    symbol, factor = numbers.shown_unit(findings.unit)
+    progress("Drawing the map", 0.35)
+    flat = map_picture(flat_map(scan.points, findings), findings, {item.number for item in pictured}, factor)
     details = {}
-    for done, defect in enumerate(pictured):
+    for done, item in enumerate(pictured):
         progress("Drawing defects", 0.5 + 0.5 * done / len(pictured))
-        plot = section_plot(defect.section, factor)
-        details[defect.number] = pictures.close_up(scan.points, result, defect), plot
+        if item.defect:
+            details[item.number] = _details(item.defect, scan, findings)
+    readings = {
+        n: read_gauge(gauge, scan.points, result)
+        for n, gauge in enumerate(record.gauges, 1)
+        if gauge.reported
+    }
+    signed = record.signed[-1] if record.signed else None
 
     page = (
         _environment()
-        .from_string(_resource("report.html"))
+        .get_template("report.html")
         .render(
             summary(scan, source, findings),
+            findings=findings,
             style=_resource("report.css"),
             title=source.title,
             date=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z"),
             notes=notes.strip(),
             symbol=symbol,
             factor=factor,
-            measures={defect.number: wording.measures(defect, findings.unit) for defect in result.defects},
+            measures={defect.number: wording.measures(defect, unit) for defect in result.defects},
+            on_pipe={
+                defect.number: wording.pipe_measures(findings.on_pipe[defect.number], defect, unit)
+                for defect in result.defects
+                if findings.pipe
+            },
             judged=findings.tolerances.are_set,
-            verdicts=verdicts,
+            verdicts=findings.defect_verdicts,
             limits=_limits(findings.tolerances, symbol),
             overviews=overviews,
+            flat_map=flat,
+            axial_plot=section_plot(axial_profile(scan.points, findings.pipe, result), factor)
+            if findings.pipe
+            else None,
             details=details,
+            gauges={n: (reading, _gauge_plot(reading, findings)) for n, reading in readings.items()},
+            groups=wording.design_groups(findings),
+            signed=signed,
+            difference=signed and signed.difference(Snapshot.of(findings)),
             colours=pictures.COLOURS,
             badge=pictures.BADGE,
             page_width=pictures.OVERVIEW[0],
             settings=wording.settings_used(findings)
             | wording.labelled(source.read.model_dump(exclude_defaults=True, exclude={"unit"})),
-            tolerances=_tolerances(findings.tolerances),
-            decimals=max(0, 1 - math.floor(math.log10(result.facts.spacing))),
+            tolerances=wording.limits_stated(findings.tolerances),
         )
     )
     with atomic_write(path) as temporary:
         temporary.write_text(printable(page), encoding="utf-8")
 
 
+def _details(
+    defect: Defect, scan: Scan, findings: Findings
+) -> tuple[pictures.Picture, Plot | None, Plot | None]:
+    """Its close-up, its section and, on a pipe, its greatest depth along the axis."""
+    place, factor = findings.on_pipe.get(defect.number), numbers.shown_unit(findings.unit)[1]
+    axial = section_plot(place.profile, factor) if place else None
+    return pictures.close_up(scan.points, findings.result, defect), _plot(defect.section, findings), axial
+
+
+def _gauge_plot(reading: Reading, findings: Findings) -> Plot | None:
+    return _plot(reading.section, findings) if reading.section else None
+
+
+def _plot(section: Section, findings: Findings) -> Plot | None:
+    shown = without_form(section) if findings.record.without_form else section
+    return section_plot(shown, numbers.shown_unit(findings.unit)[1])
+
+
 def _environment() -> Environment:
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FunctionLoader(_resource),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters |= {name: getattr(numbers, name) for name in ("figure", "with_unit", "percent")}
+    environment.filters |= {
+        name: getattr(numbers, name) for name in ("figure", "with_unit", "percent", "coordinates")
+    }
     return environment
 
 
@@ -89,8 +139,10 @@ def _resource(name: str) -> str:
 
 
 def _limits(tolerances: Tolerances, symbol: str) -> dict[str, str]:
-    """To stand under the table's headings, by measure and in the table's unit."""
+    """To stand under the table's headings, by measure and in its unit, unless they differ by kind."""
     limits = dict.fromkeys(wording.MEASURES, "")
+    if any(each.stated != tolerances.stated for each in tolerances.every_kind):
+        return limits
     if tolerances.min_width_to_depth is not None:
         limits["width_to_depth"] = f"≥ {tolerances.min_width_to_depth:g}"
     largest = tolerances.max_depth_mm, tolerances.max_length_mm, tolerances.max_area_mm2
@@ -98,10 +150,3 @@ def _limits(tolerances: Tolerances, symbol: str) -> dict[str, str]:
         if limit is not None and symbol in MILLIMETRES_PER_UNIT:
             limits[name] = f"≤ {limit / MILLIMETRES_PER_UNIT[symbol] ** wording.MEASURES[name]:,.6g}"
     return limits
-
-
-def _tolerances(tolerances: Tolerances) -> dict[str, str]:
-    return {
-        str(Tolerances.model_fields[name].title): f"{value:g}{TOLERANCE_UNITS.get(name.split('_')[-1], '')}"
-        for name, value in tolerances.model_dump(exclude_none=True).items()
-    }

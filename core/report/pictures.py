@@ -9,16 +9,20 @@ import numpy as np
 from PIL import Image
 
 from rakelight.core.defects.defect import Defect
+from rakelight.core.inspection.items import Item, Mark, marks_of
 from rakelight.core.report.canvas import Canvas, Frame, axes_facing
 from rakelight.core.report.plots import round_step
 from rakelight.core.result import Result
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 COLOURS = {
     "sound": (192, 199, 208),
     "defect": (240, 100, 20),
     "unassessed": (140, 110, 200),
     "cleared": (0, 150, 135),
+    "suspect": (240, 190, 30),
+    "design": (120, 180, 225),
+    "gap": (200, 40, 130),
     "outline": (28, 37, 48),
     "excluded": (242, 238, 226),
     "low": (25, 95, 175),
@@ -60,11 +64,14 @@ class Picture:
     markers: Sequence[Marker] = ()
 
 
-def overviews(points: Floats, result: Result, excluded: Bools, defects: Sequence[Defect]) -> list[Picture]:
+def overviews(
+    points: Floats, result: Result, excluded: Bools, defects: Sequence[Defect | Item]
+) -> list[Picture]:
     """The broad side, the far side if there is one, then more views until all `defects` have been seen."""
-    drawn = _thinned(np.arange(len(points)))
-    spacing = result.facts.spacing * (len(points) / len(drawn)) ** 0.5
-    cloud, included = points[drawn], points[_thinned(np.flatnonzero(~excluded))]
+    marks = marks_of(result)
+    drawn = _thinned(np.flatnonzero(marks != Mark.STRAY))
+    spacing = result.facts.spacing * max(1, len(points) / MOST_POINTS) ** 0.5
+    cloud, included = points[drawn], points[_thinned(np.flatnonzero(~excluded & (marks != Mark.STRAY)))]
     broad, _, long = np.linalg.eigh(np.cov(included.T))[1].T
     long = long * np.sign(long[np.abs(long).argmax()])
     # Normals cancel out on a closed part, and then the defects decide which side comes first.
@@ -84,7 +91,7 @@ def overviews(points: Floats, result: Result, excluded: Bools, defects: Sequence
         if unseen and not directions:
             aim = unseen[0]
             directions.append(aim.normal)
-        colour = _label_colours(canvas, result, drawn, excluded)
+        colour = _label_colours(canvas, result, drawn, excluded, marks)
         pictures.append(_picture(canvas, colour, _markers(frame, points, seen)))
     return pictures
 
@@ -100,29 +107,34 @@ def close_up(points: Floats, result: Result, defect: Defect) -> Picture:
     axes = axes_facing(defect.normal, np.array([1.0, 0, 0]))
     frame = Frame(centre, axes, CLOSE_UP / (2 * reach), CLOSE_UP, CLOSE_UP)
     canvas = Canvas(frame, points[near], spacing)
-    level = canvas.spread(result.deviation[near]) / defect.depth
-    scale = np.transpose([COLOURS[name] for name in ("low", "level", "high")])
-    colour = np.stack([np.interp(level, (-1, 0, 1), channel) for channel in scale], axis=-1)
+    colour = deviation_colours(canvas.spread(result.deviation[near]) / defect.depth)
     colour = _mixed(colour, "unassessed", canvas.spread(~result.assessed[near]))
     inside = canvas.spread(np.isin(near, defect.indices))
     colour = _mixed(colour, "outline", _contour(inside, 0.5 * inside.max()))
     return _picture(canvas, colour, ())
 
 
+def deviation_colours(level: Floats) -> Floats:
+    """Full colour is at −1 and 1."""
+    scale = np.transpose([COLOURS[name] for name in ("low", "level", "high")])
+    return np.stack([np.interp(level, (-1, 0, 1), channel) for channel in scale], axis=-1)
+
+
 def _thinned(indices: Ints) -> Ints:
     return indices[np.random.default_rng(0).random(len(indices)) < MOST_POINTS / len(indices)]
 
 
-def _shows(canvas: Canvas, drawn: Ints, defect: Defect) -> bool:
+def _shows(canvas: Canvas, drawn: Ints, defect: Defect | Item) -> bool:
     """Whether a defect is in plain view, neither hidden nor at a grazing angle."""
     visible = canvas.visible[np.isin(drawn, defect.indices, kind="table")]
     facing = abs(defect.normal @ canvas.frame.axes[2]) > 0.35
     return bool(facing and visible.sum() >= SHOWN_FROM * len(visible))
 
 
-def _label_colours(canvas: Canvas, result: Result, drawn: Ints, excluded: Bools) -> Floats:
+def _label_colours(canvas: Canvas, result: Result, drawn: Ints, excluded: Bools, marks: Array) -> Floats:
     colour: Floats = np.array(COLOURS["sound"], float)
-    layers = {"cleared": result.manual, "unassessed": ~result.assessed, "excluded": excluded}
+    layers = {"design": marks >= Mark.DESIGN, "cleared": result.manual, "unassessed": ~result.assessed}
+    layers |= {"gap": marks == Mark.GAP, "suspect": marks == Mark.SUSPECT, "excluded": excluded}
     for name, mask in (*layers.items(), ("defect", result.labels)):
         if mask is not None and mask.any():
             colour = _mixed(colour, name, canvas.spread(mask[drawn]))
@@ -151,7 +163,7 @@ def _picture(canvas: Canvas, colour: Floats, markers: Sequence[Marker]) -> Pictu
     return Picture(uri, canvas.frame, round_step(canvas.frame.width / canvas.frame.scale / 12), markers)
 
 
-def _markers(frame: Frame, points: Floats, defects: Sequence[Defect]) -> list[Marker]:
+def _markers(frame: Frame, points: Floats, defects: Sequence[Defect | Item]) -> list[Marker]:
     """Each number goes on a ring about its defect, where it is clearest of all else that is drawn."""
     outlines = [frame.project(points[d.indices[:: 1 + len(d.indices) // 200]])[:, :2] for d in defects]
     scale_bar = np.linspace((0, frame.height - BADGE), (frame.width / 5 + 5 * BADGE, frame.height - BADGE))

@@ -10,30 +10,35 @@ from typing import Any
 
 import numpy as np
 
-from rakelight.core.defects.defect import Defect, Gap, Suspect
+from rakelight.core.defects.defect import Defect, Gap
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
+from rakelight.core.inspection.items import Item, State
+from rakelight.core.inspection.pipe import clock
+from rakelight.core.inspection.record import DETAILS
 from rakelight.core.inspection.source import Source, printable
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.io.spreadsheet import as_text
-from rakelight.core.report.wording import MEASURES, remarks, scope
+from rakelight.core.report.wording import MEASURES, design_groups, remarks, scope
 from rakelight.core.scan import Scan
 
 TABLE_SUFFIXES = (".csv", ".json")
 COLUMNS = (
     *("number", "kind", *MEASURES, "x", "y", "z", "unit", "points"),
-    *("manual", "verdict", "reason", "at_least"),
+    *("manual", "verdict", "reason", "at_least", "confirmed", "comment"),
 )
+PIPE_COLUMNS = ("axial", "clock", "axial_extent", "circumferential_extent", "depth_share")
 
 
 def defect_rows(findings: Findings) -> list[dict[str, Any]]:
-    """One for each defect, with the keys of `COLUMNS`. Measures are in the scan's unit."""
-    return [_row(defect, findings) for defect in findings.result.defects]
+    """One for each defect, in the scan's unit, with the keys of `COLUMNS` and on a pipe `PIPE_COLUMNS`."""
+    items = {item.defect: item for item in findings.items}
+    return [_row(defect, items[defect], findings) for defect in findings.result.defects]
 
 
-def _row(defect: Defect, findings: Findings) -> dict[str, Any]:
-    verdict = findings.defect_verdicts[defect.number]
-    return {
+def _row(defect: Defect, item: Item, findings: Findings) -> dict[str, Any]:
+    verdict, place = findings.defect_verdicts[defect.number], findings.on_pipe.get(defect.number)
+    row = {
         "number": int(defect.number),
         "kind": defect.kind,
         **{name: float(getattr(defect, name)) for name in MEASURES},
@@ -44,10 +49,33 @@ def _row(defect: Defect, findings: Findings) -> dict[str, Any]:
         "verdict": verdict.outcome,
         "reason": verdict.reason,
         "at_least": bool(defect.at_least),
+        "confirmed": item.state == "confirmed",
+        "comment": item.comment,
     }
+    if place:
+        row |= {
+            name: clock(place.angle) if name == "clock" else getattr(place, name) for name in PIPE_COLUMNS
+        }
+    return row
 
 
-def _place(found: Defect | Suspect | Gap) -> dict[str, float]:
+def _regions(findings: Findings, state: State) -> list[dict[str, Any]]:
+    return [
+        {
+            "number": item.number,
+            "depth": float(item.depth),
+            **_place(item),
+            "points": len(item.indices),
+            "verdict": item.outcome,
+            "reason": item.reason,
+            "comment": item.comment,
+        }
+        for item in findings.items
+        if item.state == state
+    ]
+
+
+def _place(found: Defect | Item | Gap) -> dict[str, float]:
     return dict(zip("xyz", found.position.tolist(), strict=True))
 
 
@@ -78,12 +106,15 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "settings": result.settings.model_dump(),
         "tolerances": findings.tolerances.model_dump(),
         "read": source.read.model_dump(),
+        "widest": float(result.facts.widest),
+        "stray_points": int(np.count_nonzero(result.strays)),
+        "diameter": 2 * findings.pipe.radius if findings.pipe else None,
+        "record": findings.record.model_dump(include=set(DETAILS)),
         "defects": defect_rows(findings),
-        "suspects": [
-            {"depth": float(each.depth), **_place(each), "points": len(each.indices), "reason": each.reason}
-            for each in result.suspects
-        ],
-        "gaps": [{"width": float(each.width), **_place(each)} for each in result.gaps],
+        "suspects": _regions(findings, "suspect"),
+        "dismissed": _regions(findings, "dismissed"),
+        "design": list(design_groups(findings).values()),
+        "gaps": [{"width": float(gap.width), **_place(gap)} for gap in result.gaps],
     }
 
 
@@ -93,7 +124,7 @@ def write_table(path: str | os.PathLike[str], scan: Scan, source: Source, findin
     if suffix not in TABLE_SUFFIXES:
         raise RakelightError(f"A defect table's name must end in {' or '.join(TABLE_SUFFIXES)}.")
     if suffix == ".csv":
-        write_csv(path, COLUMNS, defect_rows(findings))
+        write_csv(path, (*COLUMNS, *(PIPE_COLUMNS if findings.pipe else ())), defect_rows(findings))
     else:
         write_json(path, summary(scan, source, findings))
 

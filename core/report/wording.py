@@ -1,8 +1,12 @@
 """Findings and settings in the words that the report, the command line and the window share."""
 
+from collections import defaultdict
+from statistics import median
 from typing import TYPE_CHECKING
 
 from rakelight.core.inspection.numbers import counted, figure, percent, shown_unit, with_unit
+from rakelight.core.inspection.pipe import OnPipe, clock
+from rakelight.core.inspection.tolerances import KINDS, Tolerances, unit_of
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
 
@@ -17,9 +21,49 @@ ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "
 
 
 def measures(defect: "Defect", unit: str | None) -> dict[str, str]:
-    """By name, in the `shown_unit`."""
-    factor = shown_unit(unit)[1]
-    return {name: figure(getattr(defect, name) * factor**power) for name, power in MEASURES.items()}
+    """By name, in the `shown_unit`. Lower bounds say so, and have no ratio."""
+    factor, bound = shown_unit(unit)[1], "≥ " if defect.at_least else ""
+    return {
+        name: "–" if bound and not power else bound + figure(getattr(defect, name) * factor**power)
+        for name, power in MEASURES.items()
+    }
+
+
+def pipe_measures(place: OnPipe, defect: "Defect", unit: str | None) -> dict[str, str]:
+    """By name, with lengths in the `shown_unit`."""
+    factor, bound = shown_unit(unit)[1], "≥ " if defect.at_least else ""
+    return {
+        "axial": figure(place.axial * factor),
+        "clock": clock(place.angle),
+        "axial_extent": bound + figure(place.axial_extent * factor),
+        "circumferential_extent": bound + figure(place.circumferential_extent * factor),
+        "depth_share": f"{bound}{figure(100 * place.depth_share, 2)}",
+    }
+
+
+def design_groups(findings: "Findings") -> dict[int, str]:
+    """By group, such as "42 alike, 0.90 mm high"."""
+    heights = defaultdict[int, list[float]](list)
+    for feature in findings.result.features:
+        heights[feature.group].append(feature.height)
+    words = {}
+    for group, own in sorted(heights.items()):
+        size, sense = with_unit(abs(median(own)), findings.unit), "high" if median(own) > 0 else "deep"
+        words[group] = f"{len(own):,} alike, {size} {sense}"
+    return words
+
+
+def limits_stated(tolerances: Tolerances) -> dict[str, str]:
+    """By title."""
+    stated = [("", tolerances.model_dump(exclude_none=True, exclude=set[str](KINDS)))]
+    stated += [(f", {kind}", own.stated) for kind in KINDS if (own := getattr(tolerances, kind, None))]
+    return {
+        f"{Tolerances.model_fields[name].title}{kind}": f"{value:g} {unit_of(name)}".strip().replace(
+            " %", "%"
+        )
+        for kind, limits in stated
+        for name, value in limits.items()
+    }
 
 
 def scope(findings: "Findings") -> str:
@@ -43,16 +87,23 @@ def scope(findings: "Findings") -> str:
 def remarks(scan: Scan, findings: "Findings") -> list[str]:
     """Everything that qualifies the findings, a sentence each."""
     result, edits = findings.result, findings.edits
-    by_hand = ("painted", edits.painted), ("erased", edits.erased), ("in rejected defects", edits.rejected)
+    by_hand = ("painted", edits.painted), ("erased", edits.erased), ("in dismissed regions", edits.rejected)
     corrections = ", ".join(f"{len(points):,} {how}" for how, points in by_hand if points)
     excluded = f"{counted(len(edits.excluded), 'point')} ({len(edits.excluded) / len(scan):.0%} of the scan)"
+    widest_gap = with_unit(result.gaps[0].width, findings.unit) if result.gaps else ""
+    strays = int(result.strays.sum())
     conditional = {
         "The scan's unit is unknown, so lengths are in the file's own units.": findings.unit is None,
         f"Excluded, and not counted in the share assessed: {excluded}.": edits.excluded,
         "The pass does not cover the surface that was not assessed.": (
             findings.verdict.outcome == "pass" and findings.scope.covered < 1
         ),
-        f"Points labelled manually: {corrections}.": edits.corrects_labels,
+        f"The scan has {counted(len(result.gaps), 'gap')}, up to {widest_gap} wide.": result.gaps,
+        f"Left out as belonging to no surface: {counted(strays, 'stray point')}.": strays,
+        "A measure marked ≥ is a lower bound: the defect could be measured only in part.": any(
+            defect.at_least for defect in result.defects
+        ),
+        f"Points labelled manually: {corrections}.": corrections,
         f"Left out as too small to report: {counted(findings.too_small, 'mark')}.": findings.too_small,
         "The outside is not known, so dents and bumps may be swapped.": (
             result.defects and not result.facts.outside_known

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QWidget
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection import numbers
-from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.tolerances import KINDS, Tolerances
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
 
 UNITS = {"mm": "mm", "mm2": "mm²", "percent": "%"}
 """By the last word of a tolerance's name."""
-FIELDS = Tolerances.model_fields
+FIELDS = {name: field for name, field in Tolerances.model_fields.items() if name not in KINDS}
 
 
 class TolerancePanel(QWidget):

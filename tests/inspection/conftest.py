@@ -6,13 +6,28 @@ from rakelight.core import Result, Settings
 from rakelight.core.defects.defect import Defect, Section
 from rakelight.core.result import Facts
 
+GRID = np.c_[np.mgrid[:100, :100].reshape(2, -1)[::-1].T, np.zeros(10_000)]
+"""The points of `plate`."""
+
 
 @pytest.fixture
 def make_defect():
     def make(number=1, indices=(0,), depth=0.5, length=10.0, width=5.0, area=40.0):
-        nowhere, section = np.zeros(3), Section(*np.zeros((3, 0)))
+        section = Section(*np.zeros((3, 0)))
         indices = np.asarray(indices)
-        return Defect(number, indices, "dent", depth, length, width, area, 1.0, nowhere, nowhere, section)
+        return Defect(
+            number,
+            indices,
+            "dent",
+            depth,
+            length,
+            width,
+            area,
+            1.0,
+            GRID[indices].mean(axis=0),
+            np.array([0, 0, 1.0]),
+            section,
+        )
 
     return make
 

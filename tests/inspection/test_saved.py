@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from rakelight.core import RakelightError, Settings
-from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.edits import Edits, Regrouping, Remark
 from rakelight.core.inspection.findings import inspect
+from rakelight.core.inspection.record import Gauge, Record, Snapshot
 from rakelight.core.inspection.saved import Camera, SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample
 from rakelight.core.inspection.tolerances import Tolerances
@@ -60,8 +61,14 @@ def test_version_1_opens(saved, encoding):
     assert inspection.camera == Camera(
         position=(0, 0, 9), focal_point=(1, 2, 3), up=(0, 1, 0), parallel_scale=4
     )
-    edits = {name: np.flatnonzero(each.mask(12)).tolist() for name, each in vars(inspection.edits).items()}
+    edits = {
+        name: np.flatnonzero(each.mask(12)).tolist() for name, each in vars(inspection.edits).items() if each
+    }
     assert edits == {"excluded": [0, 11], "painted": [1], "erased": [2], "rejected": [3, 4], "spared": [9]}
+    assert (inspection.record, inspection.findings) == (Record(), None)
+    inspection.save(saved)
+    assert json.loads(saved.read_text())["version"] == 2
+    assert SavedInspection.load(saved) == inspection
 
 
 def test_a_sample_reopens_with_identical_findings(tmp_path):
@@ -112,13 +119,17 @@ def test_a_changed_scan_is_noticed_and_loses_only_the_edits(saved):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 2, "novelty": 1}, "version 2 inspection.*update Rakelight"),
+        ({"version": 3, "novelty": 1}, "version 3 inspection.*update Rakelight"),
         ({"format": "rakelight-recipe"}, "not a Rakelight inspection"),
         ({"scan": {"sha256": "", "points": 1}}, "either a path or a sample"),
         ({"scan": {"path": "a.ply", "sha256": "", "points": 2}}, "points that the scan does not have"),
         ({"scan": {"path": "a.ply"}}, "scan.sha256 is missing"),
         ({"edits": {"painted": "AAAA"}}, "damaged"),
         ({"edits": []}, "edits"),
+        ({"edits": {"paintd": ""}}, "paintd"),
+        ({"edits": {"numbers": [[12]]}}, "points that the scan does not have"),
+        ({"edits": {"remarks": [{"anchor": [1], "kind": "hole"}]}}, "kind"),
+        ({"record": {"gauges": [{"kind": "distance", "start": -1, "end": 2}]}}, "does not have"),
     ],
 )
 def test_a_fault_is_named(saved, changes, cause):
@@ -133,3 +144,32 @@ def test_a_cut_file_is_refused(saved):
         saved.write_bytes(whole[:length])
         with pytest.raises(RakelightError, match="not a readable inspection"):
             SavedInspection.load(saved)
+
+
+def test_a_review_and_its_signed_findings_are_kept_and_a_later_release_is_told_from_them(tmp_path):
+    scan, source = open_sample("panel", 8000)
+    tolerances = Tolerances(max_depth_mm=0.1, pit={"max_depth_mm": 5})
+    first = inspect(scan, tolerances=tolerances)
+    defect = first.result.defects[1]
+    anchor, plane = (int(defect.indices[0]),), (tuple(defect.position.tolist()), (1, 0, 0))
+    edits = first.edits.reject(first.result.defects[0], first.result).confirm([defect])
+    edits = edits.regroup(Regrouping(anchor, plane)).remark([Remark(anchor, "pit", "Prüfen")])
+    record = Record(operator="R. Roe", serial="7", gauges=[Gauge(kind="section", start=1, end=2)])
+    record = record.sign(inspect(scan, None, tolerances, edits))
+    before = SavedInspection.of(source, inspect(scan, None, tolerances, edits, record=record))
+    before.save(tmp_path / "a.rakelight")
+
+    after = SavedInspection.load(tmp_path / "a.rakelight")
+    assert (after, after.edits.numbers) == (before, before.edits.numbers)
+    (signed,), now = (
+        after.record.signed,
+        Snapshot.of(inspect(scan, after.settings, after.tolerances, after.edits)),
+    )
+    assert 1 not in [each.number for each in signed.defects]
+    assert signed.difference(now) is None
+    deeper = [each.changed(depth=1.02 * each.depth) for each in now.defects]
+    assert "Rakelight 9.0 finds otherwise than was signed by R. Roe" in signed.difference(
+        now.changed(release="9.0", defects=deeper)
+    )
+    with pytest.raises(RakelightError, match="operator"):
+        Record().sign(first)

@@ -48,3 +48,17 @@ def test_a_hollow_in_a_flat_surface_is_not_a_part_on_a_table():
 def test_degenerate_scans_have_no_table(points):
     with pytest.raises(RakelightError, match="No table"):
         find_table(Scan(points))
+
+
+@pytest.mark.parametrize(("distance", "heights"), [(900, (-700, -100)), (150, (0, 300))])
+@pytest.mark.parametrize("wall_points", [5000, 20_000])
+def test_a_wall_behind_the_table_is_not_taken_for_it(distance, heights, wall_points):
+    points, rng = on_a_table("casting", 10_000, 0.1), np.random.default_rng(1)
+    x, y, z = (
+        rng.uniform(-300, 300, wall_points),
+        rng.normal(distance, 0.1, wall_points),
+        rng.uniform(*heights, wall_points),
+    )
+    table = find_table(Scan(np.r_[points, np.c_[x, y, z]]))[: len(points)]
+    assert table[:10_000].all()
+    assert not table[points[:, 2] > 3].any()

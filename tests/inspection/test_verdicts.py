@@ -11,12 +11,13 @@ from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import judge_defect
 from rakelight.core.report.wording import scope
 from rakelight.core.samples import generate, sample
+from tests.inspection.conftest import GRID
 
 DENTS = [(30, 50, 1.0, 5), (70, 50, 0.6, 1), (70, 80, 0.3, 4)]
 
 
 def findings(result, unit="mm", edits=None, **limits):
-    return conclude(result, unit, Tolerances(**limits), edits or Edits())
+    return conclude(result, GRID, unit, Tolerances(**limits), edits or Edits())
 
 
 @pytest.mark.parametrize(

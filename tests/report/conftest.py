@@ -20,6 +20,6 @@ def judged(panel):
     scan, source, result = panel
 
     def judge(edits=None, unit="mm", **limits):
-        return scan, source, conclude(result, unit, Tolerances(**limits), edits or Edits())
+        return scan, source, conclude(result, scan.points, unit, Tolerances(**limits), edits or Edits())
 
     return judge

@@ -6,12 +6,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rakelight.core.defects.defect import Feature, Gap, Suspect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude
+from rakelight.core.inspection.flat_map import flat_map
 from rakelight.core.inspection.numbers import figure, percent
+from rakelight.core.inspection.record import Gauge, Record
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.progress import Cancelled
 from rakelight.core.report import page
+from rakelight.core.report.maps import write_grid
 
 
 class Page(HTMLParser):
@@ -71,7 +75,7 @@ def test_a_scan_in_metres_is_reported_in_millimetres(report, judged):
 def test_a_pass_says_what_it_does_not_cover(report, panel):
     scan, source, result = panel
     partly = replace(result, assessed=result.labels | (scan.points[:, 0] < 110))
-    written = report(scan, source, conclude(partly, "mm", Tolerances(max_depth_mm=5), Edits()))
+    written = report(scan, source, conclude(partly, scan.points, "mm", Tolerances(max_depth_mm=5), Edits()))
     assert "PASS" in written.text
     assert "does not cover" in written.text
 
@@ -102,7 +106,7 @@ def test_corrections_are_declared(report, judged, panel):
         .paint(np.linalg.norm(scan.points[:, :2] - (20, -40), axis=1) < 5)
     )
     written = report(*judged(edits))
-    assert f"{len(edits.painted)} painted, {len(edits.rejected):,} in rejected defects" in written.text
+    assert f"{len(edits.painted)} painted, {len(edits.rejected):,} in dismissed regions" in written.text
     assert "<em>manual</em>" in written.html
     assert "manual" not in report(*judged()).text
 
@@ -130,3 +134,50 @@ def test_a_cancel_leaves_the_earlier_report(tmp_path, judged):
     with pytest.raises(Cancelled):
         page.write_report(path, *judged(), progress=cancel)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_suspects_gaps_design_and_lower_bounds_are_reported(report, panel):
+    scan, source, result = panel
+    rows = np.flatnonzero(np.linalg.norm(scan.points[:, :2] - (20, -40), axis=1) < 5)
+    at, first = scan.points[rows[0]], result.defects[0]
+    cut = replace(first.section, twins=(first.section.reference,))
+    defects = (replace(first, at_least=True, section=cut), *result.defects[1:])
+    result = replace(
+        result,
+        measure=lambda _: defects,
+        find_suspects=lambda _: (Suspect(7.5, at, rows, "It has <flat> faces."),),
+        find_features=lambda: tuple(Feature(np.array([row]), 0.9, at, 1) for row in range(42)),
+        find_gaps=lambda: (Gap(rows[:5], 4.2, at),),
+        facts=replace(result.facts, widest=60),
+    )
+    written = report(scan, source, conclude(result, scan.points, "mm", Tolerances(max_depth_mm=5), Edits()))
+    facts = "INCONCLUSIVE", "7.50", "It has <flat> faces.", "42 alike, 0.90 mm high", "1 gap, up to 4.2 mm"
+    for fact in (*facts, f"≥ {figure(first.depth)}", "up to 60 mm wide"):
+        assert fact in written.text
+    assert f"#defect-{len(defects) + 1}" in {marker["href"] for marker in written.all("a", "marker")}
+    assert len(written.all("polyline", "twin")) == 1
+    assert "lower λ" not in written.text.lower()
+
+
+def test_the_record_the_gauges_and_the_signature_are_reported(report, judged):
+    scan, source, findings = judged(max_depth_mm=5)
+    gauges = [Gauge(kind="distance", start=0, end=end, reported=end == 9) for end in (9, 900)]
+    record = Record(part="<b>Wing", serial="SN-7", operator="R. Roe", gauges=gauges).sign(findings)
+    text = report(scan, source, replace(findings, record=record)).text
+    distance = figure(np.linalg.norm(scan.points[9] - scan.points[0]))
+    for fact in ("<b>Wing", "SN-7", "R. RoeSigned by", f"Distance 1 {distance} mm"):
+        assert fact in text
+    assert "Distance 2" not in text
+
+    text = report(scan, source, replace(judged(max_depth_mm=0.1)[2], record=record)).text
+    assert re.search("FAIL.*differ from those signed by R. Roe.*Pass", text, re.DOTALL)
+    assert "Signed by" not in text
+
+
+def test_the_grid_holds_the_map(tmp_path, judged):
+    scan, _, findings = judged()
+    flat = flat_map(scan.points, findings)
+    write_grid(tmp_path / "map.csv", flat, "mm")
+    grid = np.genfromtxt(tmp_path / "map.csv", delimiter=",", skip_header=1, encoding="utf-8-sig")
+    assert np.allclose(grid[:, 1:], flat.deviation, rtol=1e-4, equal_nan=True)
+    assert np.diff(grid[:, 0]) == pytest.approx(flat.cell)

@@ -1,0 +1,142 @@
+"""A pipe or a tank: its axis, and its defects in the terms of pipeline inspection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rakelight.core.defects.defect import Defect, Section
+from rakelight.core.result import Result
+from rakelight.core.support.arrays import Bools, Floats
+
+SAMPLE_SIZE = 4000
+ROUNDNESS = 0.05
+"""Of the radius: how far off the cylinder its wall may be. Pipeline codes allow about this much ovality."""
+RADIAL = 0.95
+"""The cosine between the wall's normal and the radius, at least."""
+STRAIGHT = 0.03
+"""The typical slope of the wall along the axis, at most. A crowned panel has more."""
+WALL_SHARE = 0.7
+"""Of the scan. The rest may be heads, flanges and branches."""
+LEAST_ARC = np.radians(45)
+"""A shallower arc says little about its radius, and is as well mapped flat."""
+REFITS = 4
+MOST_STEPS = 400
+TURN = 2 * np.pi
+
+
+@dataclass(frozen=True, eq=False)
+class OnPipe:
+    """Where a defect is. Lengths are in the scan's unit."""
+
+    axial: float
+    """Of its deepest point, from the start of the scan."""
+    angle: float
+    axial_extent: float
+    circumferential_extent: float
+    depth_share: float
+    """Of the diameter."""
+    profile: Section
+    """Its greatest depth at each distance along the axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pipe:
+    origin: Floats
+    """On the axis, where the scan starts."""
+    axes: Floats
+    """Rows: along the axis, towards 12 o'clock, and towards 3 o'clock as seen looking along it."""
+    radius: float
+    seam: float
+    """The angle at which to cut it open: the middle of what was not scanned, or else 12 o'clock."""
+
+    def coordinates(self, points: Floats) -> tuple[Floats, Floats]:
+        """Distance along the axis, and the clockwise angle from 12 o'clock, within a turn after `seam`."""
+        axial, top, side = self.axes @ (points - self.origin).T
+        return axial, (np.arctan2(side, top) - self.seam) % TURN + self.seam
+
+    def locate(self, defect: Defect, points: Floats, result: Result) -> OnPipe:
+        axial, angles = self.coordinates(points[defect.indices])
+        (at,), (angle,) = self.coordinates(defect.position[None])
+        margin = result.facts.spacing / 2  # by which the outermost points lie inside the outline
+        heights = result.deviation[defect.indices]
+        return OnPipe(
+            axial=float(at),
+            angle=float(angle % TURN),
+            axial_extent=float(np.ptp(axial)) + margin,
+            circumferential_extent=self.radius * (TURN - _widest_gap(angles)[1]) + margin,
+            depth_share=defect.depth / (2 * self.radius),
+            profile=_greatest_along(axial, heights, 1 if heights.sum() > 0 else -1, result.facts.spacing),
+        )
+
+
+def clock(angle: float) -> str:
+    """Such as 4:30."""
+    hours, minutes = divmod(round(720 * angle / TURN) % 720, 60)
+    return f"{hours or 12}:{minutes:02}"
+
+
+def axial_profile(points: Floats, pipe: Pipe, result: Result) -> Section:
+    """The greatest depth of the whole assessed wall, at each distance along the axis."""
+    axial = points @ pipe.axes[0] - pipe.origin @ pipe.axes[0]
+    return _greatest_along(
+        axial[result.assessed], result.deviation[result.assessed], -1, result.facts.spacing
+    )
+
+
+def _greatest_along(axial: Floats, heights: Floats, sign: int, spacing: float) -> Section:
+    """In each slice across the axis, the height that is furthest out (`sign` 1) or in (−1)."""
+    if not len(axial):
+        return Section(axial, heights, heights)
+    step = max(2 * spacing, float(np.ptp(axial)) / MOST_STEPS)
+    slices = ((axial - axial.min()) / step).astype(int)
+    greatest = np.full(slices.max() + 1, np.nan)
+    np.fmax.at(greatest, slices, sign * heights)
+    return Section(
+        axial.min() + (np.arange(len(greatest)) + 0.5) * step, sign * greatest, np.zeros(len(greatest))
+    )
+
+
+def find_pipe(points: Floats, result: Result, included: Bools) -> Pipe | None:
+    """The cylinder that most of the scan lies on, if there is one. 12 o'clock is up, in z or else in y."""
+    rows = np.flatnonzero(included)
+    rows = rows[np.random.default_rng(0).integers(len(rows), size=SAMPLE_SIZE)] if len(rows) else rows
+    middle = points[rows[:1]].sum(axis=0)
+    normals = result.normals[rows].astype(float)
+    sample = points[rows] - middle - result.deviation[rows, None] * normals  # without its damage
+    wall = normals.any(axis=1)
+    for refit in range(REFITS):
+        if np.count_nonzero(wall) < SAMPLE_SIZE / 10:
+            return None
+        axes = _axes(np.linalg.eigh(normals[wall].T @ normals[wall])[1][:, 0])
+        flat = sample @ axes[1:].T
+        # The circle |p|² = 2 c·p + d, by least squares.
+        fit = np.linalg.lstsq(np.c_[2 * flat[wall], np.ones(wall.sum())], np.square(flat[wall]).sum(axis=1))[
+            0
+        ]
+        spokes = flat - fit[:2]
+        radii = np.maximum(np.linalg.norm(spokes, axis=1), 1e-300)
+        radius = float(np.median(radii[wall]))
+        radial = np.abs(np.einsum("ij,ij->i", spokes, normals @ axes[1:].T)) / radii > RADIAL
+        wall = radial & (np.abs(radii / radius - 1) < ROUNDNESS * (REFITS - refit))
+    if wall.mean() < WALL_SHARE or np.median(np.abs(normals[wall] @ axes[0])) > STRAIGHT:
+        return None
+    middle_of_gap, gap = _widest_gap(np.arctan2(spokes[wall, 1], spokes[wall, 0]))
+    if TURN - gap < LEAST_ARC:
+        return None
+    start = float((points @ axes[0]).min(where=included, initial=np.inf)) - middle @ axes[0]
+    origin = middle + np.r_[start, fit[:2]] @ axes
+    return Pipe(origin, axes, radius, middle_of_gap if gap > LEAST_ARC / 4 else 0.0)
+
+
+def _axes(axis: Floats) -> Floats:
+    axis = axis * np.sign(axis[np.abs(axis).argmax()])
+    side = np.cross(axis, (0, 1, 0) if abs(axis[2]) > np.sqrt(0.5) else (0, 0, 1))
+    side /= np.linalg.norm(side)
+    return np.array([axis, np.cross(side, axis), side])
+
+
+def _widest_gap(angles: Floats) -> tuple[float, float]:
+    """The middle and the width of the widest arc that holds none of `angles`."""
+    ordered = np.sort(angles % TURN)
+    gaps = np.diff(ordered, append=ordered[0] + TURN)
+    return float(ordered[gaps.argmax()] + gaps.max() / 2) % TURN, float(gaps.max())

@@ -1,0 +1,142 @@
+"""What a person adds for the report: whose part it is, the gauges, and the findings as they were signed."""
+
+import math
+from datetime import datetime
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import Field
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.edits import Vector
+from rakelight.core.inspection.verdicts import Outcome
+from rakelight.core.settings import Checked
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.findings import Findings
+
+GaugeKind = Literal["straightedge", "section", "distance"]
+
+DETAILS = {
+    "part": "Part",
+    "serial": "Serial number",
+    "operator": "Operator",
+    "scanner": "Scanner",
+    "date": "Date of scan",
+}
+SAME_MEASURE = 0.005
+"""Measures that differ by less than this share are the same: computers differ in the last digits."""
+
+
+class Gauge(Checked):
+    """Laid between two points of the scan."""
+
+    kind: GaugeKind
+    start: int
+    end: int
+    reported: bool = True
+
+
+class KeptDefect(Checked):
+    number: int
+    kind: str
+    depth: float
+    length: float
+    width: float
+    area: float
+    at_least: bool
+    position: Vector
+    verdict: Outcome
+
+    def matches(self, other: Self) -> bool:
+        sizes = ((getattr(self, name), getattr(other, name)) for name in ("depth", "length", "width", "area"))
+        words = ("number", "kind", "at_least", "verdict")
+        return all(getattr(self, name) == getattr(other, name) for name in words) and all(
+            math.isclose(*pair, rel_tol=SAME_MEASURE) for pair in sizes
+        )
+
+
+class Snapshot(Checked):
+    """Findings as plain values, which no later release can change. Lengths are in `unit`."""
+
+    release: str
+    time: str
+    by: str = ""
+    """Who signed them, if anybody did."""
+    verdict: Outcome
+    reasons: tuple[str, ...]
+    unit: str | None = None
+    tolerances: dict[str, object] = Field(default_factory=dict)
+    suspects: int
+    defects: tuple[KeptDefect, ...]
+
+    @classmethod
+    def of(cls, findings: "Findings", by: str = "") -> Self:
+        measures = KeptDefect.model_fields.keys() - {"position", "verdict"}
+        defects = (
+            KeptDefect(
+                **{name: getattr(defect, name) for name in measures},
+                position=defect.position.tolist(),
+                verdict=findings.defect_verdicts[defect.number].outcome,
+            )
+            for defect in sorted(findings.result.defects, key=lambda defect: defect.number)
+        )
+        return cls(
+            release=version("rakelight"),
+            time=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z"),
+            by=by,
+            verdict=findings.verdict.outcome,
+            reasons=findings.verdict.reasons,
+            unit=findings.unit,
+            tolerances=findings.tolerances.model_dump(exclude_none=True),
+            suspects=len(findings.result.suspects),
+            defects=tuple(defects),
+        )
+
+    def difference(self, now: Self) -> str | None:
+        """One sentence if `now` are other findings, or are judged by other limits."""
+        whole = ("verdict", "unit", "tolerances", "suspects")
+        same = len(self.defects) == len(now.defects) and all(
+            map(KeptDefect.matches, self.defects, now.defects)
+        )
+        if same and all(getattr(self, name) == getattr(now, name) for name in whole):
+            return None
+        kept = f"signed by {self.by}" if self.by else "saved"
+        if self.release == now.release:
+            return f"The findings or their limits differ from those {kept} on {self.time}."
+        return f"Rakelight {now.release} finds otherwise than was {kept} on {self.time} with {self.release}."
+
+
+class Record(Checked):
+    """None of it changes what is found."""
+
+    part: str = ""
+    serial: str = ""
+    operator: str = ""
+    scanner: str = ""
+    date: str = ""
+    gauges: tuple[Gauge, ...] = ()
+    without_form: bool = False
+    """Whether sections show heights above the reference."""
+    colour_range: float | None = Field(None, gt=0)
+    """The deviation that has full colour, in the scan's unit, or None to reach the deepest defect."""
+    signed: tuple[Snapshot, ...] = ()
+    """Oldest first. Signing again adds one."""
+
+    @property
+    def details(self) -> dict[str, str]:
+        """Those that are filled in, by title."""
+        return {title: text for name, title in DETAILS.items() if (text := getattr(self, name).strip())}
+
+    @property
+    def named_rows(self) -> list[int]:
+        return [row for gauge in self.gauges for row in (gauge.start, gauge.end)]
+
+    def sign(self, findings: "Findings") -> Self:
+        if not self.operator.strip():
+            raise RakelightError("Enter the operator's name to sign.")
+        return self.changed(signed=(*self.signed, Snapshot.of(findings, self.operator.strip())))
+
+    def carried_over(self) -> Self:
+        """What still holds for the next scan at the same bench."""
+        return type(self)(operator=self.operator, scanner=self.scanner)
