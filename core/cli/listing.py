@@ -6,7 +6,7 @@ from rakelight.core.cli.terminal import print_table, say
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.numbers import counted, figure, percent, shown_unit, with_unit
 from rakelight.core.inspection.source import Source
-from rakelight.core.report.wording import measures, remarks, settings_used
+from rakelight.core.report.wording import measures, remarks, scope, settings_used
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats
 
@@ -38,6 +38,7 @@ def print_findings(scan: Scan, source: Source, findings: Findings) -> None:
         _print_first(["Width", "At x, y, z"], rows, left=(1,))
     if findings.tolerances.are_set:
         print(f"\nVerdict: {findings.verdict.outcome.upper()}. {findings.verdict.reason}".rstrip())
+        print(scope(findings))
 
 
 def _print_defects(findings: Findings) -> None:
@@ -46,8 +47,7 @@ def _print_defects(findings: Findings) -> None:
     rows = [["No.", "Kind", *(f"{name.title()} {symbol}" for name, symbol in columns.items()), "Verdict"]]
     for defect in defects:
         sizes, verdict = measures(defect, findings.unit), findings.defect_verdicts[defect.number]
-        bound = "at least " if defect.at_least else ""
-        shown = (bound + sizes[name] for name in columns)
+        shown = (sizes[name].replace("≥", "at least") for name in columns)
         rows.append([str(defect.number), defect.kind, *shown, verdict.outcome])
     headings, *cells = rows if findings.tolerances.are_set else [row[:-1] for row in rows]
     _print_first(headings, cells, left=(1, 6))
@@ -61,4 +61,4 @@ def _print_first(headings: Sequence[str], rows: Sequence[Sequence[str]], left: S
 
 def _place(position: Floats) -> str:
     """In the scan's own coordinates."""
-    return "  ".join(figure(value, 4) for value in position)
+    return "  ".join(figure(value, 4) for value in position).replace("−", "-")
