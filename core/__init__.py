@@ -8,13 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rakelight.core.errors import RakelightError
-    from rakelight.core.io import read, write
+    from rakelight.core.io import read, to_pyvista, write
     from rakelight.core.pipeline.inspector import Inspector, detect
     from rakelight.core.result import Result
     from rakelight.core.scan import Scan
     from rakelight.core.settings import Settings
 
-__all__ = ["Inspector", "RakelightError", "Result", "Scan", "Settings", "detect", "read", "write"]
+__all__ = [
+    "Inspector",
+    "RakelightError",
+    "Result",
+    "Scan",
+    "Settings",
+    "detect",
+    "read",
+    "to_pyvista",
+    "write",
+]
 
 _MODULES = {
     "Inspector": "pipeline.inspector",
@@ -24,6 +34,7 @@ _MODULES = {
     "Settings": "settings",
     "detect": "pipeline.inspector",
     "read": "io",
+    "to_pyvista": "io",
     "write": "io",
 }
 

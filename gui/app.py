@@ -14,15 +14,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="rakelight", description="Find surface defects in one 3D scan.")
     parser.add_argument("scan", nargs="?", type=Path, help="a scan or a saved inspection (default: a sample)")
     path = parser.parse_args().scan
+    log = startup.keep_log()
     try:
         startup.check_display()
         startup.check_libraries()
         startup.start_qt()
         startup.check_opengl()
-    except startup.StartupError as error:
-        startup.report(error)
-        sys.exit(1)
-    sys.exit(_run(path))
+        code = _run(path)
+    except Exception as error:
+        startup.report(error, log)
+        code = 1
+    sys.exit(code)
 
 
 def _run(path: Path | None) -> int:

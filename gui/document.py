@@ -135,7 +135,8 @@ class Document(QObject):
     def set_unit(self, unit: str | None) -> None:
         self.scan = replace(self.engine.scan, unit=unit or self.engine.scan.unit)
         self._show(unit=self.scan.unit)
-        self.update(scan=self.state.scan.with_unit(unit))
+        contradicts = unit is not None and self.scan.stated.get("unit", unit) != unit
+        self.update(scan=self.state.scan.with_unit(unit, override=contradicts))
 
     def set_truth(self, name: str | None, truth: Ints | None) -> None:
         self.truth_name = name

@@ -1,9 +1,14 @@
 """Checks that a window can open, made before Qt would abort the process without a useful word."""
 
 import ctypes
+import faulthandler
+import logging
 import os
 import sys
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
+
+import platformdirs
 
 WITHOUT_WINDOW = "The command line needs no window: see rakelight-cli --help."
 DEBIAN_PACKAGES = (
@@ -14,6 +19,11 @@ OPENGL_VERSION = (3, 2)
 """The oldest that VTK draws with."""
 FLAT_PLATFORMS = ("offscreen", "minimal")
 """Qt platforms that start but draw no 3D."""
+LOG_BYTES = 1_000_000
+ERROR_ICON = 0x10
+"""MB_ICONERROR."""
+
+_log = logging.getLogger("rakelight")
 
 
 class StartupError(Exception):
@@ -38,9 +48,10 @@ def check_libraries() -> None:
             plugins = Path(QtCore.QLibraryInfo.path(QtCore.QLibraryInfo.LibraryPath.PluginsPath))
             ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
     except (ImportError, OSError) as error:
-        raise StartupError(
-            f"A system library is missing ({error}). On Debian or Ubuntu: sudo apt install {DEBIAN_PACKAGES}"
-        ) from None
+        remedy = f"On Debian or Ubuntu: sudo apt install {DEBIAN_PACKAGES}"
+        if sys.platform == "win32":
+            remedy = "Update Windows, and install Microsoft's Visual C++ Redistributable."
+        raise StartupError(f"A system library is missing ({error}). {remedy}") from None
 
 
 def start_qt() -> None:
@@ -51,7 +62,8 @@ def start_qt() -> None:
     def on_message(kind: QtMsgType, _context: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
             display = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY", "")
-            report(StartupError(f"The display {display} does not answer. Start it from a desktop."))
+            silent = f"The display {display} does not answer. Start it from a desktop."
+            report(StartupError(silent if sys.platform == "linux" else message))
             os._exit(1)  # Qt aborts as soon as this returns
 
     qInstallMessageHandler(on_message)
@@ -77,6 +89,28 @@ def check_opengl() -> None:
         )
 
 
-def report(error: StartupError) -> None:
-    """Tell the user, on the terminal."""
-    print(f"Rakelight cannot open its window. {error}\n{WITHOUT_WINDOW}", file=sys.stderr, flush=True)
+def keep_log() -> Path | None:
+    """Send warnings, unexpected failures and crashes to a file too. Returns it, if it can be written."""
+    path = platformdirs.user_log_path("rakelight", appauthor=False) / "window.log"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = RotatingFileHandler(path, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+    except OSError:
+        return None
+    file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    terminal = [logging.StreamHandler()] if sys.stderr else []
+    logging.basicConfig(handlers=[file, *terminal], format="%(message)s")
+    logging.captureWarnings(True)
+    sys.excepthook = lambda _kind, error, _trace: _log.error("Unexpected failure", exc_info=error)
+    if not sys.stderr and file.stream:
+        faulthandler.enable(file.stream)
+    return path
+
+
+def report(error: Exception, log: Path | None = None) -> None:
+    """On the terminal and in the log. Windows gives a window no terminal, so there in a box of its own."""
+    message = f"Rakelight cannot open its window. {error}\n{WITHOUT_WINDOW}"
+    _log.error(message, exc_info=None if isinstance(error, StartupError) else error)
+    if sys.platform == "win32":
+        details = f"\n\nThe log is {log}." if log else ""
+        ctypes.windll.user32.MessageBoxW(None, message + details, "Rakelight", ERROR_ICON)

@@ -39,7 +39,7 @@ def update_part(folder: Path, scan: Scan, source: Source, findings: Findings) ->
     """
     part = Part(folder, source.path.name if source.path else source.title)
     for path in part.exports():
-        write(path, scan, findings.result)
+        write(path, scan, findings.result, excluded=findings.edits.excluded.mask(len(scan)))
     write_json(part.record, summary(scan, source, findings) | {"batch": part.recorded().get("batch")})
     row = row_of(part)
     put_rows(folder, [row])
@@ -68,7 +68,7 @@ def read_rows(folder: Path) -> list[Row]:
     """The rows as text, or none if there is no summary yet. A spreadsheet may have saved it since."""
     path = folder / SUMMARY
     try:
-        text = str(decoded(path.read_bytes()) or "")
+        text = decoded(path.read_bytes())
     except FileNotFoundError:
         return []
     except OSError as error:

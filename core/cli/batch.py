@@ -78,7 +78,7 @@ def _scans(folder: Path) -> list[Path]:
     suffixes = {suffix for suffixes in READ_FORMATS.values() for suffix in suffixes}
     try:
         named = (path for path in sorted(folder.absolute().iterdir()) if path.suffix.lower() in suffixes)
-        scans = [path for path in named if not path.name.startswith(".") and not path.is_dir()]
+        scans = [path for path in named if not path.name.startswith((".", "~$")) and not path.is_dir()]
     except OSError as error:
         raise RakelightError(f"Cannot read the folder {folder}: {cause(error)}.") from error
     if not scans:

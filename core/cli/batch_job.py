@@ -73,8 +73,9 @@ class Job:
         self._outputs.check_suits(scan)
         findings = follow(self.recipe, scan)
         write_json(self.part.record, BEGUN)
-        self._outputs.write(scan, source, findings)
-        write_json(self.part.record, summary(scan, source, findings) | {"batch": self._inputs(source.sha256)})
+        notices = self._outputs.write(scan, source, findings)
+        record = summary(scan, source, findings) | {"batch": self._inputs(source.sha256)}
+        write_json(self.part.record, record | {"notices": [*record["notices"], *notices]})
 
     def _complete(self) -> None:
         """Write what is missing from the saved inspection, which a person may have corrected."""

@@ -1,5 +1,6 @@
 """The commands that inspect one scan: a file, a generated sample, or a saved inspection."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -93,11 +94,13 @@ def _run(
         scan, source = open_scan(portion(progress, *READING))
         outputs.check_suits(scan)
         findings = find(scan, progress=portion(progress, *DETECTING))
-        outputs.write(scan, source, findings, portion(progress, *WRITING))
+        notices = outputs.write(scan, source, findings, portion(progress, *WRITING))
     if as_json:
         print_json(summary(scan, source, findings))
     else:
         print_findings(scan, source, findings)
         for path in outputs.paths:
             say(f"Wrote {path}")
+    for notice in notices:
+        print(f"Note: {notice}", file=sys.stderr)
     raise typer.Exit(EXIT_CODES[findings.verdict.outcome] if findings.tolerances.are_set else 0)

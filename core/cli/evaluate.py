@@ -23,6 +23,7 @@ from rakelight.core.settings import FRAMEWORKS, SLIDERS
 AVERAGES = {
     "Mean DICE": "mean_dice",
     "AUROC": "point_auroc",
+    "Pooled AUROC": "pooled_auroc",
     "Scan AUROC": "scan_auroc",
     "Assessed": "assessed_share",
 }
@@ -87,7 +88,8 @@ def evaluate(
 
 
 def _values(totals: Totals | Score) -> dict[str, Any]:
-    return asdict(totals) | totals.confusion.metrics()
+    figures = {name: value for name, value in vars(totals).items() if name != "points"}
+    return figures | {"confusion": asdict(totals.confusion)} | totals.confusion.metrics()
 
 
 def _row(category: str, totals: Totals) -> list[str]:

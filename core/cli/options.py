@@ -15,6 +15,8 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_field, labels_from_file, own_labels
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.tolerances import KINDS, Tolerances
+from rakelight.core.inspection.recipe import AUTOMATIC, Recipe
+from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.io import ReadOptions
 from rakelight.core.report.wording import ONLY_FOR
 from rakelight.core.scan import Scan
@@ -33,8 +35,6 @@ Truth = Annotated[
 
 PANELS = {"settings": "Detection", "tolerances": "Tolerances", "read": "Reading"}
 """The heading in the help for each section of a recipe."""
-AUTOMATIC = "auto"
-"""Frees a slider that a recipe has fixed."""
 
 
 def true_labels(scan: Scan, truth: str | None) -> Ints | None:
@@ -125,6 +125,7 @@ def _option(name: str, field: FieldInfo, panel: str) -> inspect.Parameter:
     elif field.default:
         text = f"{text} Default: {field.default}."
     metavar = "" if bool in kinds else "N" if int in kinds else "X" if float in kinds else "NAME"
+    metavar = {"intrinsics": "FX,FY,CX,CY", "columns": "X,Y,Z"}.get(name, metavar)
     option = typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
     return _parameter(name, Annotated[(bool if bool in kinds else str) | None, option])
 

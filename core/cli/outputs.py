@@ -83,13 +83,24 @@ class Outputs:
         if self.export and self.export.suffix.lower() in MASK.extensions and scan.grid is None:
             raise RakelightError(f"Cannot write {self.export}: only a gridded scan has a mask image.")
 
-    def write(self, scan: Scan, source: Source, findings: Findings, progress: Progress = silent) -> None:
+    def write(
+        self, scan: Scan, source: Source, findings: Findings, progress: Progress = silent
+    ) -> tuple[str, ...]:
+        """Returns what the user should know about the files."""
+        notices: tuple[str, ...] = ()
         if self.export:
-            exporting = portion(progress, 0, 0.5)
-            write(self.export, scan, findings.result, content=self.content, progress=exporting)
+            notices = write(
+                self.export,
+                scan,
+                findings.result,
+                content=self.content,
+                excluded=findings.edits.excluded.mask(len(scan)),
+                progress=portion(progress, 0, 0.5),
+            )
         if self.table:
             write_table(self.table, scan, source, findings)
         if self.save:
             SavedInspection.of(source, findings, self.notes).save(self.save)
         if self.report:
             write_report(self.report, scan, source, findings, self.notes, progress=portion(progress, 0.5, 1))
+        return notices

@@ -1,6 +1,7 @@
 """Folders of labelled scans, in the layouts of the public data sets."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,9 +46,9 @@ class Case:
             if (labels := own_labels(scan)) is None:
                 raise RakelightError(f"{self.path.name} has no array of whole numbers called labels.")
             return labels
-        # MVTec 3D-AD files its good parts under that name. The other layouts just leave their labels out.
-        may_lack_labels = self.truth.suffix == ".txt" or self.path.parent.parent.name == "good"
-        if may_lack_labels and not self.truth.exists():
+        # MVTec 3D-AD files its good parts in a folder of that name. The other layouts name each file so.
+        name = self.path.stem if self.truth.suffix == ".txt" else self.path.parent.parent.name
+        if re.search("good|positive", name) and not self.truth.exists():
             return np.zeros(len(scan), np.int8)
         return labels_from_file(scan, self.truth)
 
@@ -71,7 +72,7 @@ def _case(path: Path) -> Case | None:
         return Case(folder.name, path, None)
     if suffix in (".tif", ".tiff") and folder.name == "xyz" and folder.parent.parent.name == "test":
         return Case(path.parents[3].name, path, folder.parent / "gt" / f"{path.stem}.png")
-    if suffix == ".pcd" and folder.name == "test":
+    if suffix == ".pcd" and folder.name == "test" and "temp" not in path.stem:  # A template is for training.
         for labels in (folder.parent / "gt", folder.parent / "GT"):
             if labels.is_dir():
                 return Case(folder.parent.name, path, labels / f"{path.stem}.txt")

@@ -66,11 +66,11 @@ class Confusion:
 
 def auroc(scores: Array, truth: Ints) -> float | None:
     """P(a defect scores above sound surface) + P(they tie) / 2, or None unless there are both."""
-    defect, sound = np.sort(scores[truth > 0]), np.sort(scores[truth == 0])
-    if not (len(defect) and len(sound)):
+    from sklearn.metrics import roc_auc_score  # The window counts points before it has loaded scikit-learn.
+
+    if not ((truth > 0).any() and (truth == 0).any()):
         return None
-    below, up_to = np.searchsorted(sound, defect, "left"), np.searchsorted(sound, defect, "right")
-    return float((below + up_to).mean() / (2 * len(sound)))
+    return float(roc_auc_score(truth[truth >= 0] > 0, scores[truth >= 0]))
 
 
 def unscored(truth: Ints, points: Bools) -> Ints:

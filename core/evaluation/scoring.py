@@ -1,7 +1,7 @@
 """A data set scored scan by scan, and summed up."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from time import perf_counter
 from typing import Self
@@ -14,7 +14,7 @@ from rakelight.core.progress import Progress, silent
 from rakelight.core.samples import sample
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
-from rakelight.core.support.arrays import Ints
+from rakelight.core.support.arrays import Floats, Ints
 
 WARM_UP_POINTS = 3_000
 
@@ -28,6 +28,8 @@ class Score:
     top_score: float
     assessed_share: float
     seconds: float
+    points: tuple[Floats, Ints] = field(repr=False, compare=False)
+    """The scores and true labels of the points, for pooling."""
 
     @property
     def has_defects(self) -> bool:
@@ -44,7 +46,14 @@ def score(scan: Scan, truth: Ints, settings: Settings | None = None, *, progress
     result = detect(scan, settings, progress=progress)
     seconds = perf_counter() - start
     confusion, area = Confusion.of(result.labels, truth), auroc(result.scores, truth)
-    return Score(confusion, area, float(result.scores.max()), float(result.assessed.mean()), seconds)
+    return Score(
+        confusion,
+        area,
+        float(result.scores.max()),
+        float(result.assessed.mean()),
+        seconds,
+        (result.scores.astype(np.float32), truth),
+    )
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,8 @@ class Totals:
     """How well a scan's top score tells damaged parts from good ones."""
     assessed_share: float | None
     mean_seconds: float | None
+    pooled_auroc: float | None
+    """Of the points of all scans together, good ones too, as the public data sets publish it."""
 
     @classmethod
     def of(cls, scores: Sequence[Score]) -> Self:
@@ -73,6 +84,9 @@ class Totals:
             auroc(np.array([each.top_score for each in scores]), damaged),
             _mean(each.assessed_share for each in scores),
             _mean(each.seconds for each in scores),
+            auroc(*map(np.concatenate, zip(*(each.points for each in scores), strict=True)))
+            if scores
+            else None,
         )
 
 

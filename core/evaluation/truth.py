@@ -8,10 +8,11 @@ from PIL import Image
 from scipy.spatial import cKDTree
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.evaluation.label_list import label_list
 from rakelight.core.evaluation.metrics import unscored
 from rakelight.core.io import READ_FORMATS, read
 from rakelight.core.io.atomic import cause
-from rakelight.core.io.encoding import decoded
+from rakelight.core.io.encoding import read_text
 from rakelight.core.io.exports.mask import ANOMALY, NOT_ASSESSED, SOUND
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Array, Ints
@@ -48,6 +49,8 @@ def labels_from_file(scan: Scan, path: str | os.PathLike[str]) -> Ints:
     path = Path(path)
     try:
         values = _plain_values(path, scan)
+    except RakelightError as error:
+        raise RakelightError(f"{path.name}: {error}") from error
     except OSError as error:
         raise RakelightError(f"Cannot read {path}: {cause(error)}.") from error
     except (ValueError, EOFError, Image.DecompressionBombError) as error:
@@ -60,6 +63,8 @@ def labels_from_file(scan: Scan, path: str | os.PathLike[str]) -> Ints:
             f"{path.name} is {values.shape[1]} × {values.shape[0]} pixels; the scan {shape}."
         )
     labels = _labels(values.ravel(), path.name)
+    if values.ndim > 1:
+        return labels[scan.pixel_numbers()]
     if len(labels) == len(scan):
         return labels
     if scan.source_rows is not None and len(labels) == len(scan) + scan.skipped:
@@ -80,12 +85,7 @@ def _plain_values(path: Path, scan: Scan) -> Array | None:
         values = np.squeeze(np.load(path, mmap_mode="r", allow_pickle=False))
         return np.array(values) if values.ndim == 1 or values.shape == scan.grid else None
     if suffix in READ_FORMATS["Text"]:
-        text = decoded(path.read_bytes())
-        lines = [line.strip('" \t,;') for line in str(text or "").splitlines()]
-        lines = [line for line in lines if line and not line.startswith("#")]
-        if lines and len(lines[-1].replace(",", " ").replace(";", " ").split()) == 1:
-            has_heading = lines[0][0].isalpha() and lines[0].lower() != "nan"
-            return np.array(lines[has_heading:], float)
+        return label_list(read_text(path))
     return None
 
 

@@ -7,16 +7,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.versioned import load_versioned, stamp
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.io.options import ReadOptions
-from rakelight.core.settings import Settings
+from rakelight.core.settings import SLIDERS, Settings
 
 RECIPE_SUFFIX = ".toml"
 VERSION = 2
+AUTOMATIC = "auto"
+"""The value of a slider that is to be chosen for the scan."""
 SECTIONS = ("settings", "tolerances", "read")
 
 
@@ -29,6 +31,17 @@ class Recipe(BaseModel):
     settings: Settings = Settings()
     tolerances: Tolerances = Tolerances()
     read: ReadOptions = ReadOptions()
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _automatic_sliders(cls, settings: object) -> object:
+        if not isinstance(settings, dict):
+            return settings
+        return {
+            name: value
+            for name, value in settings.items()
+            if name not in SLIDERS or str(value).lower() != AUTOMATIC
+        }
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -56,9 +56,10 @@ class Source(BaseModel):
             return f"{samples.SAMPLES.get(self.sample.name, self.sample.name)} (generated sample)"
         return printable(self.path.name if self.path else "")
 
-    def with_unit(self, unit: str | None) -> Self:
-        """After the user has said what the unit is."""
-        return self.model_copy(update={"read": self.read.changed(unit=unit)})
+    def with_unit(self, unit: str | None, override: bool = False) -> Self:
+        """After the user has said what the unit is. `override` is for one that contradicts the file."""
+        override |= self.read.override
+        return self.model_copy(update={"read": self.read.changed(unit=unit, override=override)})
 
     def moved_to(self, path: str | os.PathLike[str]) -> Self:
         if self.sample:
@@ -75,22 +76,61 @@ class Source(BaseModel):
         return open_file(self.path, self.read, progress=progress)
 
     def reopen(self, *, progress: Progress = silent) -> Scan:
-        """The very same scan. Raises `ScanMissing` or `ScanChanged`."""
-        scan, now = self.open_as_it_is(progress=progress)
-        if (now.sha256, now.points) != (self.sha256, self.points):
-            raise ScanChanged(f"The scan {self.title} has changed since it was inspected.")
-        return scan
+        """The very same points. Raises `ScanMissing` or `ScanChanged`.
+
+        Edits name points by their number. So a file that is now refused, or now gives other points, is
+        read verbatim, as Rakelight 0.1 read it.
+        """
+        try:
+            scan, now = self.reread(self.read, progress=progress)
+            if now.points == self.points:
+                return scan
+            doubt = f"Opened afresh, the scan has {now.points:,} points."
+        except (ScanMissing, ScanChanged):
+            raise
+        except RakelightError as error:
+            doubt = f"Opened afresh, the scan is refused. {error}"
+        scan, now = self.reread(self.read.changed(verbatim=True), progress=progress)
+        if now.points != self.points:
+            raise self._changed()
+        notice = f"The scan was read as when it was inspected, so that its edits apply. {doubt}"
+        return replace(scan, notices=(*scan.notices, notice))
+
+    def reread(self, options: ReadOptions, *, progress: Progress = silent) -> tuple[Scan, "Source"]:
+        """The very same file, with other options. Raises `ScanMissing` or `ScanChanged`."""
+        try:
+            scan, now = self.model_copy(update={"read": options}).open_as_it_is(progress=progress)
+        except RakelightError:
+            if self.path and self.path.is_file() and file_hash(self.path) != self.sha256:
+                raise self._changed() from None
+            raise
+        if now.sha256 != self.sha256:
+            raise self._changed()
+        return scan, now
+
+    def _changed(self) -> ScanChanged:
+        return ScanChanged(f"The scan {self.title} has changed since it was inspected.")
 
 
 def open_file(
     path: str | os.PathLike[str], options: ReadOptions | None = None, *, progress: Progress = silent
 ) -> tuple[Scan, Source]:
     """`read`, and a record of what was read."""
-    options = options or ReadOptions()
+    path, options = Path(path), options or ReadOptions()
+    before = _last_written(path)
     scan = io.read(path, options, progress=progress)
-    return scan, Source(
-        path=Path(path).absolute(), sha256=file_hash(Path(path)), points=len(scan), read=options
-    )
+    source = Source(path=path.absolute(), sha256=file_hash(path), points=len(scan), read=options)
+    if _last_written(path) != before:
+        raise RakelightError(f"{path.name} changed while it was being read: wait until it is written.")
+    return scan, source
+
+
+def _last_written(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def open_sample(

@@ -58,10 +58,7 @@ def _text(path: Path) -> str:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise ValueError("it is too large")
-    text = decoded(content)
-    if text is None:
-        raise ValueError("it is not text")
-    return str(text)
+    return decoded(content)
 
 
 def _fault(error: ValidationError) -> str:

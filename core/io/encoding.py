@@ -1,10 +1,29 @@
-"""The encodings in which people save text."""
+"""The one place where bytes become text."""
 
-import math
+from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
+
+from rakelight.core.errors import RakelightError
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+"""Those in which people save text. Any bytes at all are Latin-1."""
 
 
-def decoded(content: bytes) -> CharsetMatch | None:
-    """As UTF-8, UTF-16 or Windows-1252, or None if it is none of them. `str` gives the text."""
-    return from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf).best()
+def decoded(content: bytes) -> str:
+    """The text, without a byte-order mark."""
+    return str(from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf")).best())
+
+
+def read_text(path: Path, verbatim: bool = False) -> str:
+    """A whole file that must be text. Unless `verbatim`, NUL bytes at its end show that it is incomplete."""
+    text = decoded(path.read_bytes()).removesuffix("\0").removesuffix("\x1a")  # as C and DOS end a text
+    if "\0" in (written := text.rstrip("\0")):
+        raise RakelightError("The file is damaged, or is not text in UTF-8, UTF-16 or Windows-1252.")
+    if len(written) < len(text) and not verbatim:
+        raise zero_filled()
+    return written
+
+
+def zero_filled() -> RakelightError:
+    return RakelightError("The file is incomplete: it ends in NUL bytes, as after a copy that failed.")

@@ -26,32 +26,44 @@ class Format:
         return import_module(f"rakelight.core.io.{self.module}")
 
 
-_PCD = Format("PCD", "points.pcd", (".pcd",), (b"# .PCD",))
-_LAS = Format("LAS", "points.las", (".las", ".laz"), (b"LASF",))
+PCD = Format("PCD", "points.pcd", (".pcd",), (b"# .PCD",))
 MASK = Format("Mask image", "exports.mask", (".png",))
+TEXT = Format("Text", "text.table", (".xyz", ".asc", ".txt", ".csv", ".tsv", ".pts"))
+ARCHIVE = Format("Archive", "archives", (".gz", ".zip"))
+_METROLOGY = (
+    *(".sdf", ".sur", ".al3d", ".tmd", ".opd", ".opdx", ".datx", ".dat", ".gwy", ".bcr", ".bcrf"),
+    *(".vk4", ".vk6", ".vk7", ".zon", ".plu", ".plux", ".lext", ".frt"),
+)
+METROPRO = b"\x88\x1b\x03"
+"""How Zygo's binary files open. Any other file that ends in .dat is text."""
 
 READERS = (
     Format("PLY", "meshes.ply", (".ply",), (b"ply\n", b"ply\r")),
-    _PCD,
-    Format("Text", "text.table", (".xyz", ".asc", ".txt", ".csv", ".tsv", ".pts")),
+    PCD,
+    TEXT,
+    Format("Excel", "text.workbook", (".xlsx",)),
     Format("PTX", "points.ptx", (".ptx",)),
     Format("NumPy", "points.npy", (".npy", ".npz"), (b"\x93NUMPY",)),
     Format("STL", "meshes.stl", (".stl",)),
     Format("OBJ", "meshes.obj", (".obj",)),
     Format("OFF", "meshes.off", (".off",), (b"OFF\n", b"OFF\r")),
+    Format("GLB", "meshes.scene", (".glb",), (b"glTF",)),
+    Format("3MF", "meshes.scene", (".3mf",)),
     Format("VTK", "meshes.vtk", (".vtp", ".vtk"), (b"# vtk DataFile", b"<VTKFile")),
-    _LAS,
+    Format("LAS", "points.las", (".las", ".laz"), (b"LASF",)),
     Format("E57", "points.e57", (".e57",), (b"ASTM-E57",)),
     Format("X3P", "grids.x3p", (".x3p",)),
     Format("TIFF", "grids.tiff", (".tif", ".tiff"), (b"II*\0", b"MM\0*")),
     Format("PNG", "grids.png", (".png",), (b"\x89PNG",)),
+    Format("Surface metrology", "grids.metrology", _METROLOGY),
+    ARCHIVE,
 )
 WRITERS = (
     Format("PLY", "exports.ply", (".ply",)),
     Format("CSV", "exports.text", (".csv",)),
     Format("XYZ", "exports.text", (".xyz",)),
-    _PCD,
-    _LAS,
+    PCD,
+    Format("LAS", "exports.las", (".las", ".laz")),
     Format("VTP", "exports.vtp", (".vtp",)),
     Format("NPZ", "points.npy", (".npz",)),
     MASK,
@@ -68,3 +80,9 @@ def format_of(path: Path, among: tuple[Format, ...]) -> Format:
             return entry
     known = ", ".join(extension for entry in among for extension in entry.extensions)
     raise RakelightError(f"The file's name must end in one of {known}.")
+
+
+def missing_extra(title: str, extra: str) -> RakelightError:
+    return RakelightError(
+        f'{title} files need an extra: run pip install ".[{extra}]" in Rakelight\'s folder.'
+    )

@@ -3,13 +3,13 @@
 import numpy as np
 
 from rakelight.core.io.fields import by_spelling
-from rakelight.core.support.arrays import Array, Floats
+from rakelight.core.support.arrays import Array, Floats, Ints
 
 NORMALS = ("nx", "ny", "nz")
 _SEPARATE = (NORMALS, ("normalx", "normaly", "normalz"), ("normals0", "normals1", "normals2"))
 _TOGETHER = ("normals", "normal")
 
-SAMPLED_ROWS = 64
+SAMPLED_ROWS, SAMPLED_POINTS = 64, 10_000
 EVENER = 4.0
 """How much more even than a grid's points its rays must be, for the grid to be a camera's."""
 
@@ -39,16 +39,37 @@ def without_second_names(fields: dict[str, Array]) -> dict[str, Array]:
     return others if stated and same else fields
 
 
-def camera_of(points: Floats, grid: tuple[int, int]) -> Floats | None:
+def camera_of(points: Floats, grid: tuple[int, int], pixels: Ints | None) -> Floats | None:
     """The origin as a viewpoint, if the grid's points lie on evenly spaced rays from it along z.
 
-    A camera's pixels step evenly in x/z and y/z whatever the depth, and a profiler's in x and y.
+    A camera's pixels step evenly in x/z and y/z whatever the depth, and a profiler's in x and y. The steps
+    are compared over the whole image, where noise matters least, and between neighbours, where a lens's
+    distortion does.
     """
-    rows = points.reshape(*grid, 3)[:: max(grid[0] // SAMPLED_ROWS, 1)]
+    seen = np.flatnonzero(np.isfinite(points).all(axis=1) & (points[:, 2] != 0))
+    spread = seen[:: 1 + len(seen) // SAMPLED_POINTS]
+    places = spread if pixels is None else pixels[spread]
+    even = len(spread) > 3 and _rays_are_linear(points[spread], np.divmod(places, grid[1]))
+    if even or (pixels is None and _rays_step_evenly(points.reshape(*grid, 3))):
+        return np.array([0.0, 0.0, 0.0, 1.0])
+    return None
+
+
+def _rays_are_linear(points: Floats, place: tuple[Ints, Ints]) -> bool:
+    basis = np.column_stack([*place, np.ones(len(points))])
+    across, depth = points[:, :2], points[:, 2:]
+    of_points, of_rays = (each - basis @ np.linalg.lstsq(basis, each)[0] for each in (across, across / depth))
+    return _is_evener(np.abs(of_rays * depth), np.abs(of_points), across)
+
+
+def _rays_step_evenly(image: Floats) -> bool:
+    rows = image[:: max(len(image) // SAMPLED_ROWS, 1)]
     across, depth = rows[..., :2], rows[..., 2:]
-    of_points = np.abs(np.diff(across, 2, axis=1))
     of_rays = np.abs(np.diff(across / depth, 2, axis=1) * depth[:, 1:-1])
+    return _is_evener(of_rays, np.abs(np.diff(across, 2, axis=1)), across[:, 1:-1])
+
+
+def _is_evener(of_rays: Floats, of_points: Floats, across: Floats) -> bool:
     seen = np.isfinite(of_points + of_rays)
-    rounding = np.finfo(np.float32).eps * np.abs(across[:, 1:-1])
-    uneven = of_points[seen].sum() > EVENER * (of_rays + rounding)[seen].sum()
-    return np.array([0.0, 0.0, 0.0, 1.0]) if uneven else None
+    rounding = np.finfo(np.float32).eps * np.abs(across)
+    return bool(of_points[seen].sum() > EVENER * (of_rays + rounding)[seen].sum())

@@ -7,11 +7,11 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.atomic import cause
-from rakelight.core.io.formats import READERS, Format, format_of
+from rakelight.core.io.formats import ARCHIVE, METROPRO, READERS, TEXT, Format, format_of
 from rakelight.core.io.limits import check_size
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
-from rakelight.core.progress import Cancelled, Progress, silent
+from rakelight.core.progress import Cancelled, Progress, portion, silent
 from rakelight.core.scan import Scan
 
 
@@ -29,7 +29,7 @@ def read(
         progress("Reading", 0.0)
         # Damaged bytes make overflows and NaN, which `to_scan` counts.
         with np.errstate(all="ignore"):
-            scan = _records(path, options, progress).to_scan(path, options.unit)
+            scan = _records(path, options, progress).to_scan(path, options)
     except RakelightError as error:
         error.args = (f"{path.name or path}: {error}",)
         raise
@@ -43,6 +43,9 @@ def read(
 
 def _records(path: Path, options: ReadOptions, progress: Progress) -> Records:
     kind = _checked_format(path)
+    if kind is ARCHIVE:
+        with kind.load().unpacked(path, portion(progress, 0, 0.3)) as inside:
+            return _records(inside, options, portion(progress, 0.3, 1))
     reader = kind.load()
     try:
         records: Records = reader.read(path, options, progress)
@@ -64,6 +67,8 @@ def _checked_format(path: Path) -> Format:
     check_size(size)
     with path.open("rb") as file:
         opening = file.read(32)
+    if path.suffix.lower() == ".dat" and not opening.startswith(METROPRO):
+        kind = TEXT
     for other in READERS:
         if other is not kind and opening.startswith(other.signatures):
             endings = " or ".join(other.extensions)

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.io import no_data
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.meshes.faces import first_rows
+from rakelight.core.io.no_data import FILLER
+from rakelight.core.io.options import ReadOptions, conflict
 from rakelight.core.io.outside import camera_of, with_normals
 from rakelight.core.io.units import MILLIMETRES
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
-
-FILLER = 1e30
-"""No length is this large; instruments write the largest float for "no data"."""
 
 MOST_TRUE_REPEATS = 8
 """Overlapping passes may measure the origin a few times. More often than this, it marks no return."""
@@ -34,13 +34,18 @@ class Records:
     faces: Ints | None = None
     viewpoint: Floats | None = None
     grid: tuple[int, int] | None = None
+    pixels: Ints | None = None
     height_map: bool = False
+    stated: dict[str, float | str] = field(default_factory=dict)
+    has_columns: bool = False
+    """True if x, y and z were chosen among the columns of a table."""
     notices: list[str] = field(default_factory=list)
     split_vertices: bool = False
     """True if vertices of a mesh that coincide are one point of the scan."""
 
-    def to_scan(self, path: Path, unit: str | None) -> Scan:
-        """The valid records. A `unit` that is given replaces the file's."""
+    def to_scan(self, path: Path, options: ReadOptions) -> Scan:
+        """The valid records."""
+        self._check_options(options)
         points = np.asarray(self.points, np.float64)
         check_count(len(points))
         if not len(points):
@@ -49,17 +54,13 @@ class Records:
         if faces is not None and not 0 <= faces.min() <= faces.max() < len(points):
             raise RakelightError("The file is damaged: a face uses a vertex that does not exist.")
         notices = list(self.notices)
-        unit = unit or self.unit
+        valid = self._valid(points, options, faces is not None, notices)
+        unit = self.unit
         if unit and unit not in MILLIMETRES_PER_UNIT:
             notices.append(f"Coordinates were converted from {unit} to µm.")
             points, unit = points * (MILLIMETRES[unit] / MILLIMETRES["µm"]), "µm"
-
-        valid = _finite(points)
-        if invalid := len(points) - int(np.count_nonzero(valid)):
-            notices.append(f"{invalid:,} invalid point{'s' * (invalid != 1)} skipped.")
-        if faces is None and not self.height_map and len(empty := _missing_returns(points, valid)):
-            notices.append(f"{len(empty):,} points at 0, 0, 0 skipped: scanners write that for no return.")
-            valid[empty] = False
+        if unit and options.unit not in (None, unit):
+            notices += conflict(options, "unit", unit)
         skipped = len(points) - int(np.count_nonzero(valid))
         if faces is not None and self.split_vertices:
             first = first_rows(points)
@@ -71,22 +72,59 @@ class Records:
 
         viewpoint = self.viewpoint
         if viewpoint is None and self.grid:
-            viewpoint = camera_of(points, self.grid)
+            viewpoint = camera_of(np.where(valid[:, None], points, np.nan), self.grid, self.pixels)
         rows = None if valid.all() else np.flatnonzero(valid)
         keep = slice(None) if rows is None else rows
         return Scan(
             points[keep],
             with_normals({name: _plain(values[keep]) for name, values in self.fields.items()}),
-            unit=unit,
+            unit=options.unit or unit,
             faces=None if faces is None else faces_among(faces, valid),
             viewpoint=viewpoint,
             source_rows=rows,
             grid=self.grid,
             height_map=self.height_map,
             skipped=skipped,
-            notices=tuple(notices),
+            notices=tuple(dict.fromkeys(notices)),
             path=path,
+            pixels=None if self.pixels is None else self.pixels[keep],
+            stated=self.stated | ({"unit": unit} if unit else {}),
         )
+
+    def _check_options(self, options: ReadOptions) -> None:
+        """Refuse an option that had no effect: whoever gave it took the file for something else."""
+        if options.verbatim:
+            return
+        kind = "a height map" if self.height_map else "a table" if self.has_columns else "points"
+        idle = [] if self.height_map else ["pitch", "pitch_y", "height_scale", "depths", "intrinsics"]
+        idle += [] if self.has_columns else ["columns"]
+        given = [name for name in idle if getattr(options, name)]
+        if given or options.height_map not in (None, self.height_map):
+            raise RakelightError(
+                f"The file holds {kind}, to which {[*given, 'height_map'][0]} does not apply."
+            )
+
+    def _valid(self, points: Floats, options: ReadOptions, is_mesh: bool, notices: list[str]) -> Bools:
+        """Which records hold a measurement. A height map's have been sorted out already."""
+        valid, heights = _finite(points), points[:, 2]
+        if options.no_data is not None and not (self.height_map or options.verbatim):
+            valid &= (heights != options.no_data) & (heights != float(np.float32(options.no_data)))
+        if invalid := len(points) - int(np.count_nonzero(valid)):
+            notices.append(f"{invalid:,} invalid point{'s' * (invalid != 1)} skipped.")
+        if self.height_map:
+            return valid
+        if not is_mesh and len(empty := _missing_returns(points, valid)):
+            notices.append(f"{len(empty):,} points at 0, 0, 0 skipped: scanners write that for no return.")
+            valid[empty] = False
+        # An export's rows must stay those of its result, and a model's numbers are often round.
+        if not (options.verbatim or is_mesh or "anomaly_label" in self.fields):
+            marked = no_data.markers(np.where(valid, heights, np.nan))
+            if options.no_data is None:
+                marked |= no_data.zeros_apart(np.where(valid & ~marked, heights, np.nan))
+            if marked.any():
+                notices += [*no_data.notice(heights, marked), f"{marked.sum():,} such points skipped."]
+            valid &= ~marked
+        return valid
 
 
 def faces_among(faces: Ints, kept: Bools) -> Ints | None:
@@ -96,7 +134,7 @@ def faces_among(faces: Ints, kept: Bools) -> Ints | None:
     return faces.astype(np.int32) if len(faces) else None
 
 
-def joined(scans: Sequence[Records]) -> Records:
+def joined(scans: Sequence[Records], things: str = "scans") -> Records:
     """Several scans as one, which has no single grid or viewpoint. A field that one lacks is 0 there."""
     if not scans:
         raise RakelightError("The file holds no points.")
@@ -108,7 +146,10 @@ def joined(scans: Sequence[Records]) -> Records:
         for name, kind in types.items()
     }
     points = np.concatenate([scan.points for scan in scans])
-    return Records(points, fields, unit=scans[0].unit, notices=[f"{len(scans)} scans were joined."])
+    starts = np.cumsum([0, *(len(scan.points) for scan in scans)])
+    faces = [scan.faces + start for scan, start in zip(scans, starts, strict=False) if scan.faces is not None]
+    notices = [f"{len(scans)} {things} were joined."]
+    return Records(points, fields, scans[0].unit, np.concatenate(faces) if faces else None, notices=notices)
 
 
 def _plain(values: Array) -> Array:

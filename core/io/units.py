@@ -3,10 +3,14 @@
 import re
 import unicodedata
 
+from rakelight.core.errors import RakelightError
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 
 MILLIMETRES = {**MILLIMETRES_PER_UNIT, "nm": 1e-6}
 """Profilometers also state nanometres, which are converted on reading."""
+
+EPSG_UNITS = {9001: "m", 9002: "ft", 9003: "ft"}
+"""As GeoTIFF and LAS files name them. The US survey foot differs from the foot by two parts in a million."""
 
 _SPELLINGS = {
     "nm": r"nm|nanomet(er|re)s?",
@@ -29,6 +33,10 @@ def unit_named(text: str) -> str | None:
     """The key of `MILLIMETRES` that `text` spells, if any."""
     spelling = "".join(words(text))
     return next((unit for unit, pattern in _SPELLINGS.items() if re.fullmatch(pattern, spelling)), None)
+
+
+def in_degrees() -> RakelightError:
+    return RakelightError("x and y are longitude and latitude in degrees: project the scan to metres first.")
 
 
 def unit_stated(text: str) -> str | None:

@@ -76,9 +76,12 @@ class Exporting(Group):
 
     def cloud(self, path: Path, content: Content = "all") -> None:
         scan = self.document.scan
-        self._submit(
-            path, lambda found, progress: write(path, scan, found.result, content=content, progress=progress)
-        )
+
+        def writer(findings: "Findings", progress: Progress) -> tuple[str, ...]:
+            excluded = findings.edits.excluded.mask(len(scan))
+            return write(path, scan, findings.result, content=content, excluded=excluded, progress=progress)
+
+        self._submit(path, writer)
 
     def _table(self, path: Path) -> None:
         scan, source = self.document.scan, self.document.state.scan
@@ -117,17 +120,20 @@ class Exporting(Group):
         if path := files.to_save(self.window, title, formats, files.beside(self.document.state.scan, ending)):
             then(path)
 
-    def _submit(self, path: Path, writer: Callable[["Findings", Progress], None]) -> None:
+    def _submit(self, path: Path, writer: Callable[["Findings", Progress], tuple[str, ...] | None]) -> None:
+        """`writer` may return what the user should know about the file."""
         engine, state, ready = self.document.engine, self.document.state, self.document.analysis.findings
 
-        def work(progress: Progress) -> None:
+        def work(progress: Progress) -> tuple[str, ...] | None:
             _spare(state.scan.path, path)
-            writer(ready or engine.findings(state, progress), progress)
+            return writer(ready or engine.findings(state, progress), progress)
 
-        self.document.runner.submit(Job("Exporting", work, lambda _: self._wrote(path)))
+        self.document.runner.submit(Job("Exporting", work, partial(self._wrote, path)))
 
-    def _wrote(self, path: Path) -> None:
+    def _wrote(self, path: Path, notices: tuple[str, ...] | None = None) -> None:
         self.say(f"Wrote {printable(path)}")
+        if notices:
+            self.banner.tell(" ".join(notices))
 
 
 def _spare(scan: Path | None, target: Path) -> None:

@@ -4,28 +4,40 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.exported_labels import with_exclusions, with_labels
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample, printable
 from rakelight.core.io import READ_FORMATS, AmbiguousColumns, ReadOptions
+from rakelight.core.io.exports.labelled import is_export
 from rakelight.core.progress import Progress
 from rakelight.core.samples import DEFAULT_POINTS, SAMPLES
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
+from rakelight.core.support.arrays import Ints
 from rakelight.gui import preferences
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.columns import ColumnsDialog
 from rakelight.gui.dialogs.height_map import HeightMapDialog, guess_step
 from rakelight.gui.document import Document
+from rakelight.gui.runner import Job
 from rakelight.gui.widgets.banner import Banner
 
 Loaded = tuple[Scan, SavedInspection]
 
 OPENABLE = {"Inspection": (INSPECTION_SUFFIX,), **READ_FORMATS}
+SCALE = ("pitch", "height_scale", "unit")
+"""A height map that states all of these raises no question."""
+
+
+class _OtherPoints(RakelightError):
+    """Other options have given other points, to which edits do not apply."""
 
 
 class Opening(Group):
@@ -60,8 +72,12 @@ class Opening(Group):
 
         def done() -> None:
             preferences.add_recent(path)
-            if self.document.scan.height_map:
+            scan = self.document.scan
+            if scan.height_map and not all(name in scan.stated for name in SCALE):
                 self._ask_scale()
+            elif is_export(scan):
+                offer = ("Take over its labels", partial(self._take_over_labels, scan))
+                self.banner.tell(f"{path.name} is an export, with labels of its own.", offer)
 
         def failed(error: Exception) -> None:
             if isinstance(error, AmbiguousColumns):
@@ -78,23 +94,59 @@ class Opening(Group):
 
         self.document.open(load, lambda: None, self.banner.report)
 
-    def read_again(self, options: ReadOptions, then: Callable[[], object] = lambda: None) -> None:
-        """The open file with other options. All work on it is kept, but for edits of points that differ."""
+    def read_again(
+        self, options: ReadOptions, then: Callable[[], object] = lambda: None, discard: bool = False
+    ) -> None:
+        """The very same file with other options. All work on it is kept, unless it gives other points.
+
+        `discard` accepts other points, or a file that has changed, without the work that names points.
+        """
         document = self.document
-        before = document.state
+        before, shown = document.state, document.scan
+        bare = before.for_changed_scan(before.scan)
+
+        def load(progress: Progress) -> Loaded:
+            if discard and before.scan.path:
+                return _load_file(before.scan.path, options, progress)
+            scan, source = before.scan.reread(options, progress=progress)
+            if len(scan) != len(shown) or not np.array_equal(_records(scan), _records(shown)):
+                raise _OtherPoints
+            return scan, SavedInspection(scan=source)
 
         def done() -> None:
-            document.update(settings=before.settings, tolerances=before.tolerances, notes=before.notes)
-            if same_points:
-                document.update(edits=before.edits)
+            kept = bare if discard else before
+            document.update(**{name: value for name, value in kept if name not in ("scan", "findings")})
             then()
 
-        same_points = all(
-            getattr(options, name) == getattr(before.scan.read, name)
-            for name in ("no_data", "columns", "height_map")
-        )
-        if before.scan.path and (same_points or self._may_discard()):
-            document.open(partial(_load_file, before.scan.path, options), done, self.banner.report)
+        def start_afresh() -> None:
+            if before == bare or self._may_discard():
+                self.read_again(options, then, discard=True)
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, _OtherPoints):
+                start_afresh()
+            elif isinstance(error, ScanChanged):
+                self.banner.report(error, ("Open it without the edits", start_afresh))
+            else:
+                self.banner.report(error)
+
+        document.open(load, done, failed)
+
+    def _take_over_labels(self, scan: Scan) -> None:
+        document = self.document
+        if not document.is_open or document.engine.scan is not scan:
+            return
+        engine, state = document.engine, document.state
+
+        def work(progress: Progress) -> Edits:
+            excluding = state.model_copy(update={"edits": with_exclusions(state.edits, scan)})
+            return with_labels(excluding.edits, scan, engine.findings(excluding, progress).result)
+
+        def adopt(edits: Edits) -> None:
+            if document.engine is engine:
+                document.edit("Take over the labels", edits)
+
+        document.runner.submit(Job("Taking over the labels", work, adopt))
 
     def _browse(self) -> None:
         if path := files.to_open(self.window, "Open a scan", OPENABLE):
@@ -112,20 +164,20 @@ class Opening(Group):
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _ask_scale(self) -> None:
-        source = self.document.state.scan
+        source, stated = self.document.state.scan, self.document.scan.stated
         shown = source.read
-        if shown.pitch is None and shown.height_scale is None:
+        if not (stated.keys() & SCALE or shown.pitch or shown.height_scale or shown.intrinsics):
             shown = shown.changed(**preferences.height_map_options().model_dump(exclude_defaults=True))
-        unscaled = shown.height_scale is None and source.read.pitch is None
+        unscaled = not (stated.keys() & SCALE or shown.height_scale or source.read.pitch or shown.intrinsics)
         guess = guess_step(self.document.engine.preview.extent, shown.pitch) if unscaled else None
 
         def answered(options: ReadOptions) -> None:
-            if options.unit or not guess or options.height_scale != guess:
+            if not stated.keys() & SCALE and (options.unit or not guess or options.height_scale != guess):
                 preferences.set_height_map_options(options)
             if self.document.state.scan == source and options != source.read:
                 self.read_again(options)
 
-        HeightMapDialog(self.window, source.title, shown, guess, answered).open()
+        HeightMapDialog(self.window, source.title, shown, stated, guess, answered).open()
 
     def _open_inspection(self, path: Path, moved: Path | None = None, changed: bool = False) -> None:
         """`moved` is where its scan is now, and `changed` accepts a scan that is no longer the same."""
@@ -164,6 +216,10 @@ def check_solver(settings: Settings) -> None:
         raise RakelightError(
             "This file asks for PointSGRADE, which is too slow for sliders: use rakelight-cli."
         )
+
+
+def _records(scan: Scan) -> Ints:
+    return np.arange(len(scan)) if scan.source_rows is None else scan.source_rows
 
 
 def _load_file(path: Path, options: ReadOptions | None, progress: Progress) -> Loaded:

@@ -16,6 +16,7 @@ from rakelight.gui.document import Document
 from rakelight.gui.runner import Job
 from rakelight.gui.widgets.banner import Banner
 
+SCALE_OPTIONS = ("unit", "pitch", "pitch_y", "height_scale")
 FORMATS = {"Recipe": (RECIPE_SUFFIX,)}
 
 
@@ -44,7 +45,10 @@ class Recipes(Group):
             self.banner.report(error)
             return
         source = self.document.state.scan
-        options = source.read.changed(**recipe.read.model_dump(exclude_defaults=True))
+        given = recipe.read.model_dump(exclude_defaults=True)
+        # That the user has overruled this file gives the recipe no leave to.
+        overrules = any(given.get(name, own) != own for name, own in source.read if name in SCALE_OPTIONS)
+        options = source.read.changed(**({"override": False} if overrules else {}) | given)
         if source.path and options != source.read:
             self._opening.read_again(options, partial(self._apply, recipe))
         else:
@@ -66,7 +70,8 @@ class Recipes(Group):
 
             table = edits_for(Recipe(exclude_table=bool(state.edits.excluded)), scan).excluded
             removed = bool(table) and not table - state.edits.excluded
-            parts = {"settings": state.settings, "tolerances": state.tolerances, "read": state.scan.read}
+            read = state.scan.read.changed(override=False)  # It was meant for this file alone.
+            parts = {"settings": state.settings, "tolerances": state.tolerances, "read": read}
             Recipe.model_validate({"exclude_table": removed, **parts}).save(path)
 
         self.document.runner.submit(

@@ -1,6 +1,6 @@
 """What a height map does not say about itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
@@ -19,6 +19,12 @@ NUMBERS = {
     "no_data": ("Value for no data", "0 if unsigned"),
 }
 """Title, and what an empty box stands for."""
+INTRINSICS = {"fx": "Focal length fx", "fy": "Focal length fy", "cx": "Centre cx", "cy": "Centre cy"}
+SENSES = [
+    ("heights", "Heights: larger is nearer"),
+    ("depths", "Depths: larger is farther"),
+    ("camera", "Depths from a camera"),
+]
 LIKELY_RELIEF = 0.05
 """The height of a typical map, as a share of its width."""
 
@@ -29,28 +35,36 @@ class HeightMapDialog(Question):
         parent: QWidget,
         name: str,
         options: ReadOptions,
+        stated: Mapping[str, float | str],
         guess: float | None,
         answered: Callable[[ReadOptions], None],
     ) -> None:
-        """`guess` is a height of one step to offer, for those who only want to look."""
+        """It asks for nothing that is `stated`. `guess` is a height of one step, for those who only look."""
         self._options, self._guess, self._answered = options, guess, answered
         self.unit = chooser("unit", [(None, "unknown"), *((unit, unit) for unit in MILLIMETRES_PER_UNIT)])
-        self.sense = chooser(
-            "sense", [(False, "Heights: larger is nearer"), (True, "Depths: larger is farther")]
-        )
+        self.sense = chooser("sense", SENSES)
         choose(self.unit, options.unit)
-        choose(self.sense, options.depths)
+        choose(self.sense, "camera" if options.intrinsics else "depths" if options.depths else "heights")
         self.numbers = {
             key: NumberEdit(key, title, empty, ReadOptions.model_fields[key].description)
             for key, (title, empty) in NUMBERS.items()
+            if key not in stated
         }
-        form = QFormLayout()
+        self.intrinsics = {key: NumberEdit(key, title, "pixels") for key, title in INTRINSICS.items()}
         for key, box in self.numbers.items():
             box.set_value(getattr(options, key))
+        for box, value in zip(self.intrinsics.values(), options.intrinsics or (), strict=False):
+            box.set_value(value)
+        self._form = form = QFormLayout()
+        form.addRow("Values are", self.sense)
+        for box in (*self.intrinsics.values(), *self.numbers.values()):
             form.addRow(box.accessibleName(), box)
         form.addRow("Unit of length", self.unit)
-        form.addRow("Values are", self.sense)
         intro = f"{name} is a height map. Give its scale, so that depths and lengths come out right."
+        if known := [f"{NUMBERS[key][0].lower()} {stated[key]:g}" for key in NUMBERS if key in stated]:
+            intro += f"\n\nIt states its {', '.join(known)}."
+        if "unit" in stated:
+            intro += f" Lengths are in {stated['unit']}."
         if guess:
             self.numbers["height_scale"].set_value(guess)
             intro += (
@@ -58,10 +72,27 @@ class HeightMapDialog(Question):
             )
         super().__init__(parent, "Height map", intro, form, accept="Apply")
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 52))
-        self.numbers["pitch"].setFocus()
+        form.setRowVisible(self.unit, "unit" not in stated)
+        self.sense.currentIndexChanged.connect(self._show_rows)
+        self._show_rows()
+        next(iter(self._asked().values()), self.sense).setFocus()
+
+    def _asked(self) -> dict[str, NumberEdit]:
+        """A camera's intrinsics take the place of the pitch."""
+        if self.sense.currentData() != "camera":
+            return self.numbers
+        return self.intrinsics | {key: box for key, box in self.numbers.items() if "pitch" not in key}
+
+    def _show_rows(self) -> None:
+        for key, box in (self.intrinsics | self.numbers).items():
+            self._form.setRowVisible(box, key in self._asked())
+        self.adjustSize()
 
     def answer(self) -> None:
-        numbers = {key: box.value() for key, box in self.numbers.items()}
+        numbers = dict.fromkeys(self.numbers) | {key: box.value() for key, box in self._asked().items()}
+        intrinsics = [numbers.pop(key) for key in INTRINSICS if key in numbers]
+        if None in intrinsics:
+            raise RakelightError("Give all four of the camera's numbers, from its calibration.")
         for key, value in numbers.items():
             if key != "no_data" and value is not None and value <= 0:
                 raise RakelightError(f"{NUMBERS[key][0]} must be above 0.")
@@ -70,8 +101,9 @@ class HeightMapDialog(Question):
             raise RakelightError(
                 "The height of one step is a guess. Type the true one, or leave the unit unknown."
             )
+        unit, depths = self.unit.currentData(), self.sense.currentData() != "heights"
         self._answered(
-            self._options.changed(unit=self.unit.currentData(), depths=self.sense.currentData(), **numbers)
+            self._options.changed(unit=unit, depths=depths, intrinsics=intrinsics or None, **numbers)
         )
 
 

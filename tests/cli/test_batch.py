@@ -64,9 +64,10 @@ def test_an_interrupted_run_continues(cli, scans, opened, monkeypatch):
     write = Outputs.write
 
     def interrupted(self, scan, *rest):
-        write(self, scan, *rest)
+        notices = write(self, scan, *rest)
         if scan.path.name == "good.npz":
             raise KeyboardInterrupt
+        return notices
 
     with monkeypatch.context() as patch:
         patch.setattr(Outputs, "write", interrupted)

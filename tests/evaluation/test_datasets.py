@@ -58,13 +58,23 @@ def test_real3d_and_anomaly_shapenet(tmp_path, labels, separator):
         "VERSION 0.7\nFIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\n"
         f"WIDTH {len(points)}\nHEIGHT 1\nPOINTS {len(points)}\nDATA binary\n"
     )
-    for name in ("test/1_bulge", "test/2_good", "train/3_template"):
+    for name in (
+        "test/1_bulge",
+        "test/2_good",
+        "test/3_positive",
+        "test/4_sink",
+        "test/5_temp",
+        "train/3_template",
+    ):
         made(tmp_path / f"fish/{name}.pcd").write_bytes(header.encode() + points.tobytes())
     np.savetxt(made(tmp_path / f"fish/{labels}/1_bulge.txt"), np.c_[points, MASK.ravel()], "%.6f", separator)
-    bulge, good = find_cases(tmp_path)
+    bulge, good, positive, sink = find_cases(tmp_path)
     assert bulge.category == "fish"
     assert np.array_equal(bulge.load()[1], MASK.ravel())
     assert not good.load()[1].any()
+    assert not positive.load()[1].any()
+    with pytest.raises(RakelightError, match=r"4_sink\.txt"):
+        sink.load()
 
 
 def test_npz_files_must_hold_labels(tmp_path):

@@ -40,9 +40,25 @@ def test_unscored_points_count_nowhere():
 def test_totals_pool_points_and_average_only_damaged_scans():
     totals = Totals.of(
         [
-            Score(Confusion(10, 0, 0, 90), 1.0, top_score=9, assessed_share=1, seconds=1),
-            Score(Confusion(1, 0, 2, 97), 0.8, top_score=3, assessed_share=1, seconds=2),
-            Score(Confusion(0, 4, 0, 96), None, top_score=5, assessed_share=0.7, seconds=3),
+            Score(
+                Confusion(10, 0, 0, 90),
+                1.0,
+                top_score=9,
+                assessed_share=1,
+                seconds=1,
+                points=([9, 1], [1, 0]),
+            ),
+            Score(
+                Confusion(1, 0, 2, 97), 0.8, top_score=3, assessed_share=1, seconds=2, points=([3, 2], [1, 0])
+            ),
+            Score(
+                Confusion(0, 4, 0, 96),
+                None,
+                top_score=5,
+                assessed_share=0.7,
+                seconds=3,
+                points=([5, 4], [0, 0]),
+            ),
         ]
     )
     assert totals.confusion == Confusion(11, 4, 2, 283)
@@ -54,3 +70,4 @@ def test_totals_pool_points_and_average_only_damaged_scans():
         totals.mean_seconds,
     )
     assert means == pytest.approx((0.75, 0.9, 0.5, 0.9, 2))
+    assert totals.pooled_auroc == 6 / 8

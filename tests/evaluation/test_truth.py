@@ -66,7 +66,7 @@ def test_a_labelled_cloud_is_matched_by_position(tmp_path):
         ("a.txt", lambda path: np.savetxt(path, TRUTH[:40]), "holds 40 labels, and the scan 48 points"),
         ("a.txt", lambda path: np.savetxt(path, POINTS), "one column of labels"),
         ("a.txt", lambda path: np.savetxt(path, np.c_[POINTS + 90.5, TRUTH]), "do not lie on the scan"),
-        ("a.txt", lambda path: path.write_text("good\nbad\n"), "something other than labels"),
+        ("a.txt", lambda path: path.write_text("good\nbad\n"), "no rows of plain numbers"),
         ("a.txt", lambda path: path.touch(), "empty"),
         ("a.npy", lambda path: np.save(path, np.array([{}], object)), "something other than labels"),
         ("a.npy", lambda path: None, "Cannot read"),
@@ -88,6 +88,29 @@ def test_what_an_export_did_not_assess_is_not_scored(tmp_path, name):
         defect_id=TRUTH,
         assessed=assessed,
         manual=None,
+        strays=ROWS < 0,
+        **dict.fromkeys(("defects", "suspects", "features"), ()),
     )
     write(tmp_path / name, SCAN, result)
     assert np.array_equal(labels_from_file(SCAN, tmp_path / name), np.where(assessed, TRUTH, -1))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("head", "row", "foot"),
+    [
+        ("Prüfung 7, 31.12.2026\n\nlabel;;\n", "{label},0;;\r\n", ";;\nEnd of data"),
+        ("// labels\n48\n", '"{label}"\r', "Total,6"),
+        (",label\n", "{index},{label}\n", ""),
+    ],
+)
+def test_a_list_may_be_saved_as_a_table_of_points_may(tmp_path, encoding, head, row, foot):
+    body = "".join(row.format(index=index, label=label) for index, label in enumerate(TRUTH))
+    (tmp_path / "a.csv").write_bytes((head + body + foot).encode(encoding))
+    assert np.array_equal(labels_from_file(SCAN, tmp_path / "a.csv"), TRUTH)
+
+
+def test_a_mask_lies_on_the_pixels_of_a_scan_that_is_stored_bottom_up(tmp_path):
+    pixels = np.arange(48).reshape(6, 8)[::-1].ravel()
+    Image.fromarray(TRUTH.reshape(6, 8) > 0).save(tmp_path / "a.png")
+    assert np.array_equal(labels_from_file(replace(SCAN, pixels=pixels), tmp_path / "a.png"), TRUTH[pixels])

@@ -174,9 +174,9 @@ def judged():
         normals, settings = np.tile([0.0, 0, 1], (len(scan), 1)), Settings(lam=5, k=100, smoothness=1)
 
         def measure(labels):
-            return (SimpleNamespace(number=1, indices=np.flatnonzero(labels)),)
+            return (SimpleNamespace(number=1, kind="pit", indices=np.flatnonzero(labels)),)
 
-        facts = Facts(1, 0.01, 0.05, 10, outside_known=True)
+        facts = Facts(1, 0, 0.05, 10, outside_known=True)
         arrays = place < 2, scores, deviation, place < 4, normals, normals
         return Result(*arrays, settings, settings, facts, measure)
 

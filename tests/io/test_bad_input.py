@@ -15,7 +15,6 @@ from PIL import Image
 
 from rakelight.core import RakelightError, Scan, read
 from rakelight.core.io import MAX_POINTS, READ_FORMATS, limits
-from rakelight.core.io.text import table as text
 
 EXTENSIONS = [extension for group in READ_FORMATS.values() for extension in group]
 XYZ = "property float x\nproperty float y\nproperty float z\n"
@@ -74,8 +73,7 @@ def test_a_ply_that_promises_four_vertices_and_holds_two(opened, name):
 
 def test_the_limit_on_points_holds_for_every_format(any_file, surface, monkeypatch):
     assert MAX_POINTS >= 50_000_000
-    for module in (limits, text):
-        monkeypatch.setattr(module, "MAX_POINTS", len(surface.points) - 1)
+    monkeypatch.setattr(limits, "MAX_POINTS", len(surface.points) - 1)
     with pytest.raises(RakelightError, match="480 points, and the limit is 479"):
         read(any_file)
 

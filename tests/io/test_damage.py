@@ -15,6 +15,10 @@ def trials(path):
     return {".vtk": 2, ".vtp": 2, ".laz": 4}.get(path.suffix, 40)
 
 
+def options_for(path, surface):
+    return surface.options if path.stem == "heights" else {}
+
+
 def read_or_refusal(path, **options):
     try:
         return read(path, **options)
@@ -27,7 +31,7 @@ def read_or_refusal(path, **options):
 
 
 def test_a_sound_file_gives_its_surface(any_file, surface):
-    scan = read(any_file, **surface.options)
+    scan = read(any_file, **options_for(any_file, surface))
     if any_file.suffix != ".stl":
         np.testing.assert_allclose(scan.points, surface.points, rtol=0, atol=1e-12)
     assert len(scan) == len(surface.points)
@@ -37,10 +41,10 @@ def test_a_sound_file_gives_its_surface(any_file, surface):
 
 
 def test_a_cut_file_is_refused_or_invents_nothing(any_file, surface):
-    whole, data = read(any_file, **surface.options), any_file.read_bytes()
+    whole, data = read(any_file, **options_for(any_file, surface)), any_file.read_bytes()
     for end in np.random.default_rng(2).integers(1, len(data) - 10, trials(any_file)):
         any_file.write_bytes(data[:end])
-        if (scan := read_or_refusal(any_file, **surface.options)) is None:
+        if (scan := read_or_refusal(any_file, **options_for(any_file, surface))) is None:
             continue
         if any_file.name not in WITHOUT_COUNT:
             np.testing.assert_array_equal(scan.points, whole.points)

@@ -16,12 +16,12 @@ import trimesh
 from rakelight.core import RakelightError, Scan, read, write
 from rakelight.core.io import RESULT_FIELDS, colours
 
-ADDED = list(RESULT_FIELDS[:-1])
+ADDED = [name for name in RESULT_FIELDS if name != "manual"]
 
 
 def from_ply(path):
     table = trimesh.load(path, process=False).metadata["_ply_raw"]["vertex"]["data"]
-    return {name.removeprefix("scalar_"): table[name] for name in table.dtype.names}
+    return {name.removeprefix("scalar_"): table[name] for name in table.dtype.names if name != "quality"}
 
 
 def from_pcd(path):
@@ -93,6 +93,7 @@ def test_points_fields_and_results_come_back(exported, target, judged):
     points, columns = exported(scan)
     result = judged(scan)
     added = [result.labels, result.scores, result.deviation, result.labels, result.assessed]
+    added += [3 * result.labels, np.select([result.labels, ~result.assessed], [1, 3])]
     expected = dict(zip(ADDED, added, strict=True)) | scan.fields
     assert_same_points(points, scan.points, target)
     assert list(columns) == list(expected)

@@ -127,7 +127,7 @@ def test_normals_in_one_array_are_exported_once(tmp_path, judged):
     scan = read(tmp_path / "a.vtp")
     np.testing.assert_array_equal(normals(scan), sphere["Normals"])
     write(tmp_path / "b.vtp", scan, judged(scan))
-    assert pyvista.read(tmp_path / "b.vtp").point_data.keys()[5:] == ["Normals"]
+    assert pyvista.read(tmp_path / "b.vtp").point_data.keys()[7:] == ["Normals"]
 
 
 @pytest.mark.parametrize("title", [b"cube", b"solid cube"])

@@ -107,12 +107,12 @@ def test_pts_with_or_without_its_count(opened, count):
         ("x_um,y_um,z_um", "µm"),
         ("x,y,z\nm,m,m", "m"),
         ("# Units: inches", "in"),
-        ("# Lateral unit: mm\n# Height unit: um", None),
+        ("# Lateral unit: mm\n# Height unit: um", "mm"),
     ],
 )
 def test_the_unit_is_the_files_or_unknown(opened, head, unit):
     assert opened("a.csv", f"{head}\n{rows()}").unit == unit
-    assert opened("a.csv", f"{head}\n{rows()}", unit="cm").unit == "cm"
+    assert opened("a.csv", f"{head}\n{rows()}", unit="cm", override=True).unit == "cm"
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Writing formats that no reader shares code with."""
+"""What an export holds, and the writers of those formats whose reader does not write them."""

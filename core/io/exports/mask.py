@@ -21,5 +21,5 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
     shades = np.where(scan.fields["assessed"], SOUND, NOT_ASSESSED)
     shades[scan.fields["anomaly_label"] != 0] = ANOMALY
     pixels = np.full(scan.grid, NOT_ASSESSED, np.uint8)
-    pixels.reshape(-1)[slice(None) if scan.source_rows is None else scan.source_rows] = shades
+    pixels.reshape(-1)[scan.pixel_numbers()] = shades
     Image.fromarray(pixels).save(path, "PNG")

@@ -8,7 +8,7 @@ from rakelight.core.io.blocks import write_records
 from rakelight.core.io.colour import CHANNELS, colours
 from rakelight.core.io.comments import comments
 from rakelight.core.io.fields import EXACT_INTEGERS, coordinates, flat, named, numeric, one_word
-from rakelight.core.io.meshes.ply import PREFIX, TYPES
+from rakelight.core.io.meshes.ply import FOR_MESHLAB, PREFIX, TYPES
 from rakelight.core.io.outside import NORMALS, with_normals
 from rakelight.core.progress import Progress, silent
 from rakelight.core.scan import Scan
@@ -22,7 +22,8 @@ _TYPE_NAMES = {np.dtype(code): name for name, code in TYPES.items()}
 def write(path: Path, scan: Scan, progress: Progress) -> None:
     """Binary, little-endian."""
     fields = flat(with_normals(numeric(scan.fields)))
-    if fields.keys().isdisjoint(CHANNELS) and (rgb := colours(scan)) is not None:
+    # MeshLab drops colours that are not bytes.
+    if (rgb := colours(scan)) is not None:
         fields |= dict(zip(CHANNELS, rgb.T, strict=True))
     standard = _STANDARD if scan.faces is None else _STANDARD_IN_MESHES
     columns = coordinates(scan.points) | named(
@@ -30,6 +31,7 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
         for name, whole in fields.items()
         for part, values in _in_ply_types(name, whole).items()
     )
+    columns[FOR_MESHLAB] = scan.fields["anomaly_score"].astype(np.float32)
     lines = ["ply", "format binary_little_endian 1.0", *(f"comment {line}" for line in comments(scan))]
     lines.append(f"element vertex {len(scan)}")
     lines += [f"property {_TYPE_NAMES[values.dtype]} {name}" for name, values in columns.items()]

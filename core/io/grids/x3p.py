@@ -9,11 +9,16 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from rakelight.core.errors import RakelightError
+from rakelight.core.io.grids.height_map import orientation_of, places
 from rakelight.core.io.limits import check_complete, check_count, check_size
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
 from rakelight.core.support.arrays import Floats
+
+FLATTEST = 1e-6
+"""A scan whose relief is less than this share of its width has most likely been scaled twice."""
 
 _TYPES = {"I": "<i2", "L": "<i4", "F": "<f4", "D": "<f8"}
 
@@ -45,15 +50,39 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     points = np.empty((count, 3))
     points[:, 1], points[:, 0] = np.divmod(np.arange(count) % (rows * columns), columns)
     points[:, stored] = values
-    points *= [float(_text(root, f"{axis}/Increment") or 1) for axis in axes]
+    steps = [float(_text(root, f"{axis}/Increment") or 1) for axis in axes]
+    points[:, :2] *= steps[:2]
+    notices = []
+    if steps[2] != 1 and types[-1].startswith("<f") and not options.verbatim and _in_metres(points, steps[2]):
+        notices.append(
+            f"The heights were taken as metres, and their stated increment of {steps[2]:g} not applied."
+        )
+    else:
+        points[:, 2] *= steps[2]
     rotation = np.array(
         [[float(_text(root, f"Record1/Axes/Rotation/r{i}{j}") or i == j) for j in "123"] for i in "123"]
     )
     points = points @ rotation.T
     points += [float(_text(root, f"{axis}/Offset") or 0) for axis in axes]
     if listed or layers > 1:
-        return Records(points, unit="m")
-    return Records(points, unit="m", viewpoint=np.append(rotation[:, 2], 0.0), grid=(rows, columns))
+        return Records(points, unit="m", notices=notices)
+    grid, pixels = places((rows, columns), orientation_of(*steps[:2]))
+    viewpoint = np.append(rotation[:, 2], 0.0)
+    return Records(points, unit="m", viewpoint=viewpoint, grid=grid, pixels=pixels, notices=notices)
+
+
+def _in_metres(points: Floats, increment: float) -> bool:
+    """Whether float heights are metres already. Some writers state their resolution as the increment."""
+    measured = points[np.isfinite(points).all(axis=1)]
+    *sides, relief = np.ptp(measured, axis=0) if len(measured) else np.zeros(3)
+    if not 0 < relief < max(sides):
+        return False
+    if relief * increment > FLATTEST * max(sides):
+        raise RakelightError(
+            f"The heights may be in metres or in steps of {increment:g} m, and programs differ: "
+            "read the file verbatim to apply the steps, as the standard says."
+        )
+    return True
 
 
 def _text(root: Element, path: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import numbers, text_blocks
 from rakelight.core.io.colour import CHANNELS
+from rakelight.core.io.encoding import read_text
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.meshes.faces import triangles
 from rakelight.core.io.options import ReadOptions
@@ -17,8 +18,8 @@ from rakelight.core.io.units import unit_stated
 from rakelight.core.progress import Progress
 from rakelight.core.support.arrays import Array, Floats, Ints
 
-_OTHER_INDICES = re.compile(rb"/\S*")
-_REMARK = re.compile(rb"#[^\r\n]*")
+_OTHER_INDICES = re.compile(r"/\S*")
+_REMARK = re.compile(r"#[^\r\n]*")
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
@@ -26,29 +27,28 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     vertices: list[Floats] = []
     normals: list[Floats] = []
     faces: list[Ints] = []
-    count, unit, carried = 0, None, b""
-    with path.open("rb") as file:
-        for block in text_blocks(file, progress):
-            unit = unit or unit_stated(b"\n".join(_REMARK.findall(block)).decode("utf-8", "replace"))
-            text = carried + _REMARK.sub(b"", block.removeprefix(b"\xef\xbb\xbf"))
-            lines = re.sub(rb"\\\r?\n", b" ", text).splitlines()
-            carried = lines.pop() if text.endswith((b"\\\n", b"\\\r\n")) else b""
-            found: dict[bytes, list[bytes]] = {b"v": [], b"vn": [], b"f": []}
-            vertices_before = []
-            for line in lines:
-                parts = line.split(None, 1)
-                if parts and parts[0] in found:
-                    found[parts[0]].append(parts[1])
-                    if parts[0] == b"f":
-                        vertices_before.append(count + len(found[b"v"]))
-            count += len(found[b"v"])
-            check_count(count)
-            if found[b"v"]:
-                vertices.append(_vectors(found[b"v"]))
-            if found[b"f"]:
-                faces.append(_faces(found[b"f"], vertices_before))
-            if found[b"vn"] and not faces:
-                normals.append(_vectors(found[b"vn"])[:, :3])
+    count, unit, carried = 0, None, ""
+    for block in text_blocks(read_text(path, options.verbatim), progress):
+        unit = unit or unit_stated("\n".join(_REMARK.findall(block)))
+        text = carried + _REMARK.sub("", block)
+        lines = re.sub(r"\\\n", " ", text).splitlines()
+        carried = lines.pop() if text.endswith("\\\n") else ""
+        found: dict[str, list[str]] = {"v": [], "vn": [], "f": []}
+        vertices_before = []
+        for line in lines:
+            parts = line.split(None, 1)
+            if parts and parts[0] in found:
+                found[parts[0]].append(parts[1])
+                if parts[0] == "f":
+                    vertices_before.append(count + len(found["v"]))
+        count += len(found["v"])
+        check_count(count)
+        if found["v"]:
+            vertices.append(_vectors(found["v"]))
+        if found["f"]:
+            faces.append(_faces(found["f"], vertices_before))
+        if found["vn"] and not faces:
+            normals.append(_vectors(found["vn"])[:, :3])
     if not vertices:
         raise RakelightError("The file holds no OBJ vertices.")
     width = min(block.shape[1] for block in vertices)
@@ -60,19 +60,19 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     return Records(table[:, :3], fields, unit=unit, faces=np.concatenate(faces) if faces else None)
 
 
-def _vectors(lines: list[bytes]) -> Floats:
+def _vectors(lines: list[str]) -> Floats:
     """One object of a file may have colours or weights where another has none."""
     rows = [line.split() for line in lines]
     width = min(map(len, rows))
     if width < 3:
         raise RakelightError("The file is damaged or incomplete: a vertex has fewer than three coordinates.")
-    return numbers(b" ".join(value for row in rows for value in row[:width])).reshape(-1, width)
+    return numbers(" ".join(value for row in rows for value in row[:width])).reshape(-1, width)
 
 
-def _faces(lines: list[bytes], vertices_before: list[int]) -> Ints:
+def _faces(lines: list[str], vertices_before: list[int]) -> Ints:
     """Indices count from 1, or back from the latest vertex if negative."""
     sizes = [len(line.split()) for line in lines]
     if min(sizes) < 3:
         raise RakelightError("The file is damaged or incomplete: a face has fewer than three corners.")
-    corners = np.array(_OTHER_INDICES.sub(b"", b" ".join(lines)).split(), np.int64)
+    corners = np.array(_OTHER_INDICES.sub("", " ".join(lines)).split(), np.int64)
     return triangles(np.where(corners < 0, corners + np.repeat(vertices_before, sizes), corners - 1), sizes)

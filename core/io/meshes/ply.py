@@ -1,5 +1,7 @@
 """PLY, as text or binary of either byte order."""
 
+import math
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -8,7 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.blocks import header_lines, read_bytes, read_numbers
+from rakelight.core.io.blocks import check_not_zero_filled, header_lines, read_bytes, read_numbers
 from rakelight.core.io.comments import viewpoint_stated
 from rakelight.core.io.fields import as_declared, named, take_points
 from rakelight.core.io.limits import check_complete, check_count
@@ -21,6 +23,9 @@ from rakelight.core.support.arrays import Array, Ints
 
 PREFIX = "scalar_"
 """CloudCompare loads a property as a scalar field only under this prefix."""
+
+FOR_MESHLAB = "quality"
+"""The one property that MeshLab loads as a value for each point."""
 
 TYPES = {
     "char": "i1",
@@ -73,14 +78,21 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     if order is None:
         types = {entry.name: np.dtype(entry.type) for entry in vertex.properties}
         fields = {name: as_declared(values, types[name]) for name, values in fields.items()}
+    exported = f"{PREFIX}anomaly_label" in fields
+    if exported:
+        fields.pop(FOR_MESHLAB, None)
+    size = [int(match[1]) for key in ("rows", "cols") if (match := re.search(rf"num_{key} (\d+)", remarks))]
     return Records(
         points,
         named((unquote(name.removeprefix(PREFIX)) or name, values) for name, values in fields.items()),
         unit=unit_stated(remarks),
         faces=_faces(found),
         viewpoint=viewpoint_stated(remarks),
+        grid=(size[0], size[1])
+        if len(size) == 2 and min(size) > 1 and math.prod(size) == len(points)
+        else None,
         # Mesh editors split vertices along texture seams. An export's rows must stay those of its result.
-        split_vertices=f"{PREFIX}anomaly_label" not in fields,
+        split_vertices=not exported,
     )
 
 
@@ -90,7 +102,7 @@ def _header(file: BinaryIO) -> tuple[str | None, list[_Element], str]:
         raise RakelightError("The file is not in PLY format.")
     encoding, remarks = "", []
     elements: list[_Element] = []
-    for line in header_lines(file):
+    for line in header_lines(file, b"end_header"):
         match line.split():
             case ["end_header"]:
                 break
@@ -107,6 +119,8 @@ def _header(file: BinaryIO) -> tuple[str | None, list[_Element], str]:
                 elements[-1].properties.append(_Property(" ".join(name_parts), TYPES.get(kind, kind), None))
             case _:
                 remarks.append(line)
+    else:
+        raise RakelightError("The file is incomplete: its header has no end.")
     return _BYTE_ORDERS[encoding], elements, "\n".join(remarks)
 
 
@@ -193,6 +207,7 @@ def _faces(found: dict[str, dict[str, Array | _List]]) -> Ints | None:
         for name, column in found.get(element, {}).items():
             if isinstance(column, _List) and name.startswith("vertex_ind"):
                 if element == "face":
+                    check_not_zero_filled(column.lengths == 0)
                     return triangles(column.values.ravel(), column.lengths)
                 return strip_triangles(
                     np.insert(column.values.astype(int), np.cumsum(column.lengths, dtype=int), -1)

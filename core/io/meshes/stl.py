@@ -1,5 +1,6 @@
 """STL, as text or binary. Its triangles repeat their corners, which become one point each."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import BinaryIO
 import numpy as np
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.blocks import numbers, text_blocks
+from rakelight.core.io.blocks import check_not_zero_filled, numbers, text_blocks
+from rakelight.core.io.encoding import decoded, read_text
 from rakelight.core.io.limits import check_complete, check_count
 from rakelight.core.io.meshes.faces import first_rows
 from rakelight.core.io.options import ReadOptions
@@ -20,7 +22,8 @@ from rakelight.core.support.arrays import Floats, Ints
 BLOCK_TRIANGLES = 50_000
 TITLE_BYTES = 80
 HEADER_BYTES = TITLE_BYTES + 4
-_VERTEX = re.compile(rb"vertex\s+([-+.\dni]\S*\s+\S+\s+\S+)\s")
+_VERTEX = re.compile(r"vertex\s+([-+.\dni]\S*\s+\S+\s+\S+)\s")
+_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
 
 
@@ -29,9 +32,11 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     with path.open("rb") as file:
         header = file.read(HEADER_BYTES)
         # A binary title may begin with "solid" too, but the count after it is never four characters of text.
-        if b"solid" in header[:16].lower() and min(header[TITLE_BYTES:], default=9) >= ord("\t"):
-            file.seek(0)
-            blocks = _from_text(file, progress)
+        title = decoded(header[:TITLE_BYTES])
+        if "solid" in title[:16].lower() and (
+            header[:2] in _WIDE or min(header[TITLE_BYTES:], default=9) >= 9
+        ):
+            blocks = _from_text(read_text(path, options.verbatim), progress)
         else:
             blocks = _from_binary(file, header, path.stat().st_size, progress)
         # Most repeats are neighbours in the file, so merging each block first saves most of the memory.
@@ -45,7 +50,9 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         raise RakelightError("The file holds no points.")
     points, merged = _merged(np.concatenate(parts))
     faces = merged[np.concatenate(numbered)].reshape(-1, 3)
-    return Records(points, faces=faces, unit=unit_stated(header[:TITLE_BYTES].decode("latin-1")))
+    if not options.verbatim:
+        check_not_zero_filled(np.isin(faces, np.flatnonzero(~points.any(axis=1))).sum(axis=1) == 3)
+    return Records(points, faces=faces, unit=unit_stated(title))
 
 
 def _merged(corners: Floats) -> tuple[Floats, Ints]:
@@ -67,13 +74,13 @@ def _from_binary(file: BinaryIO, header: bytes, size: int, progress: Progress) -
         yield np.fromfile(file, _TRIANGLE, min(BLOCK_TRIANGLES, count - start))["corners"].reshape(-1, 3)
 
 
-def _from_text(file: BinaryIO, progress: Progress) -> Iterator[Floats]:
+def _from_text(text: str, progress: Progress) -> Iterator[Floats]:
     corners, facets, ended = 0, 0, False
-    for block in map(bytes.lower, text_blocks(file, progress)):
+    for block in map(str.lower, text_blocks(text, progress)):
         found = _VERTEX.findall(block)
-        yield numbers(b" ".join(found)).reshape(-1, 3)
-        corners, facets = corners + len(found), facets + block.count(b"endfacet")
-        ended = b"endsolid" in block.rpartition(b"endfacet")[2] or (ended and block.isspace())
+        yield numbers(" ".join(found)).reshape(-1, 3)
+        corners, facets = corners + len(found), facets + block.count("endfacet")
+        ended = "endsolid" in block.rpartition("endfacet")[2] or (ended and block.isspace())
     if not ended:
         raise RakelightError("The file is incomplete: it does not end with endsolid.")
     if corners != 3 * facets:

@@ -8,6 +8,7 @@ import math
 import mmap
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -33,7 +34,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
                 progress("Reading", 0.0)
         if process.returncode:
             raise RakelightError("The file is damaged, incomplete or not in VTK format.")
-        return npy.read(converted, ReadOptions(height_map=False), progress)
+        return replace(npy.read(converted, ReadOptions(height_map=False), progress), has_columns=False)
 
 
 def _ended(process: subprocess.Popen[bytes]) -> bool:

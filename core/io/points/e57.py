@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rakelight.core.errors import RakelightError
-from rakelight.core.io.limits import check_complete, check_count
+from rakelight.core.io.colour import CHANNELS
+from rakelight.core.io.formats import missing_extra
+from rakelight.core.io.limits import MAX_POINTS, check_complete, check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records, joined
 from rakelight.core.progress import Progress
@@ -17,6 +18,7 @@ BLOCK_POINTS = 100_000
 
 _CARTESIAN = ("cartesianX", "cartesianY", "cartesianZ")
 _SPHERICAL = ("sphericalRange", "sphericalAzimuth", "sphericalElevation")
+_INDICES = ("rowIndex", "columnIndex")
 _NORMALS = ("normalX", "normalY", "normalZ")
 
 
@@ -25,9 +27,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     try:
         from pye57 import E57
     except ImportError:
-        raise RakelightError(
-            'E57 files need an extra: run pip install ".[e57]" in Rakelight\'s folder.'
-        ) from None
+        raise missing_extra("E57", "e57") from None
     with E57(str(path)) as file:
         nodes = [file.data3d[index] for index in range(file.scan_count)]
         total = sum(node["points"].childCount() for node in nodes)
@@ -76,7 +76,7 @@ def _columns(image: Any, points: Any, progress: Progress, done: int, total: int)
 
 def _placed(columns: dict[str, Array], node: Any) -> Records:
     # A converted or merged cloud has a pose too, but only a scanner's own output has rows or ranges.
-    from_scanner = not columns.keys().isdisjoint(("rowIndex", "columnIndex", _SPHERICAL[0]))
+    from_scanner = not columns.keys().isdisjoint((*_INDICES, _SPHERICAL[0]))
     if _CARTESIAN[0] in columns:
         points = np.stack([columns.pop(name) for name in _CARTESIAN], axis=1, dtype=np.float64)
         invalid = columns.pop("cartesianInvalidState", None)
@@ -96,7 +96,26 @@ def _placed(columns: dict[str, Array], node: Any) -> Records:
     if from_scanner:
         points[~points.any(axis=1)] = np.nan
     viewpoint = np.append(translation, 1.0) if from_scanner else None
-    return Records(points @ rotation.T + translation, columns, unit="m", viewpoint=viewpoint)
+    _scale_colours(columns, node)
+    records = Records(points @ rotation.T + translation, columns, unit="m", viewpoint=viewpoint)
+    if all(name in columns for name in _INDICES):
+        row, column = (np.subtract(columns[name], columns[name].min(), dtype=int) for name in _INDICES)
+        grid, pixels = (int(row.max()) + 1, int(column.max()) + 1), row * (column.max() + 1) + column
+        # A pixel may have several returns, and is then no pixel of an image.
+        if min(grid) > 1 and grid[0] * grid[1] <= MAX_POINTS and np.bincount(pixels).max() == 1:
+            records.grid, records.pixels = grid, pixels
+    return records
+
+
+def _scale_colours(columns: dict[str, Array], node: Any) -> None:
+    """To bytes, from the range that the scan states."""
+    for name in (f"color{channel.title()}" for channel in CHANNELS):
+        if name in columns and node.isDefined("colorLimits"):
+            ends = (node["colorLimits"][f"{name}{end}"] for end in ("Minimum", "Maximum"))
+            low, high = (getattr(end, "scaledValue", end.value)() for end in ends)
+            if high > low:
+                shares = (columns[name].astype(np.float64) - low) / (high - low)
+                columns[name] = np.rint(255 * shares.clip(0, 1)).astype(np.uint8)
 
 
 def _pose(node: Any) -> tuple[Floats, Floats]:

@@ -68,7 +68,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
 def _header(file: BinaryIO) -> tuple[Header, str]:
     header: Header = {}
     remarks = []
-    for line in header_lines(file):
+    for line in header_lines(file, b"data"):
         key, *values = line.split()
         if key.startswith("#"):
             remarks.append(line)
@@ -76,8 +76,8 @@ def _header(file: BinaryIO) -> tuple[Header, str]:
             raise RakelightError("The file is not in PCD format.")
         else:
             header["FIELDS" if key.upper() == "COLUMNS" else key.upper()] = values
-        if "DATA" in header:
-            break
+    if "DATA" not in header:
+        raise RakelightError("The file is incomplete: its header has no end.")
     return header, "\n".join(remarks)
 
 
@@ -132,11 +132,10 @@ def _sensor(header: Header) -> Floats | None:
 
 
 def write(path: Path, scan: Scan, progress: Progress) -> None:
-    """Binary and unorganised."""
+    """Binary and unorganised. The viewpoint is a comment: CloudCompare would move the points by VIEWPOINT."""
     columns = coordinates(scan.points) | named(numeric(scan.fields).items(), [*AXES, PADDING])
     if "rgb" in columns and columns["rgb"].dtype == np.uint32:
         columns["rgb"] = columns["rgb"].view(np.float32)
-    position = scan.viewpoint[:3].tolist() if scan.viewpoint is not None and scan.viewpoint[3] else [0, 0, 0]
     lines = [
         "# .PCD v0.7 - " + "; ".join(["Point Cloud Data file format", *comments(scan)]),
         "VERSION 0.7",
@@ -146,7 +145,7 @@ def write(path: Path, scan: Scan, progress: Progress) -> None:
         "COUNT " + " ".join(str(math.prod(values.shape[1:])) for values in columns.values()),
         f"WIDTH {len(scan)}",
         "HEIGHT 1",
-        "VIEWPOINT {} {} {} 1 0 0 0".format(*position),
+        "VIEWPOINT 0 0 0 1 0 0 0",
         f"POINTS {len(scan)}",
         "DATA binary\n",
     ]

@@ -15,7 +15,9 @@ _WORD = re.compile(r'"((?:[^"]|"")*)"|(\S+(?: [\[(][^\])]*[\])])?)')
 
 _TRAILING_REMARK = re.compile(r"(?<=\d)\s+(#|//)\s[^\"]*$")
 
-_MISSING = re.compile(r"|-+|\*+|n/?a|null|none|-?nan\(\w*\)|#[\w/]+[!?]?|-?1[.,]#\w+", re.IGNORECASE)
+_MISSING = re.compile(
+    r"|-+|\*+|n/?a|null|none|bad|no ?data|-?nan\(\w*\)|#[\w/]+[!?]?|-?1[.,]#\w+", re.IGNORECASE
+)
 """No value, as people, spreadsheets and C libraries write it."""
 
 _GROUPED = {

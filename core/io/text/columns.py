@@ -80,7 +80,9 @@ def from_table(table: Table, options: ReadOptions) -> Records:
         others = dict(zip(_customary_names(others), others.values(), strict=True))
     if text := [name for name, column in others.items() if column.dtype.kind == "U"]:
         notices.append(f"Only CSV, XYZ and NPZ exports can keep the text in {', '.join(text)}.")
-    return Records(points, others, unit=units[0] if len(units) == len(AXES) else None, notices=notices)
+    return Records(
+        points, others, unit=units[0] if len(units) == len(AXES) else None, has_columns=True, notices=notices
+    )
 
 
 def names_an_axis(name: str) -> bool:

@@ -34,22 +34,25 @@ class Rows:
         try:
             values = self._parse_plain(block)
         except ValueError:
-            values = self._parse_cells(block)
+            try:
+                values = self._parse_plain(block, with_gaps=True)
+            except ValueError:
+                values = self._parse_cells(block)
         self._line += block.count("\n")
         self._rows += len(values)
         check_count(self._rows)
         return values
 
-    def matrix(self, values: Floats) -> Floats:
+    def matrix(self, values: Floats, padded: bool = True) -> Floats:
         """The values without labels on the left, or the gap after a separator that ends each row.
 
-        Empty rows above and below a matrix that has no other gaps are a spreadsheet's padding.
+        Empty rows above and below a matrix that has no other gaps are a spreadsheet's padding, if `padded`.
         """
         layout = self._layout
         gap = layout.width - 1 in layout.blank_columns and bool(np.isnan(values[:, -1]).all())
         values = values[:, len(layout.text_columns) : layout.width - gap]
         filled = np.delete(np.arange(len(values)), self._empty_rows)
-        if self._empty_rows and not np.isnan(values[filled]).any():
+        if padded and self._empty_rows and not np.isnan(values[filled]).any():
             return values[filled[0] : filled[-1] + 1]
         return values
 
@@ -67,14 +70,15 @@ class Rows:
         kept = [index for index in range(layout.width) if index not in void]
         return Table([columns[index] for index in kept], layout.header and [names[index] for index in kept])
 
-    def _parse_plain(self, block: str) -> Floats:
+    def _parse_plain(self, block: str, with_gaps: bool = False) -> Floats:
         layout, dialect = self._layout, self._dialect
         if block.isspace() or (layout.text_columns and REMARK.search(block)):
             raise ValueError("no rows, or a text column that could swallow a remark")
         if dialect.decimal == dialect.separator:
             raise ValueError("not every comma is a decimal mark")
         swap = _SWAP_MARKS if dialect.decimal == "," else {}
-        converters: dict[int | str, Callable[[str], float]] = dict.fromkeys(layout.blank_columns, _blank)
+        blanks = range(layout.width) if with_gaps else layout.blank_columns
+        converters: dict[int | str, Callable[[str], float]] = dict.fromkeys(blanks, _blank)
         converters |= dict.fromkeys(layout.text_columns, lambda cell: self._code(cell.translate(swap)))
         lines = (block.translate(swap) if swap else block).split("\n")
         values: Floats = np.loadtxt(
@@ -87,6 +91,8 @@ class Rows:
         )
         if values.shape[1] != layout.width:
             raise ValueError("rows of another width")
+        if with_gaps and np.isnan(np.delete(values, layout.text_columns, axis=1)).all(axis=1).any():
+            raise ValueError("rows that may be empty")
         if '"' in block and len(values) != len(lines) - lines.count(""):
             raise ValueError("an open quote that swallowed rows")
         return values
@@ -128,7 +134,7 @@ class Rows:
 
 
 def _blank(cell: str) -> float:
-    return float(cell) if cell else math.nan
+    return float(cell.replace("_", "?")) if cell else math.nan
 
 
 def _column(cells: list[str], dialect: Dialect) -> Array:

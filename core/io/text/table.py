@@ -2,65 +2,70 @@
 
 import re
 from dataclasses import replace
-from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
-from rakelight.core.errors import RakelightError
-from rakelight.core.io.blocks import BINARY_BLOCK, text_blocks
-from rakelight.core.io.encoding import decoded
+from rakelight.core.io.blocks import text_blocks
+from rakelight.core.io.encoding import read_text
 from rakelight.core.io.fields import AXES, EXACT_INTEGERS
-from rakelight.core.io.grids.matrix import MOST_COLUMNS, from_sheet, is_height_map
-from rakelight.core.io.limits import MAX_POINTS, check_complete, check_count
+from rakelight.core.io.grids import esri, zygo
+from rakelight.core.io.grids.matrix import LONGEST_STRIP, MOST_COLUMNS, is_height_map
+from rakelight.core.io.limits import check_complete, check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.outside import normal_fields
 from rakelight.core.io.records import Records
+from rakelight.core.io.text import sheet
 from rakelight.core.io.text.columns import Table, from_table, is_whole, names_an_axis
+from rakelight.core.io.text.header import Header
 from rakelight.core.io.text.layout import Layout, find_layout
 from rakelight.core.io.text.rows import Rows
-from rakelight.core.io.units import unit_stated
+from rakelight.core.io.units import MILLIMETRES
 from rakelight.core.progress import Progress, portion
 from rakelight.core.support.arrays import Array
-
-SAMPLE_BYTES = 1 << 16
-"""Enough to tell the encoding, since what is not ASCII is in the header."""
 
 SAMPLE_LINES = 500
 """The header must end within these lines."""
 
 _DECIMAL = re.compile(r"\d[.,]\d")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
+_CHANNEL = re.compile(r"# ?Channel ?:")
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     """A list of points, or a height map if the file is a matrix."""
-    is_pts = path.suffix.lower() == ".pts"
-    with path.open(encoding=_encoding(path), errors="replace") as file:
-        sample = _sample(file, progress)
-        layout = find_layout(list(sample.values()))
-        layout = replace(layout, start=list(sample)[layout.start])
-        may_be_heights = not is_pts and _may_be_heights(layout, options)
-        check_count(layout.promised)
-        _check_lines(path, layout, may_be_heights and layout.width > MOST_COLUMNS and not options.columns)
-        file.seek(0)
-        for _ in islice(file, layout.start):
-            pass
-        rows = Rows(layout)
-        values = np.concatenate([rows.parse(block) for block in text_blocks(file, progress)])
+    return from_text(read_text(path, options.verbatim), options, progress, path.suffix.lower() == ".pts")
 
-    if may_be_heights:
-        matrix = rows.matrix(values)
-        if is_height_map(Table(list(matrix.T)), options):
-            records = from_sheet(matrix, options, layout.remarks)
-            return replace(records, notices=layout.notices + records.notices)
+
+def from_text(text: str, options: ReadOptions, progress: Progress, is_pts: bool = False) -> Records:
+    for own_layout in () if options.verbatim else (esri, zygo):
+        if own_layout.OPENING.match(text):
+            records: Records = own_layout.from_text(text, options, progress)
+            return records
+    sample = _sample(text, progress)
+    layout = find_layout(list(sample.values()))
+    layout = replace(layout, start=list(sample)[layout.start])
+    may_be_heights = not is_pts and not options.columns and _may_be_heights(layout, options)
+    wide = may_be_heights and layout.width > MOST_COLUMNS
+    # Counting lines is quick, where parsing up to the limit would take a minute.
+    lines = max((text.count("\n") or text.count("\r")) - layout.start, 0)
+    check_count(max(layout.promised, lines * (layout.width if wide else 1)))
+
+    if may_be_heights and options.height_map is not False:
+        described = layout.width > len(AXES) and not options.verbatim and sheet.is_described(layout, wide)
+        if described or (wide and (options.height_map or 1 < lines <= LONGEST_STRIP * layout.width)):
+            return sheet.from_text(text, layout, options, progress)
+    body, notices = _body(text, layout, options)
+    rows = Rows(layout)
+    values = np.concatenate([rows.parse(block) for block in text_blocks(body, progress)])
+    if may_be_heights and is_height_map(Table(list(rows.matrix(values).T)), options):
+        return sheet.from_text(text, layout, options, progress)
 
     table = rows.table(values)
     check_complete(rows.promised, len(table.columns[0]))
     records = from_table(table, options)
-    records.notices += layout.notices
-    records.unit = records.unit or unit_stated(layout.remarks)
+    records.notices += layout.notices + notices
+    _heed(Header.of(layout.remarks, layout.dialect), records, options)
     normals = set(map(id, normal_fields(records.fields).values()))
     records.fields = {
         "intensity" if is_pts and name == "column_4" else name: (
@@ -71,24 +76,38 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     return records
 
 
-def _encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        sample = file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)
-        sample += file.read(len(sample) % 2)
-    match = decoded(sample)
-    if match is None or "\0" in str(match):
-        raise RakelightError("The file is not text in UTF-8, UTF-16 or Windows-1252.")
-    return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
+def _body(text: str, layout: Layout, options: ReadOptions) -> tuple[str, list[str]]:
+    """The rows, up to any second channel."""
+    start = 0
+    for _, line in zip(range(layout.start), _LINE.finditer(text), strict=False):
+        start = line.end()
+    if _CHANNEL.search(layout.remarks) and not options.verbatim and (second := _CHANNEL.search(text, start)):
+        return text[start : second.start()], ["The file holds several channels, and the first was read."]
+    return text[start:], []
 
 
-def _sample(file: TextIO, progress: Progress) -> dict[int, str]:
+def _heed(header: Header, records: Records, options: ReadOptions) -> None:
+    """Apply to a list of points what the lines above it state."""
+    if not options.verbatim:
+        check_complete(int(header.number("points") or 0), len(records.points))
+        records.points[records.points[:, 2] == header.number("no_data")] = np.nan
+    lateral, vertical = header.unit_of("lateral_unit"), header.unit_of("height_unit")
+    if records.unit or not (lateral and vertical):
+        return
+    records.unit = lateral
+    if vertical != lateral:
+        records.points[:, 2] *= MILLIMETRES[vertical] / MILLIMETRES[lateral]
+        records.notices.append(f"z was in {vertical}, and is now in {lateral} like x and y.")
+
+
+def _sample(text: str, progress: Progress) -> dict[int, str]:
     """The first lines by number and, if those end without decimals, the next that have some.
 
     A gridded scan may open with thousands of rows of zeros or blanks, which do not show its dialect.
     """
     sample: dict[int, str] = {}
     first = 0
-    for block in text_blocks(file, portion(progress, 0, 0)):
+    for block in text_blocks(text, portion(progress, 0, 0)):
         if not sample:
             sample = dict(enumerate(block.removesuffix("\n").split("\n")[:SAMPLE_LINES]))
             if _DECIMAL.search(sample[len(sample) - 1]):
@@ -100,15 +119,6 @@ def _sample(file: TextIO, progress: Progress) -> dict[int, str]:
                 return sample | dict(later[:SAMPLE_LINES])
         first += block.count("\n")
     return sample
-
-
-def _check_lines(path: Path, layout: Layout, is_matrix: bool) -> None:
-    """Counting lines is quick, where parsing up to the limit would take a minute."""
-    points_per_line = layout.width if is_matrix else 1
-    if path.stat().st_size * points_per_line > MAX_POINTS * layout.width:
-        with path.open("rb") as file:
-            lines = sum(block.count(b"\n") for block in iter(partial(file.read, BINARY_BLOCK), b""))
-        check_count(max(lines - layout.start, 0) * points_per_line)
 
 
 def _may_be_heights(layout: Layout, options: ReadOptions) -> bool:
