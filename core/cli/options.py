@@ -13,10 +13,8 @@ from pydantic.fields import FieldInfo
 from rakelight.core.cli.outputs import Outputs, refuse_input
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_field, labels_from_file, own_labels
-from rakelight.core.inspection.recipe import Recipe
-from rakelight.core.inspection.tolerances import KINDS, Tolerances
 from rakelight.core.inspection.recipe import AUTOMATIC, Recipe
-from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.inspection.tolerances import KINDS, Tolerances
 from rakelight.core.io import ReadOptions
 from rakelight.core.report.wording import ONLY_FOR
 from rakelight.core.scan import Scan

@@ -19,9 +19,8 @@ def label_list(text: str) -> Floats | None:
 
     Titles, remarks, a count above the rows and footers are left out.
     """
-    rows = [
-        row for line in text.splitlines() if not REMARK.match(line) and (row := line.strip('" \t,;|\xa0'))
-    ]
+    stripped = (line.strip('" \t,;|\xa0') for line in text.splitlines() if not REMARK.match(line))
+    rows = list(filter(None, stripped))
     indexed = [match for row in rows[-3:] if (match := _INDEXED.fullmatch(row))]
     if len(indexed) == 3 and int(indexed[0][1]) + 2 == int(indexed[1][1]) + 1 == int(indexed[2][1]):
         rows = [match[2] for row in rows if (match := _INDEXED.fullmatch(row))]

@@ -1,5 +1,6 @@
 """The one place where bytes become text."""
 
+import math
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -7,12 +8,13 @@ from charset_normalizer import from_bytes
 from rakelight.core.errors import RakelightError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
-"""Those in which people save text. Any bytes at all are Latin-1."""
+"""Those in which people save text. The first that fits is taken, and any bytes at all fit the last."""
 
 
 def decoded(content: bytes) -> str:
     """The text, without a byte-order mark."""
-    return str(from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf")).best())
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
 
 
 def read_text(path: Path, verbatim: bool = False) -> str:

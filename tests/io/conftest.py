@@ -64,7 +64,7 @@ def _x3p(path):
         )
 
 
-def _e57(path, scans=((POINTS, {}, {}),)):
+def _e57(path, scans=((POINTS, {}, {}),), colour_limits=None):
     """Each scan is its points, its other fields and the parts of its pose that it states."""
     libe57 = pytest.importorskip("pye57").libe57
     with pytest.importorskip("pye57").E57(str(path), "w") as file:
@@ -80,6 +80,11 @@ def _e57(path, scans=((POINTS, {}, {}),)):
                 pose_node.set(part, node)
             if pose:
                 scan.set("pose", pose_node)
+            if colour_limits:
+                node = libe57.StructureNode(image)
+                for name, value in colour_limits.items():
+                    node.set(name, libe57.FloatNode(image, float(value)))
+                scan.set("colorLimits", node)
             buffers = libe57.VectorSourceDestBuffer()
             for name, values in columns.items():
                 prototype.set(name, libe57.FloatNode(image, 0.0))
@@ -100,6 +105,8 @@ _MAKERS = {
     "text.stl": _mesh(file_type="stl_ascii"),
     "mesh.obj": _mesh(),
     "mesh.off": _mesh(),
+    "mesh.glb": _mesh(),
+    "mesh.3mf": _mesh(),
     "mesh.vtp": _vtk(True),
     "binary.vtk": _vtk(True),
     "text.vtk": _vtk(False),

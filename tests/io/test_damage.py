@@ -36,7 +36,7 @@ def test_a_sound_file_gives_its_surface(any_file, surface):
         np.testing.assert_allclose(scan.points, surface.points, rtol=0, atol=1e-12)
     assert len(scan) == len(surface.points)
     assert (scan.skipped, scan.notices, scan.path) == (0, (), any_file)
-    if any_file.suffix in (".ply", ".stl", ".obj", ".off", ".vtp", ".vtk"):
+    if any_file.suffix in (".ply", ".stl", ".obj", ".off", ".glb", ".3mf", ".vtp", ".vtk"):
         np.testing.assert_array_equal(scan.points[scan.faces], surface.points[surface.faces])
 
 

@@ -5,6 +5,7 @@ import locale
 import shutil
 import subprocess
 from dataclasses import replace
+from types import SimpleNamespace
 
 import laspy
 import numpy as np
@@ -221,3 +222,53 @@ def test_cloudcompare_loads_the_label_as_its_first_scalar_field(tmp_path, judged
     header = (tmp_path / "a.asc").read_text().splitlines()[0].split()
     assert header[3:] == [*ADDED, *scan.fields]
     np.testing.assert_array_equal(np.loadtxt(tmp_path / "a.asc", skiprows=1)[:, 3], judged(scan).labels)
+
+
+def test_each_point_has_its_kind_and_its_state(exported, target, judged):
+    scan = Scan(np.arange(60).reshape(20, 3) / 4)
+    result = replace(
+        judged(scan),
+        find_suspects=lambda _: (SimpleNamespace(indices=np.array([4])),),
+        find_features=lambda: (SimpleNamespace(indices=np.array([2])),),
+        find_strays=lambda: np.arange(20) == 9,
+    )
+    write(target, scan, result, excluded=np.arange(20) == 14)
+    columns = OTHER_READERS[target.suffix](target)
+    assert columns["point_state"].tolist() == [1, 1, 6, 0, 2, 1, 1, 0, 0, 4, 1, 1, 0, 0, 5, 1, 1, 0, 0, 3]
+    assert columns["defect_kind"].tolist() == [3, 3, 0, 0, 0] * 4
+
+
+@pytest.mark.parametrize(("offset", "size"), [(0, 4), (5e6, 8)])
+def test_pcd_has_single_floats_unless_they_blur_and_no_viewpoint_to_move_it(tmp_path, judged, offset, size):
+    scan = Scan(np.random.default_rng(0).random((9, 3)) + offset, viewpoint=np.array([5.0, 6, 7, 1]))
+    result = judged(scan)
+    notices = write(tmp_path / "a.pcd", scan, replace(result, facts=replace(result.facts, noise=0.001)))
+    header = pypcd4.PointCloud.from_path(tmp_path / "a.pcd").metadata
+    assert (header.size[0], header.viewpoint[:3], len(notices)) == (size, (0, 0, 0), size == 8)
+    assert read(tmp_path / "a.pcd").viewpoint.tolist() == [5, 6, 7, 1]
+
+
+@pytest.mark.parametrize("full", [255, 65535])
+def test_colours_have_16_bits_in_las_and_8_in_ply(tmp_path, judged, full):
+    scan = Scan(np.eye(3), dict.fromkeys(("red", "green", "blue"), np.array([0, full // 5, full], "u2")))
+    for name in ("a.las", "a.ply"):
+        write(tmp_path / name, scan, judged(scan))
+    assert list(laspy.read(tmp_path / "a.las").red) == [0, 13107, 65535]
+    red = from_ply(tmp_path / "a.ply")["red"]
+    assert (red.dtype, red.tolist()) == (np.uint8, [0, 51, 255])
+
+
+def test_meshlab_gets_the_score_as_its_quality_and_a_scans_own_is_kept(tmp_path, judged):
+    scan = Scan(np.eye(3), {"quality": np.array([7, 8, 9])})
+    write(tmp_path / "a.ply", scan, judged(scan))
+    table = trimesh.load(tmp_path / "a.ply", process=False).metadata["_ply_raw"]["vertex"]["data"]
+    np.testing.assert_allclose(table["quality"], judged(scan).scores, rtol=1e-6)
+    assert read(tmp_path / "a.ply").fields["quality"].tolist() == [7, 8, 9]
+
+
+def test_las_takes_hundreds_of_fields_with_colons_and_names_its_limit(tmp_path, judged):
+    scan = Scan(np.eye(3), {f"band:{number}": np.arange(3) + number for number in range(300)})
+    write(tmp_path / "a.las", scan, judged(scan))
+    assert read(tmp_path / "a.las").fields["band:299"].tolist() == [299, 300, 301]
+    with pytest.raises(RakelightError, match="LAS holds 341 fields"):
+        write(tmp_path / "a.las", Scan(np.eye(3), {"bands": np.ones((3, 400))}), judged(scan))

@@ -57,9 +57,7 @@ def _from_coordinates(image: Array, options: ReadOptions, stated: Scale) -> Reco
     points = image.reshape(-1, 3).astype(np.float64)
     points[points[:, 2] == 0] = np.nan
     if stated.no_data is not None and not options.verbatim:
-        # x or y alone may truly be 0.
-        marked = image.reshape(-1, 3) == stated.no_data
-        points[marked.any(axis=1) if stated.no_data else marked[:, 2]] = np.nan
+        points[image[..., 2].ravel() == stated.no_data] = np.nan
     grid, pixels = places(image.shape[:2], stated.orientation)
     return Records(points, grid=grid, pixels=pixels)
 
