@@ -99,7 +99,7 @@ def _placed(columns: dict[str, Array], node: Any) -> Records:
     _scale_colours(columns, node)
     records = Records(points @ rotation.T + translation, columns, unit="m", viewpoint=viewpoint)
     if all(name in columns for name in _INDICES):
-        row, column = (np.subtract(columns[name], columns[name].min(), dtype=int) for name in _INDICES)
+        row, column = (columns[name].astype(np.int64) - int(columns[name].min()) for name in _INDICES)
         grid, pixels = (int(row.max()) + 1, int(column.max()) + 1), row * (column.max() + 1) + column
         # A pixel may have several returns, and is then no pixel of an image.
         if min(grid) > 1 and grid[0] * grid[1] <= MAX_POINTS and np.bincount(pixels).max() == 1:
