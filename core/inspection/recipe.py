@@ -77,7 +77,7 @@ def _toml(value: object) -> str:
 
 def _parse(text: str) -> object:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads("\n".join(text.replace("\xa0", " ").splitlines()))
     except tomllib.TOMLDecodeError as error:
         raise ValueError(
             f"{error}; numbers take a decimal point and no unit, and words take quotes"

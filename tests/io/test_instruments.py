@@ -66,6 +66,7 @@ SHEETS = {
         for line in (KEYENCE + KEYENCE_ROWS).replace('"', "").splitlines()
     ),
     "Keyence with intensities": KEYENCE + KEYENCE_ROWS + '\n"Intensity"\n' + lines(PLATE * 50),
+    "Keyence with its step in z": KEYENCE.replace('"Unit"', '"Pitch","0.1","um"\n"Unit"') + KEYENCE_ROWS,
     "Keyence in German": GERMAN + lines(1000 * HOLED, ";", cell="{:.1f}").replace(".", ","),
     "positions under a blank corner": "Unit: mm\n," + lines([X]) + lines(np.c_[Y[::-1], HOLED]),
     "x falling": "Z unit: mm\ny/x [mm]," + lines([X[::-1]]) + lines(np.c_[Y, HOLED[::-1, ::-1]]),
@@ -82,6 +83,19 @@ def test_a_sheet_states_its_scale(opened, name, encoding, ending):
     scan = opened("a.csv", SHEETS[name].replace("\n", ending).encode(encoding))
     assert_is_the_plate(scan, HOLED)
     assert {"pitch", "height_scale", "unit"} <= scan.stated.keys()
+
+
+@pytest.mark.parametrize("ending", ["", ","])
+def test_a_border_with_no_data_keeps_its_place(opened, ending):
+    plate = np.pad(PLATE[2:-2, 2:-2], 2, constant_values=np.nan)
+    for text in (KEYENCE + lines(plate), GOCATOR + gocator("Surface", plate)):
+        assert_is_the_plate(opened("a.csv", text.replace("\n", f"{ending}\n")), plate)
+
+
+def test_positions_may_be_uneven_or_one_unit_apart(opened):
+    x = np.arange(COLUMNS) ** 2 / 8
+    scan = opened("a.csv", "y/x," + lines([x]) + lines(np.c_[np.arange(ROWS), PLATE]))
+    np.testing.assert_allclose(scan.points[COLUMNS : 2 * COLUMNS, :2], np.c_[x, np.ones(COLUMNS)])
 
 
 def gwyddion(channel, unit, values):
@@ -134,6 +148,7 @@ def test_an_esri_grid_may_wrap_its_rows_and_leave_out_its_marker(opened):
         (KEYENCE + lines(PLATE[:9]), "promises 18 rows and holds 9"),
         (KEYENCE + lines(PLATE)[:-60], "does not have 24 values"),
         ("".join(SHEETS["Gocator"].splitlines(True)[:-5]), "promises 18 rows and holds 15"),
+        (SHEETS["Gocator"].replace("X,0,0.25,", "X,0,,"), "lacks the position"),
         (ZYGO[:-2000], "incomplete"),
         ('"Output image data","Laser intensity"\n' + KEYENCE + KEYENCE_ROWS, "not heights"),
         (lines(PLATE[:9]) + "2.O1," + lines(PLATE[9:])[7:], "Line 10"),

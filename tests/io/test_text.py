@@ -38,6 +38,7 @@ SPACED = rows("{x} {y} {z}")
 SAME_POINTS = {
     "commas in an xyz file": rows(),
     "aligned": rows("  {x}\t {y}   {z} "),
+    "rows saved as one cell": '"x,y,z"\n' + rows('"{x},{y},{z}"'),
     "bars": rows("{x}|{y}|{z}"),
     "separator at the end": rows("{x},{y},{z},"),
     "exponents": rows(spec="+.9E"),

@@ -52,7 +52,10 @@ def heights_among(found: Sequence[Channel]) -> Channel:
     for channel in found:
         if channel.header.holds_heights:
             return channel
-    raise RakelightError("The file's header says that its values are not heights: export the height channel.")
+    raise RakelightError(
+        "The file's header says that its values are not heights: export the height channel, "
+        "or read the file verbatim."
+    )
 
 
 def _is_row(line: str, layout: Layout) -> bool:

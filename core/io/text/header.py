@@ -13,7 +13,8 @@ _SPACING = (
     r"(pixel ?)?(pitch|spacing|resolution|step( size)?|increment|interval|calibration)|(pixel|cell) ?size"
 )
 _KEYS = {
-    "pitch": rf"(x ?y |lateral )({_SPACING}|justierung)|(pixel )?(pitch|spacing)|(pixel|cell) ?size",
+    "pitch": rf"(x ?y |lateral )({_SPACING}|justierung)|pixel (pitch|spacing)|(pixel|cell) ?size",
+    "bare_pitch": r"pitch|spacing",  # Beside another, this is the step in z.
     "pitch_x": rf"x ?({_SPACING})|({_SPACING}) x|dx",
     "pitch_y": rf"y ?({_SPACING})|({_SPACING}) y|dy",
     "width": r"width|x (length|size)|size x",
@@ -55,9 +56,11 @@ class Header:
         for key, text in _pairs(remarks, dialect):
             name = " ".join(word for word in words(key) if not unit_named(word))
             values = [float(each.replace(",", ".")) for each in number.findall(text)]
-            unit = next(filter(None, map(unit_named, reversed(words(f"{key} {text}")))), None)
+            *before, last = words(f"{key} {text}") or [""]
+            unit = next(filter(None, map(unit_named, [last, *(w for w in before[::-1] if w != "in")])), None)
+            unit = unit or ("in" if re.search(r"[\[(]in[\])]", key) else None)
             for known, pattern in _KEYS.items():
-                if re.fullmatch(pattern, name):
+                if re.fullmatch(pattern, name) and text.strip(",;\t "):
                     entries[known] = Entry(text.strip(",;\t "), values if number.match(text) else [], unit)
         # Gocator states no unit, and works in millimetres.
         general = entries["unit"].unit if "unit" in entries else "mm" if is_gocator(remarks) else None
@@ -75,7 +78,7 @@ class Header:
 
     @property
     def describes_a_map(self) -> bool:
-        return not self.entries.keys().isdisjoint(("pitch", "pitch_x"))
+        return not self.entries.keys().isdisjoint(("pitch", "pitch_x", "bare_pitch"))
 
     @property
     def holds_heights(self) -> bool:

@@ -43,13 +43,13 @@ class Rows:
         check_count(self._rows)
         return values
 
-    def matrix(self, values: Floats, padded: bool = True) -> Floats:
-        """The values without labels on the left, or the gap after a separator that ends each row.
+    def matrix(self, values: Floats, padded: bool = True, ended: bool = True) -> Floats:
+        """The values without labels on the left or, if rows may be `ended` by a separator, the gap after it.
 
         Empty rows above and below a matrix that has no other gaps are a spreadsheet's padding, if `padded`.
         """
         layout = self._layout
-        gap = layout.width - 1 in layout.blank_columns and bool(np.isnan(values[:, -1]).all())
+        gap = ended and layout.width - 1 in layout.blank_columns and bool(np.isnan(values[:, -1]).all())
         values = values[:, len(layout.text_columns) : layout.width - gap]
         filled = np.delete(np.arange(len(values)), self._empty_rows)
         if padded and self._empty_rows and not np.isnan(values[filled]).any():

@@ -26,10 +26,10 @@ EVEN = 0.1
 
 
 def is_described(layout: Layout, wide: bool = True) -> bool:
-    """Whether the lines above the rows say that they are a height map. A list of points has a pitch too."""
+    """Whether the lines above the rows say that they are heights. Unless `wide`, a pitch is not enough."""
     header = Header.of(layout.remarks, layout.dialect)
     sized = header.number("columns") == layout.width and header.number("rows") and header.describes_a_map
-    return bool(sized or _top_line(layout) or _is_for_library(layout) or (wide and header.describes_a_map))
+    return bool(sized or _top_line(layout) or (wide and (header.describes_a_map or _is_for_library(layout))))
 
 
 def from_text(text: str, layout: Layout, options: ReadOptions, progress: Progress) -> Records:
@@ -46,13 +46,16 @@ def from_text(text: str, layout: Layout, options: ReadOptions, progress: Progres
     rows = Rows(replace(layout, start=channel.start))
     body = "\n".join(lines[channel.start : channel.end])
     values = np.concatenate([rows.parse(block) for block in text_blocks(body, progress)])
-    matrix = rows.matrix(values, padded=channel.header.number("rows") != len(values))
+    corner, top = _top_line(layout) or ("", None)
+    # A last column with no data is no separator at the end of each row, if the header counts it.
+    columns = channel.header.number("columns") if top is None else len(top) + 1
+    matrix = rows.matrix(values, channel.header.number("rows") != len(values), columns != layout.width)
 
     notices = [] if is_described(layout) else list(layout.notices)
     if len(found) > 1:
         notices.append(f"Of {len(found)} matrices, the one from line {channel.start + 1:,} was read.")
-    corner, top = _top_line(layout) or ("", None)
-    matrix, x, y = _without_rulers(matrix, None if options.verbatim else top, notices)
+    lengths = is_gocator(layout.remarks) or any(map(unit_named, words(corner)))
+    matrix, x, y = _without_rulers(matrix, None if options.verbatim else top, lengths, notices)
     if options.verbatim:
         x = y = None
     elif x is None and is_gocator(layout.remarks):
@@ -70,15 +73,28 @@ def _is_for_library(layout: Layout) -> bool:
 def _top_line(layout: Layout) -> tuple[str, Floats] | None:
     """A corner such as Y\\X and the positions beside it, if that is the line above the rows."""
     corner, *cells = layout.dialect.cells(layout.remarks.rpartition("\n")[2]) or [""]
-    values = np.array([layout.dialect.number(cell) for cell in cells if cell], float)
-    fits = len(cells) == layout.width - 1 and len(values) > 3 and layout.dialect.number(corner) is None
-    return (corner, values) if fits and _is_monotonic(values) else None
+    values = np.array(
+        [layout.dialect.number(cell) for cell in (cells if all(cells[-1:]) else cells[:-1])], float
+    )
+    fits = (
+        len(cells) == layout.width - 1
+        and np.isfinite(values).sum() > 3
+        and layout.dialect.number(corner) is None
+    )
+    if not (fits and _is_monotonic(values[np.isfinite(values)])):
+        return None
+    if np.isnan(values).any():
+        raise RakelightError(f"Line {layout.start:,} lacks the position of a column.")
+    return corner, values
 
 
 def _without_rulers(
-    matrix: Floats, top: Floats | None, notices: list[str]
+    matrix: Floats, top: Floats | None, lengths: bool, notices: list[str]
 ) -> tuple[Floats, Floats | None, Floats | None]:
-    """The heights, and the positions of their columns and rows where these are more than a numbering."""
+    """The heights, and the positions of their columns and rows where these are more than a numbering.
+
+    `lengths` says that they are positions even if they run 0, 1, 2.
+    """
     if top is not None:
         has_top, has_side = False, matrix.shape[1] > len(top)
     elif min(matrix.shape) > 3 and np.isnan(matrix[0, 0]) and all(map(_rises_alone, (matrix, matrix.T))):
@@ -87,7 +103,10 @@ def _without_rulers(
         has_top, has_side = _is_ruler(matrix[:2, 1:]), _is_ruler(matrix[1:, :2].T)
     x, y = matrix[0, int(has_side) :] if has_top else top, matrix[int(has_top) :, 0] if has_side else None
     rulers = [ruler if ruler is not None and _is_monotonic(ruler) else None for ruler in (x, y)]
-    counted = all(ruler is None or (ruler[0] in (0, 1) and (np.diff(ruler) == 1).all()) for ruler in rulers)
+    counts = [ruler is None or (ruler[0] in (0, 1) and (np.diff(ruler) == 1).all()) for ruler in rulers]
+    counted = all(counts) and not lengths
+    if top is None and not lengths:
+        rulers = [None if count else ruler for ruler, count in zip(rulers, counts, strict=True)]
     for taken, line in ((has_top, "row"), (has_side, "column")):
         if taken:
             notices.append(
@@ -136,8 +155,8 @@ def _scale(
     """All lengths in the unit of the heights or, if that is not stated, of the pitch."""
     axes_unit = next(filter(None, map(unit_named, words(corner))), None) or header.unit_of("lateral_unit")
     height_unit = header.unit_of("step", "height_unit")
-    across = _pitch(header, x, ("pitch_x", "pitch", "width"), matrix.shape[1], axes_unit)
-    down = _pitch(header, y, ("pitch_y", "pitch", "height"), matrix.shape[0], axes_unit)
+    across = _pitch(header, x, ("pitch_x", "pitch", "bare_pitch", "width"), matrix.shape[1], axes_unit)
+    down = _pitch(header, y, ("pitch_y", "pitch", "bare_pitch", "height"), matrix.shape[0], axes_unit)
     unit = height_unit or across[1]
     pitch, pitch_y = (
         length and length * (MILLIMETRES[own] / MILLIMETRES[unit] if own and unit else 1)
@@ -162,16 +181,16 @@ def _scale(
 
 
 def _pitch(
-    header: Header, ruler: Floats | None, keys: tuple[str, str, str], count: int, unit: str | None
+    header: Header, ruler: Floats | None, keys: tuple[str, ...], count: int, unit: str | None
 ) -> tuple[float | None, str | None]:
     """Along one axis, with its unit: from the positions, the axis's pitch, a common pitch or the size."""
     if ruler is not None:
         return float(np.ptp(ruler)) / (len(ruler) - 1), unit
     for key in keys:
         entry = header.entries.get(key)
-        if entry and entry.numbers and entry.numbers[0] > 0 and (entry.unit or key != keys[2]):
+        if entry and entry.numbers and entry.numbers[0] > 0 and (entry.unit or key != keys[-1]):
             value = entry.numbers[-1 if keys[0] == "pitch_y" and len(entry.numbers) == 2 else 0]
-            return value / (count if key == keys[2] else 1), entry.unit or unit
+            return value / (count if key == keys[-1] else 1), entry.unit or unit
     return None, None
 
 

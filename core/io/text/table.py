@@ -10,7 +10,7 @@ from rakelight.core.io.blocks import text_blocks
 from rakelight.core.io.encoding import read_text
 from rakelight.core.io.fields import AXES, EXACT_INTEGERS
 from rakelight.core.io.grids import esri, zygo
-from rakelight.core.io.grids.matrix import LONGEST_STRIP, MOST_COLUMNS, is_height_map
+from rakelight.core.io.grids.matrix import LONGEST_STRIP, MOST_COLUMNS, SQUARISH, is_height_map
 from rakelight.core.io.limits import check_complete, check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.outside import normal_fields
@@ -29,6 +29,8 @@ SAMPLE_LINES = 500
 
 _DECIMAL = re.compile(r"\d[.,]\d")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
+_ONE_CELL = re.compile(r'"[^"]+"')
+"""A row that a spreadsheet took for one cell, and saved so."""
 _CHANNEL = re.compile(r"# ?Channel ?:")
 
 
@@ -43,6 +45,9 @@ def from_text(text: str, options: ReadOptions, progress: Progress, is_pts: bool 
             records: Records = own_layout.from_text(text, options, progress)
             return records
     sample = _sample(text, progress)
+    last = [line for line in sample.values() if line][-3:]
+    if last and all(map(_ONE_CELL.fullmatch, last)):
+        return from_text(text.replace('"', ""), options, progress, is_pts)
     layout = find_layout(list(sample.values()))
     layout = replace(layout, start=list(sample)[layout.start])
     may_be_heights = not is_pts and not options.columns and _may_be_heights(layout, options)
@@ -52,7 +57,11 @@ def from_text(text: str, options: ReadOptions, progress: Progress, is_pts: bool 
     check_count(max(layout.promised, lines * (layout.width if wide else 1)))
 
     if may_be_heights and options.height_map is not False:
-        described = layout.width > len(AXES) and not options.verbatim and sheet.is_described(layout, wide)
+        described = (
+            layout.width > len(AXES)
+            and not options.verbatim
+            and sheet.is_described(layout, wide or lines < SQUARISH * layout.width)
+        )
         if described or (wide and (options.height_map or 1 < lines <= LONGEST_STRIP * layout.width)):
             return sheet.from_text(text, layout, options, progress)
     body, notices = _body(text, layout, options)
