@@ -69,6 +69,7 @@ SHEETS = {
     "Keyence with its step in z": KEYENCE.replace('"Unit"', '"Pitch","0.1","um"\n"Unit"') + KEYENCE_ROWS,
     "Keyence in German": GERMAN + lines(1000 * HOLED, ";", cell="{:.1f}").replace(".", ","),
     "positions under a blank corner": "Unit: mm\n," + lines([X]) + lines(np.c_[Y[::-1], HOLED]),
+    "positions under a zero": "Unit: mm\n0," + lines([X]) + lines(np.c_[Y[::-1], HOLED]),
     "x falling": "Z unit: mm\ny/x [mm]," + lines([X[::-1]]) + lines(np.c_[Y, HOLED[::-1, ::-1]]),
     "counts": "X pitch (um) = 250\nY pitch (um) = 250\nZ scale = 0.1 um\nNo data = 7\n"
     + lines(np.rint(1e4 * HOLED), "\t", "7"),
@@ -90,6 +91,18 @@ def test_a_border_with_no_data_keeps_its_place(opened, ending):
     plate = np.pad(PLATE[2:-2, 2:-2], 2, constant_values=np.nan)
     for text in (KEYENCE + lines(plate), GOCATOR + gocator("Surface", plate)):
         assert_is_the_plate(opened("a.csv", text.replace("\n", f"{ending}\n")), plate)
+
+
+@pytest.mark.parametrize(
+    "name", ["Gocator", "Keyence", "x falling", *(n for n in SHEETS if "positions" in n)]
+)
+def test_empty_rows_that_programs_add_change_nothing(opened, name):
+    doubled = SHEETS[name].replace("\n", "\r\r\n")  # as Python's csv module writes by mistake on Windows
+    assert_is_the_plate(opened("a.csv", doubled.encode()), HOLED)
+    empty = "," * (COLUMNS - (name == "Keyence")) + "\n"
+    rows = SHEETS[name].removesuffix("End\n\n").splitlines(True)
+    assert_is_the_plate(opened("a.csv", "".join([*rows, empty, empty])), HOLED)
+    assert_is_the_plate(opened("a.csv", "".join([*rows[:-ROWS], empty, *rows[-ROWS:], empty])), HOLED)
 
 
 def test_positions_may_be_uneven_or_one_unit_apart(opened):

@@ -50,6 +50,8 @@ def from_text(text: str, layout: Layout, options: ReadOptions, progress: Progres
     # A last column with no data is no separator at the end of each row, if the header counts it.
     columns = channel.header.number("columns") if top is None else len(top) + 1
     matrix = rows.matrix(values, channel.header.number("rows") != len(values), columns != layout.width)
+    if not options.verbatim:
+        matrix = _without_padding(matrix, channel.header.number("rows"), top is not None)
 
     notices = [] if is_described(layout) else list(layout.notices)
     if len(found) > 1:
@@ -71,8 +73,9 @@ def _is_for_library(layout: Layout) -> bool:
 
 
 def _top_line(layout: Layout) -> tuple[str, Floats] | None:
-    """A corner such as Y\\X and the positions beside it, if that is the line above the rows."""
-    corner, *cells = layout.dialect.cells(layout.remarks.rpartition("\n")[2]) or [""]
+    """A corner such as Y\\X and the positions beside it, if that is the last line above the rows."""
+    above = layout.remarks.rstrip().count("\n")
+    corner, *cells = layout.dialect.cells(layout.remarks.split("\n")[above]) or [""]
     values = np.array(
         [layout.dialect.number(cell) for cell in (cells if all(cells[-1:]) else cells[:-1])], float
     )
@@ -84,8 +87,21 @@ def _top_line(layout: Layout) -> tuple[str, Floats] | None:
     if not (fits and _is_monotonic(values[np.isfinite(values)])):
         return None
     if np.isnan(values).any():
-        raise RakelightError(f"Line {layout.start:,} lacks the position of a column.")
+        raise RakelightError(f"Line {above + 1:,} lacks the position of a column.")
     return corner, values
+
+
+def _without_padding(matrix: Floats, rows: float | None, has_top: bool) -> Floats:
+    """Less the empty rows that a spreadsheet adds: those with no position, or at the ends beyond `rows`."""
+    filled = np.flatnonzero(~np.isnan(matrix).all(axis=1))
+    if len(filled) in (0, len(matrix)):
+        return matrix
+    if has_top or _has_blank_corner(matrix[filled]) or _is_ruler(matrix[filled[1:], :2].T):
+        return matrix[filled]
+    if not rows:
+        return matrix
+    end = max(int(rows), filled[-1] + 1)
+    return matrix[min(filled[0], end - int(rows)) : end]
 
 
 def _without_rulers(
@@ -97,7 +113,7 @@ def _without_rulers(
     """
     if top is not None:
         has_top, has_side = False, matrix.shape[1] > len(top)
-    elif min(matrix.shape) > 3 and np.isnan(matrix[0, 0]) and all(map(_rises_alone, (matrix, matrix.T))):
+    elif _has_blank_corner(matrix):
         has_top = has_side = True
     else:
         has_top, has_side = _is_ruler(matrix[:2, 1:]), _is_ruler(matrix[1:, :2].T)
@@ -114,6 +130,11 @@ def _without_rulers(
             )
     x, y = (None, None) if counted else rulers
     return matrix[int(has_top) :, int(has_side) :], x, y
+
+
+def _has_blank_corner(matrix: Floats) -> bool:
+    """Whether positions run along the top and the side from an empty first cell."""
+    return min(matrix.shape) > 3 and np.isnan(matrix[0, 0]) and all(map(_rises_alone, (matrix, matrix.T)))
 
 
 def _is_monotonic(values: Floats) -> bool:
