@@ -121,6 +121,7 @@ SDF = f"NumPoints = {COLUMNS}\nNumProfiles = {ROWS}\nXscale = 2.5E-4\nYscale = 2
 SDF += "Zscale = 1E-3\nDataType = 7"
 BY_LIBRARY = {
     "phase_first.txt": gwyddion("Phase", "deg", PLATE * 9) + "\n" + gwyddion("Z", "m", PLATE / 1000),
+    "quoted.txt": gwyddion("Z", "m", []) + lines(PLATE / 1000, "\t", cell='"{:.10g}"'),
     "spip.asc": f"# File Format = ASCII\n# x-pixels = {COLUMNS}\n# y-pixels = {ROWS}\n# x-length = 6000000\n"
     "# y-length = 4500000\n# z-unit = nm\n# Start of Data:\n" + lines(PLATE * 1e6, "\t"),
     "wyko.asc": f"Wyko ASCII Data File Format 0\t1\t1\nX Size\t{COLUMNS}\nY Size\t{ROWS}\n"

@@ -41,7 +41,7 @@ def from_text(text: str, options: ReadOptions) -> Records:
     """A matrix under one of `HEADERS`, with white space between its values."""
     if text.startswith("Wyko") and not re.match(r"Wyko ASCII Data File Format\s+0", text):
         raise RakelightError("Wyko's lists of triplets are not read: save the data as OPD or as an array.")
-    file = io.StringIO(text.replace(",", "."), newline=None)
+    file = io.StringIO(text.replace(",", ".").replace('"', ""), newline=None)
     return _from_file(file, "asc", options, LINE_PER_X if text.startswith("Wyko") else TOP_DOWN)
 
 
