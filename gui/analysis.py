@@ -46,6 +46,8 @@ class Analysis(QObject):
         """The latest colours. They may answer an earlier request."""
         self.findings: Findings | None = None
         """Always of the newest request."""
+        self.latest: Findings | None = None
+        """The last findings, which stay on show and can be reviewed while newer ones are on their way."""
         self.max_lam: float | None = None
         self.automatic: Settings | None = None
         self._sketched: SavedInspection | None = None
@@ -114,7 +116,7 @@ class Analysis(QObject):
         self.changed.emit()
 
     def _on_findings(self, findings: "Findings") -> None:
-        self.findings = findings
+        self.findings = self.latest = findings
         self._submit("Finding the limit of λ", "limit", Engine.max_lam, self._on_limit)
         self.changed.emit()
 
@@ -125,6 +127,6 @@ class Analysis(QObject):
     def _on_stopped(self, asked: tuple[Engine, SavedInspection], error: Exception) -> None:
         if asked is self._asked:  # the colours on show answer another question, and must go
             self.pause()
-            self.sketch = self._sketched = self.max_lam = None
+            self.sketch = self._sketched = self.latest = self.max_lam = None
             self.changed.emit()
             self.stopped.emit(error)

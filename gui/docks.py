@@ -20,70 +20,85 @@ from PySide6.QtWidgets import (
 )
 
 from rakelight.gui.commands.group import describe
-from rakelight.gui.commands.tuning import Tuning
+from rakelight.gui.commands.all import Commands
 from rakelight.gui.document import Document
 from rakelight.gui.panels.advanced import Advanced
-from rakelight.gui.panels.defect_table import DefectTable
+from rakelight.gui.panels.item_table import ItemTable
+from rakelight.gui.panels.gauges import GaugePanel
+from rakelight.gui.panels.lot import LotPanel
+from rakelight.gui.panels.record import RecordPanel
+from rakelight.gui.panels.review_bar import ReviewBar
 from rakelight.gui.panels.detection import Detection
 from rakelight.gui.panels.display import Display
-from rakelight.gui.panels.plots import Histogram, SectionPlot
+from rakelight.gui.panels.plot_tabs import Plots
 from rakelight.gui.panels.scan_facts import ScanFacts
 from rakelight.gui.panels.summary import Summary
 from rakelight.gui.panels.tolerances import TolerancePanel
 from rakelight.gui.panels.truth import TruthPanel
 from rakelight.gui.viewer.viewer import Viewer
-from rakelight.gui.widgets.parts import STRETCH, column, label, row
+from rakelight.gui.widgets.parts import STRETCH, column, label, row, tool
 
 Area = Qt.DockWidgetArea
 WHEELED = (QAbstractSpinBox, QComboBox, QSlider)
 MARGIN = 12
-LIST_LINES = 14
+LIST_LINES = 15
 """The first height of the defect list, in lines of text."""
 
 
 class Docks:
-    def __init__(self, window: QMainWindow, document: Document, viewer: Viewer, tuning: Tuning) -> None:
-        self._window, self._view = window, viewer.widget
+    def __init__(self, window: QMainWindow, document: Document, viewer: Viewer, commands: Commands) -> None:
+        self._window, self._view, tuning = window, viewer.widget, commands.tuning
+        self._behind: set[QDockWidget] = set()
+        """Panels that are open, under another's tab."""
         self.facts, self.summary, self.detection = ScanFacts(document), Summary(document), Detection(document)
         self.advanced, self.display = Advanced(document, tuning), Display(document, viewer)
-        self.table, self.section, self.histogram = (
-            DefectTable(document),
-            SectionPlot(document),
-            Histogram(document),
-        )
+        self.table, self.plots = ItemTable(document), Plots(document, commands.measuring.level)
         self.tolerances, self.truth = TolerancePanel(document), TruthPanel(document, tuning)
-
-        self.plots = QTabWidget(documentMode=True)
-        self.plots.tabBar().setDrawBase(False)
-        self.plots.addTab(self.section, "Section")
-        self.plots.addTab(self.histogram, "Histogram")
+        self.details, self.parts = RecordPanel(document, commands.signing), LotPanel(commands.lots)
+        self.readings = GaugePanel(document, commands.measuring)
         split = _List(childrenCollapsible=False)
         split.addWidget(self.table)
         split.addWidget(self.plots)
-        split.setSizes([655, 345])
+        split.setSizes([640, 360])
 
         main = self.facts, self.summary, self.detection, self.advanced, _rule(), self.display, STRETCH
         self.main = self._add("Detection", _Side(column(*main, gap=10), 41), Area.LeftDockWidgetArea)
-        self.defects = self._add("Defects", split, Area.BottomDockWidgetArea, "Ctrl+D")
-        self.limits = self._add(
-            "Tolerances", _Side(column(self.tolerances), 38), Area.RightDockWidgetArea, "Ctrl+T"
-        )
-        self.labels = self._add("True labels", _Side(column(self.truth), 38), Area.RightDockWidgetArea)
         self.main.setTitleBarWidget(QWidget())
-        self.all = self.main, self.defects, self.limits, self.labels
-        describe(self.defects.toggleViewAction(), "format-list-numbered", "List and measure the defects")
-        describe(self.limits.toggleViewAction(), "scale-balance", "Judge the part against tolerances")
+        self.defects = self._add("Defects", split, Area.BottomDockWidgetArea, "Ctrl+D")
+        self.defects.setTitleBarWidget(_title_bar(self.defects, ReviewBar(document, self.table, commands.reviewing)))
         self.defects.setFocusProxy(self.table)
-        self.limits.setFocusProxy(next(iter(self.tolerances.boxes.values())))
-        self.labels.setFocusProxy(self.truth.source)
+        self.limits = self._side("Tolerances", self.tolerances, self.tolerances.boxes["max_depth_mm"], "Ctrl+T")
+        self.gauges = self._side("Gauges", self.readings, self.readings.list, "Ctrl+G")
+        self.record = self._side("Record", self.details, self.details.boxes["part"], "Ctrl+I")
+        self.lot = self._side("Lot", self.parts, self.parts.table, "Ctrl+L")
+        self.labels = self._side("True labels", self.truth, self.truth.source)
+        self.all = self.main, self.defects, self.limits, self.gauges, self.record, self.lot, self.labels
+        describe(self.defects.toggleViewAction(), "format-list-numbered", "List and review the defects")
+        describe(self.limits.toggleViewAction(), "scale-balance", "Judge the part against tolerances")
         window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        window.tabifyDockWidget(self.limits, self.labels)
+        for dock in self.all[3:]:
+            window.tabifyDockWidget(self.limits, dock)
         for dock in self.all[1:]:
             dock.hide()
-        for dock in self.all:
+        for dock in set(self.all) - {self.lot}:
             dock.widget().setEnabled(False)
             document.opened.connect(lambda dock=dock: dock.widget().setEnabled(True))
+        commands.measuring.laid.connect(partial(self.bring_up, self.gauges, self.defects))
+        commands.lots.opened.connect(partial(self.bring_up, self.lot))
+        commands.signing.unnamed.connect(partial(self.bring_up, self.record))
+        commands.signing.unnamed.connect(self.details.boxes["operator"].setFocus)
+        document.selection.visited.connect(self.defects.show)
+
+    def bring_up(self, *docks: QDockWidget) -> None:
+        for dock in docks:
+            dock.show()
+            dock.raise_()
+
+    def _side(self, title: str, panel: QWidget, first: QWidget, keys: str = "") -> QDockWidget:
+        dock = self._add(title, _Side(column(panel), 38), Area.RightDockWidgetArea, keys)
+        dock.setFocusProxy(first)
+        return dock
 
     def _add(self, title: str, content: QWidget, area: Area, keys: str = "") -> QDockWidget:
         dock = QDockWidget(title, self._window)
@@ -92,12 +107,21 @@ class Docks:
         dock.setTitleBarWidget(_title_bar(dock))
         dock.setFeatures(dock.DockWidgetFeature.DockWidgetClosable | dock.DockWidgetFeature.DockWidgetMovable)
         dock.toggleViewAction().setShortcut(keys)
+        dock.visibilityChanged.connect(partial(self._on_visibility, dock))
         dock.toggleViewAction().triggered.connect(partial(self._on_toggled, dock))
         self._window.addDockWidget(area, dock)
         return dock
 
+    def _on_visibility(self, dock: QDockWidget, seen: bool) -> None:
+        if seen:
+            self._behind.discard(dock)
+        elif dock.isVisible():
+            self._behind.add(dock)
+
     def _on_toggled(self, dock: QDockWidget) -> None:
         """The keys go to a panel that was asked for, and back to the part when it is put away."""
+        if not dock.isVisible() and dock in self._behind:  # Its key brings it forward before it puts it away.
+            dock.show()
         dock.raise_()
         (dock if dock.isVisible() else self._view).setFocus()
 
@@ -142,14 +166,14 @@ class _List(QSplitter):
         return QSize(super().sizeHint().width(), LIST_LINES * self.fontMetrics().height())
 
 
-def _title_bar(dock: QDockWidget) -> QWidget:
+def _title_bar(dock: QDockWidget, controls: QWidget | None = None) -> QWidget:
     """Qt's own close button cannot be seen on a dark ground."""
     close = QAction(f"Close {dock.windowTitle()}", dock)
     close.triggered.connect(dock.close)
-    button = QToolButton()
-    button.setDefaultAction(describe(close, "close"))
+    button = tool(describe(close, "close"))
     button.setProperty("role", "close")
-    bar, layout = QWidget(), row(label(dock.windowTitle(), "heading"), STRETCH, button)
+    bar, layout = QWidget(), row(label(dock.windowTitle(), "heading"), controls, button, gap=12)
+    layout.setStretch(1, 1)
     layout.setContentsMargins(MARGIN, 2, 4, 0)
     bar.setLayout(layout)
     return bar

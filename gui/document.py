@@ -2,23 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from rakelight.core.defects.defect import Defect
+from rakelight.core.inspection.anchors import Anchor
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.record import Record, Snapshot
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, FrameworkName, Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui.analysis import Analysis
+from rakelight.gui.derived import Derived
+from rakelight.gui.selection import Selection
 from rakelight.gui.engine import Engine
 from rakelight.gui.runner import Job, Runner
 from rakelight.gui.viewer.scene import Scene
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.gauges import Reading
 
 Loader = Callable[[Progress], tuple[Scan, SavedInspection]]
 
@@ -31,7 +40,6 @@ class Document(QObject):
 
     opened = Signal()
     changed = Signal()
-    selection_changed = Signal()
     truth_loaded = Signal()
 
     # These three exist once `is_open`.
@@ -49,7 +57,8 @@ class Document(QObject):
         self.scene: Scene | None = None
         self.path: Path | None = None
         """Of the saved inspection, if there is one."""
-        self.selected: Defect | None = None
+        self.selection = Selection(self)
+        self.readings = Derived[tuple["Reading", ...]](self.runner, "Reading the gauges")
         self.truth_name: str | None = None
         self._sliders: dict[FrameworkName, Settings] = {}
         self._interrupted = False
@@ -74,7 +83,7 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         """Whether closing would lose work. Sliders count only once the inspection has a file."""
-        kept = ("edits", "tolerances", "notes", *(("settings", "scan") if self.path else ()))
+        kept = ("edits", "tolerances", "notes", "record", *(("settings", "scan") if self.path else ()))
         return self.is_open and any(getattr(self.state, name) != getattr(self._saved, name) for name in kept)
 
     def open(
@@ -114,11 +123,14 @@ class Document(QObject):
 
     def update(self, **changes: object) -> None:
         """Replace fields of `state`."""
+        if isinstance(edits := changes.get("edits"), Edits):  # A number that was given stays given.
+            changes["edits"] = replace(edits, numbers=self.state.edits.numbers or edits.numbers)
         state = self.state.model_copy(update=changes)
         if state != self.state:
             self.state = state
-            if changes.keys() != {"notes"}:
+            if changes.keys() - {"notes", "record"}:
                 self.analysis.request(self.engine, state)
+            self._follow_record()
             self.changed.emit()
 
     def tune(self, **changes: object) -> None:
@@ -145,22 +157,30 @@ class Document(QObject):
         if truth is not None:
             self.truth_loaded.emit()
 
+    def change(self, title: str, **changes: object) -> None:
+        """`update`, as a step that can be undone."""
+        before = {name: getattr(self.state, name) for name in changes}
+        if before != changes:
+            self.history.push(_Step(title, partial(self.update, **changes), partial(self.update, **before)))
+
     def edit(self, title: str, edits: Edits) -> None:
-        """As a step that can be undone."""
-        if edits != self.state.edits:
-            self.history.push(_Edit(title, self, edits))
+        self.change(title, edits=edits)
 
-    def select(self, defect: Defect | None) -> None:
-        if defect is not self.selected:
-            self.selected = defect
-            self.selection_changed.emit()
+    def amend(self, title: str, **changes: object) -> None:
+        """Replace fields of the record, as a step that can be undone."""
+        self.change(title, record=self.state.record.changed(**changes))
 
-    def defect_among(self, rows: Ints) -> Defect | None:
-        """The defect that holds most of some points."""
-        if not self.analysis.findings:
+    def renumber(self) -> None:
+        """From 1 again, deepest first."""
+        anew, as_before = (partial(self._number, numbers) for numbers in ((), self.state.edits.numbers))
+        self.history.push(_Step("Renumber", anew, as_before))
+
+    def reading(self, place: int | None) -> "Reading | None":
+        """Of one of the record's gauges, if it is ready."""
+        if place is None or place >= len(gauges := self.state.record.gauges):
             return None
-        shares = np.bincount(self.analysis.findings.result.defect_id[rows])[1:]
-        return self.defects[shares.argmax()] if shares.any() else None
+        laid = gauges[place].changed(reported=True)
+        return next((each for each in self.readings.value or () if each.gauge.changed(reported=True) == laid), None)
 
     def mark_saved(self, path: Path) -> None:
         self.path, self._saved = path, self.state
@@ -172,14 +192,20 @@ class Document(QObject):
 
     def _adopt(self, engine: Engine, state: SavedInspection, path: Path | None) -> None:
         self.analysis.clear()
+        self.readings.clear()
         self.runner.cancel_droppable()
         self.engine, self.scan, self.path = engine, engine.scan, path
+        if self.is_open and path is None:  # The next part is most likely to be judged like the last.
+            record = self.state.record.carried_over() if state.record == Record() else state.record
+            tolerances = state.tolerances if state.tolerances.are_set else self.state.tolerances
+            state = state.model_copy(update={"tolerances": tolerances, "record": record})
         self.state = self._saved = state
         self.scene = Scene(engine.preview, engine.scan.unit, own_colours=engine.own_colours)
         self.truth_name, self._interrupted = None, False
         self._sliders.clear()
         self.history.clear()
-        self.select(None)
+        self.selection.select()
+        self._follow_record()
         self.analysis.request(engine, state)
         self.opened.emit()
         self.changed.emit()
@@ -188,24 +214,49 @@ class Document(QObject):
         if self.scene and any(getattr(self.scene, name) is not value for name, value in changes.items()):
             self.scene = replace(self.scene, **changes)  # type: ignore[arg-type]
 
+    def _number(self, numbers: tuple[Anchor, ...], afresh: bool = True) -> None:
+        self.state = self.state.model_copy(update={"edits": replace(self.state.edits, numbers=numbers)})
+        if afresh:
+            self.analysis.request(self.engine, self.state)
+            self.changed.emit()
+
+    def _follow_record(self) -> None:
+        record, findings, points = self.state.record, self.analysis.findings, self.scan.points
+        self._show(colour_range=record.colour_range)
+        if (self.selection.gauge or 0) >= len(record.gauges):
+            self.selection.select(*self.selection.items)
+        if not record.gauges or not self.analysis.latest:
+            self.readings.clear()
+        elif findings:
+
+            def read() -> tuple["Reading", ...]:
+                from rakelight.core.inspection.gauges import read_gauge
+
+                return tuple(read_gauge(gauge, points, findings.result) for gauge in record.gauges)
+
+            self.readings.ask((findings, record.gauges), read)
+
     def _on_answer(self) -> None:
-        sketch = self.analysis.sketch
+        sketch, latest = self.analysis.sketch, self.analysis.latest
         if sketch:
             self._show(surface=sketch.surface)
-        self._show(result=self.analysis.result, excluded=sketch.excluded if sketch else None)
-        settled = self.analysis.findings or not sketch
-        if settled and self.selected and self.selected not in self.defects:
-            self.select(self.defect_among(self.selected.indices))
+        if findings := self.analysis.findings:
+            self._number(findings.edits.numbers, afresh=False)
+        news = self.scene is not None and self.scene.findings is not latest
+        self._show(result=self.analysis.result, findings=latest, excluded=sketch.excluded if sketch else None)
+        if news:
+            self.selection.follow(latest)
+        self._follow_record()
         self.changed.emit()
 
 
-class _Edit(QUndoCommand):
-    def __init__(self, title: str, document: Document, edits: Edits) -> None:
+class _Step(QUndoCommand):
+    def __init__(self, title: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
         super().__init__(title)
-        self._document, self._before, self._after = document, document.state.edits, edits
+        self._redo, self._undo = redo, undo
 
     def redo(self) -> None:
-        self._document.update(edits=self._after)
+        self._redo()
 
     def undo(self) -> None:
-        self._document.update(edits=self._before)
+        self._undo()

@@ -67,7 +67,7 @@ class Engine:
         findings = conclude(
             detected, self.scan.points, state.scan.read.unit or self.scan.unit, state.tolerances, state.edits
         )
-        _ = findings.result.defect_id  # computed on first use, which must not fall to the GUI thread
+        _ = findings.regions, findings.marks  # computed on first use, which must not fall to the GUI thread
         return findings
 
     def max_lam(self, state: SavedInspection, progress: Progress) -> float:

@@ -14,7 +14,9 @@ from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE
 from rakelight.gui import preferences
 from rakelight.gui.docks import Docks
 from rakelight.gui.document import Document
-from rakelight.gui.menus import Commands, add_menus, add_tool_bars
+from rakelight.gui.commands.all import Commands
+from rakelight.gui.stage import Stage
+from rakelight.gui.menus import add_menus, add_tool_bars
 from rakelight.gui.panels.readout import readout
 from rakelight.gui.runner import wait_while
 from rakelight.gui.viewer.pointer import Pointer
@@ -26,6 +28,8 @@ from rakelight.gui.widgets.text_keys import TextKeys
 
 FIRST_SIZE = QSize(1280, 700)
 """Fits a screen of 1366×768 beside its task bar."""
+LAYOUT = 2
+"""The version of the set of panels. A layout that was kept for another set is not restored."""
 SWITCH_INTERVAL = 0.001
 """Seconds. After each NumPy call the window may wait this long for a busy worker to yield."""
 
@@ -40,16 +44,15 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         sys.setswitchinterval(SWITCH_INTERVAL)
         self.document = Document(self)
-        self.viewer = Viewer(self)
-        self.setCentralWidget(self.viewer.widget)
-        self.pointer = Pointer(self.viewer)
-        self.banner = Banner(self.viewer.widget)
-        self.commands = Commands(self, self.document, self.banner, self.viewer, self.pointer)
-        self.docks = Docks(self, self.document, self.viewer, self.commands.tuning)
+        self.stage = Stage(self.document)
+        self.viewer, self.banner = self.stage.viewer, self.stage.banner
+        self.setCentralWidget(self.stage)
+        self.commands = Commands(self, self.document, self.stage)
+        self.docks = Docks(self, self.document, self.viewer, self.commands)
         self.tools = add_tool_bars(self, self.commands, self.docks)
-        first_layout = self.saveState()
+        first_layout = self.saveState(LAYOUT)
         reset = self.commands.viewing.action(
-            "&Reset the layout", lambda: self.restoreState(first_layout), when=None
+            "&Reset the layout", lambda: self.restoreState(first_layout, LAYOUT), when=None
         )
         add_menus(self, self.commands, self.docks, self.tools, reset)
         self.readout, self.activity = label(role="note"), Activity(self.document.runner)
@@ -65,8 +68,8 @@ class MainWindow(QMainWindow):
         self.viewer.widget.setFocus()
 
     def open(self, path: str | os.PathLike[str]) -> None:
-        """Start to open a scan or a saved inspection. If that fails, the window says why."""
-        self.commands.opening.open(Path(path))
+        """Start to open a scan, a saved inspection or a lot's folder. If that fails, the window says why."""
+        (self.commands.lots if os.path.isdir(path) else self.commands.opening).open(Path(path))  # noqa: PTH112 (never raises)
 
     def open_sample(self, name: str = FIRST_SAMPLE, points: int = DEFAULT_POINTS) -> None:
         self.commands.opening.open_sample(name, points)
@@ -81,24 +84,29 @@ class MainWindow(QMainWindow):
 
     def wait_until_idle(self) -> None:
         """Run the event loop until all work is done and drawn."""
-        wait_while(lambda: self.document.busy or self.viewer.busy)
+        wait_while(lambda: self.document.busy or self.viewer.busy or self.commands.lots.busy)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        self.commands.opening.choose(Path(paths[0]))
+        if Path(paths[0]).is_dir():
+            self.open(paths[0])
+        else:
+            self.commands.opening.choose(Path(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.document.runner.closed:
             return
-        if not (self.commands.saving.may_discard() and self.document.runner.finish_writing()):
+        runners = self.document.runner, self.commands.lots.runner
+        if not (self.commands.saving.may_discard() and all(each.finish_writing() for each in runners)):
             event.ignore()
             return
         preferences.store().setValue("geometry", self.saveGeometry())
-        preferences.store().setValue("layout", self.saveState())
+        preferences.store().setValue("layout", self.saveState(LAYOUT))
         self.hide()  # a kernel that is being compiled cannot be cancelled, and nobody need watch it
+        self.commands.lots.close()
         self.document.close()
         self.viewer.close()
 
@@ -106,54 +114,40 @@ class MainWindow(QMainWindow):
         document, viewer = self.document, self.viewer
         document.opened.connect(self._on_opened)
         document.changed.connect(self._on_changed)
-        document.selection_changed.connect(self._mark)
         document.truth_loaded.connect(lambda: viewer.set_look(view="truth"))
         document.runner.failed.connect(self.banner.report)
         document.analysis.stopped.connect(
             lambda error: self.banner.report(error, ("Try again", document.resume))
         )
-        self.docks.table.chosen.connect(viewer.fly_to)
         self.docks.detection.held.connect(viewer.hold)
-        self.pointer.clicked.connect(self._on_click)
-        self.pointer.click_settled.connect(self._on_click_settled)
-        self.pointer.hovered.connect(self._on_hover)
+        self.stage.pointer.click_settled.connect(self._on_click_settled)
+        self.stage.hovered.connect(self._on_hover)
 
     def _restore(self) -> None:
         store = preferences.store()
         self.commands.viewing.set_theme(str(store.value("theme", "system")))
         self.resize(FIRST_SIZE)
-        for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
-            if isinstance(kept := store.value(key), QByteArray):
-                restore(kept)
+        if isinstance(geometry := store.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        if isinstance(layout := store.value("layout"), QByteArray):
+            self.restoreState(layout, LAYOUT)
+        self.docks.lot.hide()  # No lot is open yet.
 
     def _on_opened(self) -> None:
-        self.banner.hide()
         self._on_hover(None)
         self.statusBar().clearMessage()
-        self._on_changed()
-        if camera := self.document.state.camera:
-            self.viewer.restore(camera)
 
     def _on_changed(self) -> None:
         document = self.document
-        if document.scene and document.scene is not self.viewer.scene:
-            self.viewer.show(document.scene)
         if document.analysis.pending:
             self.banner.withdraw(document.resume)
-        self._mark()
         self._on_hover(self._hovered)
         self.setWindowTitle(f"{document.state.scan.title}[*] – Rakelight")
         self.setWindowModified(document.modified)
 
-    def _mark(self) -> None:
-        self.viewer.mark(self.document.defects, self.document.selected)
-
-    def _on_click(self, row: int | None) -> None:
-        self.document.select(None if row is None else self.document.defect_among(np.array([row])))
-
     def _on_click_settled(self) -> None:
         """Opening the list moves the part, which must not happen between the halves of a double click."""
-        if self.document.selected:
+        if self.document.selection.items:
             self.docks.defects.show()
 
     def _on_hover(self, row: int | None) -> None:

@@ -1,4 +1,4 @@
-"""The commands, and their places in the menus and tool bars."""
+"""The places of the commands in the menus and tool bars."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
 from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.exporting import Exporting
+from rakelight.gui.commands.all import Commands
 from rakelight.gui.commands.group import describe
 from rakelight.gui.commands.opening import Opening
 from rakelight.gui.commands.recipes import Recipes
@@ -26,30 +27,18 @@ Entry = QAction | QMenu
 ICON_SIZE = QSize(20, 20)
 
 
-class Commands:
-    def __init__(
-        self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer, pointer: Pointer
-    ) -> None:
-        shared = window, document, banner
-        self.saving = Saving(*shared, viewer)
-        self.opening = Opening(*shared, self.saving.may_discard)
-        self.exporting = Exporting(*shared, viewer)
-        self.correcting = Correcting(*shared, viewer, pointer)
-        self.recipes = Recipes(*shared, self.opening, self.correcting)
-        self.tuning = Tuning(*shared)
-        self.viewing = Viewing(*shared, viewer)
-
-
 def add_menus(
     window: QMainWindow, commands: Commands, docks: Docks, tools: QToolBar, reset_layout: QAction
 ) -> None:
     opening, saving, exporting = commands.opening, commands.saving, commands.exporting
     correcting, tuning, viewing = commands.correcting, commands.tuning, commands.viewing
+    reviewing, measuring, lots = commands.reviewing, commands.measuring, commands.lots
     menu, always = partial(_menu, window), partial(viewing.action, when=None)
     menus = (
         menu(
             "&File",
             [opening.browse, opening.recent, opening.rescale],
+            [lots.browse, menu("Lot", [lots.next, lots.previous, lots.apply])],
             [saving.save, saving.save_as],
             [commands.recipes.apply, commands.recipes.save],
             [exporting.labelled, menu("Export o&ther", exporting.others), exporting.report],
@@ -59,14 +48,23 @@ def add_menus(
             "&Edit",
             [correcting.undo, correcting.redo],
             correcting.tools.values(),
-            [correcting.remove_table, correcting.reject],
+            [correcting.remove_table],
             [correcting.include_all, correcting.clear],
         ),
+        menu(
+            "&Review",
+            [reviewing.next, reviewing.previous],
+            [reviewing.confirm, reviewing.dismiss, reviewing.reopen],
+            [reviewing.all, reviewing.alike],
+            [reviewing.merge, reviewing.split, menu("&Kind", reviewing.kinds), reviewing.comment, reviewing.renumber],
+            [docks.record.toggleViewAction(), commands.signing.sign],
+        ),
+        menu("&Gauges", measuring.gauges, [measuring.level], [docks.gauges.toggleViewAction(), measuring.remove]),
         menu(
             "&View",
             [viewing.fit, menu("&Side", viewing.sides)],
             viewing.colourings.values(),
-            [viewing.raking, viewing.numbers, *viewing.dots],
+            [viewing.map, viewing.raking, viewing.numbers, *viewing.dots],
             [
                 menu("&Panels", [each.toggleViewAction() for each in (*docks.all, tools)], [reset_layout]),
                 menu("&Theme", viewing.themes.values()),
@@ -110,7 +108,6 @@ def add_tool_bars(window: QMainWindow, commands: Commands, docks: Docks) -> QToo
     tools.addSeparator()
     tools.addActions([paint, erase])
     tools.addWidget(correcting.brush)
-    tools.addAction(correcting.reject)
     tools.addSeparator()
     tools.addActions([correcting.undo, correcting.redo])
     tools.hide()

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rakelight.core.batch.lot import scans_in
 from rakelight.core.batch.summary import SUMMARY, NotASummary, Row, put_rows, read_rows, row_of
 from rakelight.core.cli.batch_job import Job
 from rakelight.core.cli.options import AsJson, recipe_options
@@ -40,7 +41,7 @@ def batch(
     suffix = f".{export.lstrip('.').lower()}" if export else None
     if suffix not in (None, *EXPORT_SUFFIXES):
         raise RakelightError(f"--export takes one of {', '.join(EXPORT_SUFFIXES)}, not {export!r}.")
-    jobs = [Job(scan, recipe, output.absolute(), suffix) for scan in _scans(folder)]
+    jobs = [Job(scan, recipe, output.absolute(), suffix) for scan in scans_in(folder)]
     _prepare(folder, output, force)
     done = _done_already(jobs, force)
     pending = [job for job in jobs if job not in done]
@@ -72,18 +73,6 @@ def batch(
             f"{SUMMARY} open, and run this again to write it."
         )
     raise typer.Exit(EXIT_CODES[next(verdict for verdict in WORST_FIRST if verdicts[verdict])])
-
-
-def _scans(folder: Path) -> list[Path]:
-    suffixes = {suffix for suffixes in READ_FORMATS.values() for suffix in suffixes}
-    try:
-        named = (path for path in sorted(folder.absolute().iterdir()) if path.suffix.lower() in suffixes)
-        scans = [path for path in named if not path.name.startswith((".", "~$")) and not path.is_dir()]
-    except OSError as error:
-        raise RakelightError(f"Cannot read the folder {folder}: {cause(error)}.") from error
-    if not scans:
-        raise RakelightError(f"{folder} holds no scans.")
-    return scans
 
 
 def _prepare(folder: Path, output: Path, force: bool) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rakelight.core.defects.defect import Defect
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.anchors import numbered
+from rakelight.core.inspection.anchors import Regions, numbered
 from rakelight.core.inspection.colours import colour_range
 from rakelight.core.inspection.edits import Edits, Region
 from rakelight.core.inspection.items import Item, Listing, dismissed_from, marks_of
@@ -32,7 +32,7 @@ from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
-from rakelight.core.support.arrays import Array, Bools, Floats
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 DETECTING = 0.9
 """Detection's share of the progress bar. Measuring takes the rest."""
@@ -73,6 +73,16 @@ class Findings:
     @property
     def colour_range(self) -> float:
         return self.record.colour_range or colour_range(self.result, self.deepest)
+
+    @cached_property
+    def regions(self) -> Regions:
+        """Of `items`."""
+        return Regions([item.indices for item in self.items], len(self.result.labels))
+
+    def item_among(self, rows: Ints) -> Item | None:
+        """The item that holds most of some points."""
+        shares = np.bincount(self.regions.owner[rows] + 1)[1:]
+        return self.items[shares.argmax()] if shares.any() else None
 
     @cached_property
     def marks(self) -> Array:

@@ -38,3 +38,8 @@ def percent(share: float) -> str:
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def metric(value: float | None) -> str:
+    """A share from 0 to 1, or a dash where it is not defined."""
+    return "–" if value is None else f"{value:.4f}"

@@ -85,6 +85,12 @@ class SavedInspection(BaseModel):
         with atomic_write(path) as temporary:
             temporary.write_text(text + "\n", encoding="ascii")
 
+    def holding(self, findings: "Findings | None") -> Self:
+        """With the findings that follow from it, if they are known, and their numbers."""
+        if findings is None:
+            return self.model_copy(update={"findings": None})
+        return self.model_copy(update={"findings": Snapshot.of(findings), "edits": findings.edits})
+
     def for_changed_scan(self, scan: Source) -> Self:
         """All that still applies after `ScanChanged`, for the source that `open_as_it_is` returned."""
         record = self.record.model_copy(update={"gauges": (), "signed": ()})

@@ -1,5 +1,6 @@
-"""Regions, brushes and rejections."""
+"""Regions, brushes and the table."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -59,14 +60,6 @@ class Correcting(Group):
             "table-furniture",
             "Exclude the table that the part stands on",
         )
-        self.reject = self.action(
-            "Re&ject defect",
-            self._reject,
-            "Del",
-            "close-circle-outline",
-            "Declare the selected defect false",
-            when=lambda: document.selected in document.defects,
-        )
         self.include_all = self.action(
             "&Include everything", self._include_all, when=lambda: document.state.edits.excluded
         )
@@ -78,26 +71,35 @@ class Correcting(Group):
         self.undo = _history(document.history.createUndoAction(self), ["Ctrl+Z"], "Undo")
         self.redo = _history(document.history.createRedoAction(self), ["Ctrl+Shift+Z", "Ctrl+Y"], "Redo")
         pointer.drawn.connect(self._on_drawn)
-        document.opened.connect(self.put_down)
+        self._unasked = False
+        document.opened.connect(self._on_opened)
+        document.changed.connect(self._offer_table)
+
+    def pick_line(self, purpose: str, then: Callable[[int, int], object]) -> None:
+        self.put_down()
+        self._pointer.pick_line(purpose, then)
 
     def put_down(self) -> None:
         """Go back to navigating."""
         self.tools["Navigate"].setChecked(True)
-        self._take("Navigate")
+        self._tool = "Navigate"
+        self._pointer.choose(None)
+
+    def _on_opened(self) -> None:
+        self._unasked = self.document.path is None
+        self.put_down()
 
     def _take(self, tool: str) -> None:
         """Esc steps back: it puts the tool down and gives the keys to the part, or else deselects."""
         view = self._viewer.widget
-        if tool == self._tool == "Navigate" and view.hasFocus():
-            self.document.select(None)
+        if tool == self._tool == "Navigate" and view.hasFocus() and not self._pointer.picking:
+            self.document.selection.select()
         view.setFocus()
         self._tool = tool
         shape, _, _, hint = TOOLS[tool]
         if shape and tool not in BRUSHES:
             hint += f" to {self.region.currentText().lower().replace('keep only', 'keep')}"
-        self._pointer.choose(shape)
-        self._viewer.overlay.caption = f"{hint}. Shift+drag turns; Esc ends." if shape else ""
-        self._viewer.overlay.update()
+        self._pointer.choose(shape, f"{hint}. Shift+drag turns; Esc ends." if shape else "")
 
     def _on_region(self) -> None:
         self.tools["Box" if self._tool == "Box" else "Lasso"].trigger()
@@ -114,6 +116,22 @@ class Correcting(Group):
             self.document.edit(f"{region} region", REGIONS[region](edits, inside))
 
     def _remove_table(self) -> None:
+        self._find_table(self._exclude_table)
+
+    def _offer_table(self) -> None:
+        """Once for each scan that is opened, after its first findings."""
+        document = self.document
+        if self._unasked and document.analysis.findings:
+            self._unasked = False
+
+            def offer(table: Bools) -> None:
+                if self.banner.isHidden() and not document.state.edits.excluded:
+                    remedy = "Remove the table", partial(self._exclude_table, table)
+                    self.banner.tell("The part seems to stand on a table, which is inspected with it.", remedy)
+
+            self._find_table(offer, lambda _: None)
+
+    def _find_table(self, done: Callable[[Bools], None], stopped: Callable[[Exception], None] | None = None) -> None:
         scan = self.document.scan
 
         def work(progress: Progress) -> Bools:
@@ -121,18 +139,12 @@ class Correcting(Group):
 
             return find_table(scan)
 
-        def done(table: Bools) -> None:
-            self.document.edit("Remove table", self.document.state.edits.exclude(table))
-            self.say(f"Excluded the table: {numbers.counted(int(table.sum()), 'point')}")
+        self.document.runner.submit(Job("Looking for a table", work, done, "table", stopped))
 
-        self.document.runner.submit(Job("Finding the table", work, done, "table"))
-
-    def _reject(self) -> None:
-        defect, findings = self.document.selected, self.document.analysis.findings
-        if defect and findings:
-            self.document.edit(
-                f"Reject {defect.kind}", self.document.state.edits.reject(defect, findings.result)
-            )
+    def _exclude_table(self, table: Bools) -> None:
+        self.banner.hide()
+        self.document.edit("Remove table", self.document.state.edits.exclude(table))
+        self.say(f"Excluded the table: {numbers.counted(int(table.sum()), 'point')}")
 
     def _include_all(self) -> None:
         self.document.edit("Include everything", replace(self.document.state.edits, excluded=PointSet()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from rakelight.gui.commands.group import Group, describe
 from rakelight.gui.dialogs import files
 from rakelight.gui.document import Document
 from rakelight.gui.runner import Job, wait_while
-from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.stage import Stage
 from rakelight.gui.widgets.banner import Banner
 
 if TYPE_CHECKING:
@@ -28,9 +29,9 @@ CLOUDS = {title: suffixes for title, suffixes in WRITE_FORMATS.items() if title 
 
 
 class Exporting(Group):
-    def __init__(self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer) -> None:
+    def __init__(self, window: QMainWindow, document: Document, banner: Banner, stage: Stage) -> None:
         super().__init__(window, document, banner)
-        self._viewer = viewer
+        self._stage = stage
 
         def asking(
             title: str, formats: files.Formats, ending: str, then: Callable[[Path], None]
@@ -68,6 +69,7 @@ class Exporting(Group):
             self.action(
                 "Defect &table…", asking("Export the defect table", tables, "-table.csv", self._table)
             ),
+            self.action("Flat map as a &grid…", asking("Export the flat map", {"CSV": (".csv",)}, "-map.csv", self._grid)),
             self.action(
                 "&Picture of the view…",
                 asking("Save a picture", {"PNG": (".png",)}, "-view.png", self._picture),
@@ -93,6 +95,17 @@ class Exporting(Group):
 
         self._submit(path, writer)
 
+    def _grid(self, path: Path) -> None:
+        points = self.document.scan.points
+
+        def writer(findings: "Findings", progress: Progress) -> None:
+            from rakelight.core.inspection.flat_map import flat_map
+            from rakelight.core.report.maps import write_grid
+
+            write_grid(path, flat_map(points, findings), findings.unit)
+
+        self._submit(path, writer)
+
     def _report(self, path: Path) -> None:
         scan, state = self.document.scan, self.document.state
 
@@ -105,11 +118,11 @@ class Exporting(Group):
 
     def _picture(self, path: Path) -> None:
         self.banner.hide()
-        wait_while(lambda: self.document.busy or self._viewer.busy)
+        wait_while(lambda: self.document.busy or self._stage.viewer.busy)
         try:
             _spare(self.document.scan.path, path)
             with atomic_write(path) as temporary:
-                if not self._viewer.widget.grab().save(str(temporary)):
+                if not self._stage.grab().save(str(temporary)):
                     raise RakelightError(f"Cannot write {path.name}.")
         except RakelightError as error:
             self.banner.report(error)
@@ -126,7 +139,7 @@ class Exporting(Group):
 
         def work(progress: Progress) -> tuple[str, ...] | None:
             _spare(state.scan.path, path)
-            return writer(ready or engine.findings(state, progress), progress)
+            return writer(replace(ready or engine.findings(state, progress), record=state.record), progress)
 
         self.document.runner.submit(Job("Exporting", work, partial(self._wrote, path)))
 

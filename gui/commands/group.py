@@ -18,8 +18,8 @@ class Group(QObject):
         super().__init__(window)
         self.window, self.document, self.banner = window, document, banner
         self._conditions: dict[QAction, Callable[[], object]] = {}
-        document.changed.connect(self._refresh)
-        document.selection_changed.connect(self._refresh)
+        document.changed.connect(self.refresh)
+        document.selection.changed.connect(self.refresh)
 
     def action(
         self,
@@ -45,7 +45,7 @@ class Group(QObject):
         """Good news, which may go unread."""
         self.window.statusBar().showMessage(message, MESSAGE_MS)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         for action, when in self._conditions.items():
             action.setEnabled(self.document.is_open and bool(when()))
 

@@ -1,5 +1,8 @@
 """Keeping the inspection, and never losing it unasked."""
 
+from pathlib import Path
+
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
@@ -18,6 +21,9 @@ Button = QMessageBox.StandardButton
 
 
 class Saving(Group):
+    leaving = Signal()
+    """The inspection is about to be closed. What saves it without asking does so now."""
+
     def __init__(self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer) -> None:
         super().__init__(window, document, banner)
         self._viewer = viewer
@@ -29,11 +35,12 @@ class Saving(Group):
     def may_discard(self) -> bool:
         """True once nothing is unsaved, or the user has said that it may go."""
         take_typed_text()
+        self.leaving.emit()
         if not self.document.modified:
             return True
         box = QMessageBox(self.window, text="Save this inspection first?")
         box.setWindowTitle("Unsaved inspection")
-        box.setInformativeText("Otherwise its corrections, tolerances and notes are lost.")
+        box.setInformativeText("Otherwise its decisions, tolerances and record are lost.")
         box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
         box.setDefaultButton(Button.Save)
         answer = box.exec()
@@ -47,14 +54,19 @@ class Saving(Group):
             path = files.to_save(
                 self.window, "Save the inspection", {"Inspection": (INSPECTION_SUFFIX,)}, name
             )
-        if path is None:
+        if path is None or not self.write(path):
             return False
+        preferences.add_recent(path)
+        self.say(f"Saved {printable(path)}")
+        return True
+
+    def write(self, path: Path) -> bool:
+        document = self.document
+        saved = document.state.holding(document.analysis.findings)
         try:
-            document.state.model_copy(update={"camera": self._viewer.camera.saved()}).save(path)
+            saved.model_copy(update={"camera": self._viewer.camera.saved()}).save(path)
         except RakelightError as error:
             self.banner.report(error)
             return False
         document.mark_saved(path)
-        preferences.add_recent(path)
-        self.say(f"Saved {printable(path)}")
         return True

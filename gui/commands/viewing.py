@@ -10,7 +10,7 @@ from rakelight.gui.commands.group import Group
 from rakelight.gui.document import Document
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import STANDARD_VIEWS
-from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.stage import Stage
 from rakelight.gui.widgets.banner import Banner
 
 THEME_TITLES = {"system": "As the &desktop", "light": "&Light", "dark": "Dar&k"}
@@ -18,10 +18,10 @@ DOT_STEP, DOT_RANGE = 1.25, (0.2, 4.0)
 
 
 class Viewing(Group):
-    def __init__(self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer) -> None:
+    def __init__(self, window: QMainWindow, document: Document, banner: Banner, stage: Stage) -> None:
         super().__init__(window, document, banner)
-        self._viewer = viewer
-        self.fit = self.action("&Fit", viewer.fit, "F", "fit-to-screen-outline", "Show the whole part")
+        self._viewer = viewer = stage.viewer
+        self.fit = self.action("&Fit", stage.fit, "F", "fit-to-screen-outline", "Show the whole part")
         self.sides = [
             self.action(name, partial(self._look_from, towards), f"Ctrl+{number}")
             for number, (name, towards) in enumerate(STANDARD_VIEWS.items(), 1)
@@ -34,6 +34,8 @@ class Viewing(Group):
         }
         self.raking = self._switch("&Raking light", "raking", "L")
         self.numbers = self._switch("Defect &numbers", "numbers", "N")
+        self.map = self.action("Flat ma&p", lambda: stage.show_map(stage.flat.isHidden()), "U")
+        self.map.setCheckable(True)
         self.dots = [
             self.action("&Larger points", partial(self._scale_dots, DOT_STEP), "]"),
             self.action("S&maller points", partial(self._scale_dots, 1 / DOT_STEP), "["),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from rakelight.core.settings import FRAMEWORKS, FrameworkName
-from rakelight.gui import text
+from rakelight.core.inspection import numbers
 from rakelight.gui.dialogs.question import Button, Question, grid
 
 if TYPE_CHECKING:
@@ -36,5 +36,5 @@ def _cells(row: "Comparison") -> dict[str, str]:
         "Flagged points": f"{row.flagged:,}",
         "Defects": f"{row.defects:,}",
         "Time": f"{row.seconds:.2f} s",
-        **{name: text.metric(value) for name, value in metrics.items()},
+        **{name: numbers.metric(value) for name, value in metrics.items()},
     }

@@ -27,6 +27,12 @@ def to_open(parent: QWidget, title: str, formats: Formats) -> Path | None:
     return _answer(dialog)
 
 
+def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(preferences.folder()))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _answer(dialog)
+
+
 def to_save(parent: QWidget, title: str, formats: Formats, suggestion: Path) -> Path | None:
     """A name that ends in one of the formats' extensions. The dialog asks before a file is replaced."""
     filters = dict(zip(_filters(formats), formats.values(), strict=True))

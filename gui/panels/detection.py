@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from rakelight.core.result import Result
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
-from rakelight.gui import text
+from rakelight.core.inspection import numbers
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.log_slider import LogSlider
 from rakelight.gui.widgets.parts import choose, chooser, column, label, row, say
@@ -60,7 +60,7 @@ class Detection(QWidget):
         for name, slider in self.sliders.items():
             slider.setEnabled(automatic is not None and automatic.framework == settings.framework)
             tick = analysis.max_lam if name == "lam" else None
-            limit = f"\nThe tick is at {text.number(tick)}: above it, nothing is flagged." if tick else ""
+            limit = f"\nThe tick is at {numbers.figure(tick)}: above it, nothing is flagged." if tick else ""
             slider.setToolTip(framework.sliders[name] + limit)
             slider.meaning.setText(meanings.get(name, " "))
             slider.meaning.setEnabled(analysis.colours_are_current or analysis.dragging)
@@ -75,7 +75,7 @@ def _meanings(result: Result, unit: str | None) -> dict[str, str]:
     ratio = (result.settings.smoothness or 1) / (result.automatic.smoothness or 1)
     words = SMOOTHNESS_WORDS[result.settings.framework][ratio > 1]
     return {
-        "lam": f"Flags from about {text.length(result.facts.detectable_depth, unit)} deep",
-        "k": f"Neighbourhood radius {text.length(result.facts.radius, unit)}",
-        "smoothness": "As chosen for this scan" if ratio == 1 else f"×{text.number(ratio, 2)}: {words}",
+        "lam": f"Flags from about {numbers.with_unit(result.facts.detectable_depth, unit)} deep",
+        "k": f"Neighbourhood radius {numbers.with_unit(result.facts.radius, unit)}",
+        "smoothness": "As chosen for this scan" if ratio == 1 else f"×{numbers.figure(ratio, 2)}: {words}",
     }

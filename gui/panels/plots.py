@@ -1,4 +1,4 @@
-"""The section through the selected defect, and the histogram of deviations.
+"""Sections of defects and gauges, the profile along a pipe, and the histogram of deviations.
 
 Curves are made once and given new data. A discarded one would be left to Python's garbage collector,
 which may run on the worker, where destroying a Qt object can crash the program.
@@ -10,7 +10,13 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from rakelight.core.inspection.numbers import shown_unit
+from rakelight.core.inspection.numbers import shown_unit, with_unit
+from rakelight.core.defects.defect import Section
+from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.pipe import axial_profile
+from rakelight.core.inspection.sections import without_form
+from rakelight.core.report.wording import design_groups
+from rakelight.gui.derived import Derived
 from rakelight.gui import theme
 from rakelight.gui.document import Document
 from rakelight.gui.viewer.views import DEFECT, Colour
@@ -34,27 +40,26 @@ class _Plot(QWidget):
         self.plot = pg.PlotWidget(background=None, enableMenu=False)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
-        for side in SIDES:  # once an axis has scaled its numbers by a prefix, it keeps that scale
-            self.plot.getAxis(side).enableAutoSIPrefix(False)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(4, 0, 12, 2)
         self.plot.getAxis("bottom").setTickDensity(0.6)
-        self._legend: list[str] = []
-        hint = label(when_empty, "note", wrap=True)
+        self._legend: dict[pg.PlotDataItem, str] = {}
+        self.hint = hint = label(when_empty, "note", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        hint.setMargin(24)
+        hint.setMargin(10)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(hint)
         self._pages.addWidget(self.plot)
         document.changed.connect(self._refresh)
-        document.selection_changed.connect(self._refresh)
+        document.selection.changed.connect(self._refresh)
 
-    def curve(self, name: str, colour: Colour, dashed: bool = False) -> pg.PlotDataItem:
+    def curve(self, name: str, colour: Colour, dashed: bool = False, width: float = 1.5) -> pg.PlotDataItem:
         """Its name goes above the plot, where it can hide no data."""
-        self._legend.append(f"<b style='color: rgb{colour}'>{'– –' if dashed else '——'}</b> {name}")
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        pen = pg.mkPen(colour, width=1.5 * self.devicePixelRatioF(), style=style)
-        return self.plot.plot(pen=pen, antialias=True)
+        pen = pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)
+        curve = self.plot.plot(pen=pen, antialias=True)
+        self._legend[curve] = f"<b style='color: rgb{colour}'>{'– –' if dashed else '——'}</b> {name}"
+        return curve
 
     def subject(self) -> object:
         """What there is to draw, or None."""
@@ -80,34 +85,93 @@ class _Plot(QWidget):
             return
         self._drawn, titles = drawn, self.draw(*unit)
         self._pages.setCurrentIndex(titles is not None)
-        self.plot.setTitle(
-            ("&nbsp;" * 4).join(self._legend), color=look.muted, size=f"{self.font().pointSize()}pt"
-        )
-        for side, title in zip(SIDES, titles or (), strict=False):
-            axis = self.plot.getAxis(side)
-            axis.setStyle(maxTickLevel=1)
-            axis.setPen(look.line)
-            axis.setTextPen(look.muted)
-            axis.setLabel(title, color=look.muted)
+        entries = (words for curve, words in self._legend.items() if curve.isVisible())
+        self.plot.setTitle(("&nbsp;" * 3).join(entries), color=look.muted, size=f"{self.font().pointSize()}pt")
+        theme.style_axes(self.plot, titles or (), look)
 
 
-class SectionPlot(_Plot):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document, "Select a defect to see the section through its deepest point.")
+class _CutPlot(_Plot):
+    """Heights of the scan against what it is compared with."""
+
+    def __init__(self, document: Document, when_empty: str) -> None:
+        super().__init__(document, when_empty)
         self.scan, self.reference = self.curve("Scan", DEFECT), self.curve("Reference", GREY, dashed=True)
-        self.plot.addItem(pg.FillBetweenItem(self.scan, self.reference, brush=QColor(*DEFECT, 50)))
+        self.edge, self.twins = self.curve("Straightedge", GREY), self.curve("Twins", BLUE, width=0.7)
+        self.twins.setZValue(-1)
+        self._filled = [self.plot.plot(pen=pg.mkPen(QColor(0, 0, 0, 0))) for _ in range(2)]
+        self.plot.addItem(pg.FillBetweenItem(*self._filled, brush=QColor(*DEFECT, 50)))
+
+    def show_cut(self, cut: Section, factor: float, straightedge: bool = False) -> None:
+        """Lines break where the scan has a gap."""
+        x, known = factor * cut.distance, np.isfinite(cut.scan) & np.isfinite(cut.reference)
+        self.scan.setData(x, factor * cut.scan, connect="finite")
+        for curve, shown in ((self.reference, not straightedge), (self.edge, straightedge)):
+            curve.setData(x, factor * cut.reference, connect="finite")
+            curve.setVisible(shown)
+        twins = np.ravel([np.r_[twin, np.nan] for twin in cut.twins])
+        self.twins.setData(np.tile(np.r_[x, np.nan], len(cut.twins)), factor * twins, connect="finite")
+        self.twins.setVisible(bool(cut.twins))
+        for curve, heights in zip(self._filled, (cut.scan, cut.reference), strict=True):
+            curve.setData(x[known], factor * heights[known])
+
+
+class SectionPlot(_CutPlot):
+    HINT = "Select a defect to see the section through its deepest point, or press H to draw one."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, self.HINT)
+        document.readings.changed.connect(self._refresh)
 
     def subject(self) -> object:
-        return self._document.selected
+        document, selection = self._document, self._document.selection
+        return selection.current, document.reading(selection.gauge), document.state.record.without_form
 
     def draw(self, unit: str, factor: float) -> tuple[str, str] | None:
-        if (defect := self._document.selected) is None:
+        document = self._document
+        item, reading = document.selection.current, document.reading(document.selection.gauge)
+        if reading and reading.section:
+            cut, title = reading.section, f"Along the {reading.gauge.kind}"
+        elif item and item.defect:
+            cut, title = item.defect.section, f"Across {item.kind} {item.label}"
+        else:
+            self.hint.setText(_about(item, document) if item else self.HINT)
             return None
-        cut = defect.section
-        known = np.isfinite(cut.scan) & np.isfinite(cut.reference)
-        for curve, heights in ((self.scan, cut.scan), (self.reference, cut.reference)):
-            curve.setData(factor * cut.distance[known], factor * heights[known])
-        return f"Across {defect.kind} {defect.number}, {unit}", f"Height, {unit}"
+        level, straightedge = document.state.record.without_form, bool(reading and reading.gauge.kind == "straightedge")
+        self.show_cut(without_form(cut) if level else cut, factor, straightedge)
+        return f"{title}, {unit}", f"{'Deviation' if level else 'Height'}, {unit}"
+
+
+def _about(item: Item, document: Document) -> str:
+    """A suspect or a feature, which has no section."""
+    findings = document.analysis.latest
+    if item.state == "design" and findings:
+        return f"Taken as design: {design_groups(findings).get(item.number)}.\n\nC makes it a defect."
+    size = f"{item.state.capitalize()} {item.label} stands out by {with_unit(item.depth, document.scan.unit)}."
+    return f"{size} {item.reason}" + "\n\nC calls it a defect, and X design." * (item.state == "suspect")
+
+
+class AxialPlot(_CutPlot):
+    """Of the selected defect, or else of the whole pipe."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "There is no result yet.")
+        self._whole = Derived[Section](document.runner, "Following the axis")
+        self._whole.changed.connect(self._refresh)
+        document.opened.connect(self._whole.clear)
+
+    def subject(self) -> object:
+        findings, points = self._document.analysis.findings, self._document.scan.points
+        if findings and (pipe := findings.pipe):
+            self._whole.ask(findings, lambda: axial_profile(points, pipe, findings.result))
+        return self._document.selection.current, self._whole.value
+
+    def draw(self, unit: str, factor: float) -> tuple[str, str] | None:
+        findings, item = self._document.analysis.latest, self._document.selection.current
+        place = findings.on_pipe.get(item.number) if findings and item and item.is_defect else None
+        if (cut := place.profile if place else self._whole.value) is None:
+            return None
+        self.show_cut(cut, factor)
+        return f"{f'No. {item.label}' if item and place else 'The pipe'} along the axis, {unit}", f"Deepest, {unit}"
 
 
 class Histogram(_Plot):

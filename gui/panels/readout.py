@@ -1,6 +1,8 @@
 """The point under the cursor, in words."""
 
-from rakelight.gui import text
+import numpy as np
+
+from rakelight.core.inspection import numbers
 from rakelight.gui.document import Document
 
 
@@ -8,19 +10,23 @@ def readout(document: Document, row: int) -> str:
     scan, scene, findings = document.scan, document.scene, document.analysis.findings
     result = document.analysis.result
     precision = result.facts.spacing if result else document.engine.preview.dot
-    parts = [f"Point {text.position(scan.points[row], precision / 10)}"]
+    parts = [f"Point {numbers.coordinates(scan.points[row], precision / 10)}"]
     if scene and scene.excluded is not None and scene.excluded[row]:
         parts.append("excluded")
-    elif result and not result.assessed[row]:
-        parts.append("not assessed")
+    elif result and findings and result.strays[row]:
+        parts.append("stray")
     elif result:
-        number = findings.result.defect_id[row] if findings else 0
-        flagged = f"{document.defects[number - 1].kind} {number}" if number else "flagged"
-        parts += [
-            f"deviation {text.length(result.deviation[row], scan.unit)}",
-            f"score {text.number(result.scores[row], 2)}",
-            flagged if result.labels[row] else "sound",
-        ]
+        item = findings.item_among(np.array([row])) if findings else None
+        if result.assessed[row]:
+            parts += [
+                f"deviation {numbers.with_unit(result.deviation[row], scan.unit)}",
+                f"score {numbers.figure(result.scores[row], 2)}",
+                f"detectable from {numbers.with_unit(result.detectable[row], scan.unit)}",
+            ]
+        if item:
+            parts.append(f"{item.kind if item.is_defect else item.state} {item.label}")
+        else:
+            parts.append("flagged" if result.labels[row] else "sound" if result.assessed[row] else "not assessed")
         if result.manual is not None and result.manual[row]:
             parts.append("set by hand")
     return "   ·   ".join(parts)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rakelight.core.inspection import numbers
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
-from rakelight.gui import text
+from rakelight.core.inspection import numbers
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, choose, chooser, column, label, row, say
 
@@ -34,14 +34,14 @@ class ScanFacts(QWidget):
         document = self._document
         scan, result = document.scan, document.analysis.result
         self.title.setText(document.state.scan.title)
-        self._extent.setText(" × ".join(text.number(side) for side in document.engine.preview.extent))
+        self._extent.setText(" × ".join(numbers.figure(side) for side in document.engine.preview.extent))
         if scan.unit:
             choose(self.unit, scan.unit)
         else:
             self.unit.setCurrentIndex(-1)
         facts = numbers.counted(len(scan), "point")
         if result:
-            facts += f", {text.length(result.facts.spacing, scan.unit)} apart"
+            facts += f", {numbers.with_unit(result.facts.spacing, scan.unit)} apart"
         self.facts.setText(facts)
-        self.facts.setToolTip(f"Noise: {text.length(result.facts.noise, scan.unit)}" if result else "")
+        self.facts.setToolTip(f"Noise: {numbers.with_unit(result.facts.noise, scan.unit)}" if result else "")
         say(self.notices, "\n".join(scan.notices))

@@ -1,9 +1,10 @@
 """The answer in brief: defects, verdict, and how far to trust them."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from rakelight.core.inspection import numbers
-from rakelight.gui import text
+from rakelight.core.inspection import numbers
+from rakelight.core.report import wording
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
 
@@ -16,6 +17,7 @@ class Summary(QFrame):
         self.headline = label("No result", "headline")
         self.verdict = label(role="waiting")
         self.coverage = label(" \n ")
+        self.coverage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(column(row(self.headline, STRETCH, self.verdict), self.coverage, gap=3, margin=10))
         document.changed.connect(self._refresh)
 
@@ -43,7 +45,10 @@ class Summary(QFrame):
             self.headline.setText("Not assessed")
         set_role(self.verdict, findings.verdict.outcome)
         self.verdict.setToolTip(findings.verdict.reason)
+        counts = (len(findings.result.suspects), "suspect"), (len(findings.result.gaps), "gap")
+        besides = "".join(f", {numbers.counted(*count)}" for count in counts if count[0])
+        self.coverage.setToolTip(wording.scope(findings))
         self.coverage.setText(
-            f"{numbers.percent(findings.assessed_share)} of the surface assessed\n"
-            f"Detectable from {text.length(depth, findings.unit)} deep"
+            f"{numbers.percent(findings.assessed_share)}{'' if besides else ' of the surface'} assessed{besides}\n"
+            f"Detectable from {numbers.with_unit(depth, findings.unit)} deep"
         )

@@ -1,19 +1,18 @@
-"""The limits that the part is judged by, its verdict, and the inspector's notes."""
+"""The limits that the part is judged by, and its verdict."""
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection import numbers
-from rakelight.core.inspection.tolerances import KINDS, Tolerances
+from rakelight.core.inspection.tolerances import KINDS, Limits, Tolerances, unit_of
+from rakelight.core.report import wording
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.number_edit import NumberEdit
-from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
+from rakelight.gui.widgets.parts import STRETCH, chooser, column, label, row, say, set_role
 
-UNITS = {"mm": "mm", "mm2": "mm²", "percent": "%"}
-"""By the last word of a tolerance's name."""
 FIELDS = {name: field for name, field in Tolerances.model_fields.items() if name not in KINDS}
 
 
@@ -21,66 +20,73 @@ class TolerancePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._shown: Tolerances | None = None
+        self._shown: tuple[Tolerances, str | None] | None = None
         self.boxes: dict[str, NumberEdit] = {}
+        self.kind = chooser("limits_for", [(None, "Every kind"), *((kind, "") for kind in KINDS)], self._on_kind)
+        self.kind.setToolTip("A limit for one kind of defect replaces that for every kind")
         form = QGridLayout()
         for line, (name, field) in enumerate(FIELDS.items()):
             box = self.boxes[name] = NumberEdit(name, str(field.title), "none", field.description)
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
             box.editingFinished.connect(partial(self._on_entered, name))
-            for place, widget in enumerate(
-                (label(str(field.title)), box, label(UNITS.get(name.split("_")[-1], ""), "note"))
-            ):
+            for place, widget in enumerate((label(str(field.title)), box, label(unit_of(name), "note"))):
                 form.addWidget(widget, line, place)
+        form.setRowMinimumHeight(len(Limits.model_fields), 36)
         form.setColumnStretch(0, 1)
-        form.setVerticalSpacing(4)
+        form.setVerticalSpacing(3)
         self.fault = label(role="notice", wrap=True)
         self.verdict = label(role="waiting")
-        self.reason = label(role="note", wrap=True)
+        self.reason, self.scope = label(wrap=True), label(role="note", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.reason.setMinimumHeight(2 * self.fontMetrics().height())
-        self.notes = QPlainTextEdit(placeholderText="Notes for the report", tabChangesFocus=True)
-        self.notes.setAccessibleName("Notes for the report")
-        self.notes.setMinimumHeight(2 * self.fontMetrics().height())
-        self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.notes.textChanged.connect(lambda: document.update(notes=self.notes.toPlainText()))
         verdict = row(label("The part", "heading"), STRETCH, self.verdict)
-        layout = column(verdict, self.reason, form, self.fault, self.notes, gap=6)
-        layout.setStretchFactor(self.notes, 1)
-        self.setLayout(layout)
+        limits = row(label("Limits for", "heading"), self.kind)
+        self.setLayout(column(verdict, self.reason, limits, form, self.fault, self.scope, STRETCH))
         self.fault.hide()
         document.changed.connect(self._refresh)
+
+    def _on_kind(self, kind: str | None) -> None:
+        self._refresh()
 
     def _on_entered(self, name: str) -> None:
         box, tolerances = self.boxes[name], self._document.state.tolerances
         try:
-            value = box.value()
-            tolerances = tolerances.changed(**{name: FIELDS[name].default if value is None else value})
+            changes = {name: FIELDS[name].default if (value := box.value()) is None else value}
+            if (kind := self.kind.currentData()) and name in Limits.model_fields:
+                own = (getattr(tolerances, kind) or Limits()).changed(**changes)
+                changes = {kind: own if own.stated else None}
+            tolerances = tolerances.changed(**changes)
         except RakelightError as error:
             say(self.fault, str(error).replace(name, box.accessibleName()))
         else:
             self.fault.hide()
-        box.set_value(getattr(tolerances, name))  # a box never shows a limit that is not in force
-        self._document.update(tolerances=tolerances)
+        self._document.change("Change a limit", tolerances=tolerances)
+        self._show_limits(tolerances)  # a box never shows a limit that is not in force
+
+    def _show_limits(self, tolerances: Tolerances) -> None:
+        kind = self.kind.currentData()
+        self._shown = tolerances, kind
+        for name, box in self.boxes.items():
+            value, general = getattr(tolerances, name), None
+            if kind and name in Limits.model_fields:
+                value, general = getattr(getattr(tolerances, kind), name, None), value
+            box.set_value(value)
+            box.setPlaceholderText("none" if general is None else f"{general:g}")
+        for place, each in enumerate(KINDS, 1):
+            self.kind.setItemText(place, each.capitalize() + (" (own limits)" if getattr(tolerances, each) else ""))
 
     def _refresh(self) -> None:
         state, findings = self._document.state, self._document.analysis.findings
-        if state.tolerances != self._shown:
-            self._shown = state.tolerances
-            for name, box in self.boxes.items():
-                box.set_value(getattr(state.tolerances, name))
-        if state.notes != self.notes.toPlainText():
-            with QSignalBlocker(self.notes):
-                self.notes.setPlainText(state.notes)
+        if (state.tolerances, self.kind.currentData()) != self._shown:
+            self._show_limits(state.tolerances)
         self.reason.setEnabled(findings is not None)
         self.verdict.setText(findings.verdict.outcome.capitalize() if findings else "…")
         set_role(self.verdict, findings.verdict.outcome if findings else "waiting")
         if findings:
-            small = (
-                f" Too small to report: {numbers.counted(findings.too_small, 'mark')}."
-                if findings.too_small
-                else ""
-            )
-            self.reason.setText((findings.verdict.reason or "It is within every tolerance.") + small)
+            small = f" Too small to report: {numbers.counted(findings.too_small, 'mark')}."
+            reason = findings.verdict.reason or "It is within every tolerance."
+            self.reason.setText(reason + small * bool(findings.too_small))
+            self.scope.setText(wording.scope(findings))
         elif self._document.analysis.result is None:
             self.reason.clear()
+            self.scope.clear()

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from rakelight.core.evaluation.metrics import METRICS, Confusion, unscored
-from rakelight.gui import text
+from rakelight.core.inspection import numbers
 from rakelight.gui.commands.tuning import Tuning
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, button, chooser, column, label, row
@@ -63,6 +63,6 @@ class TruthPanel(QWidget):
             truth = unscored(truth, document.scene.excluded)
         values = Confusion.of(result.labels, truth).metrics() if result and truth is not None else {}
         for name, shown in self.metrics.items():
-            shown.setText(text.metric(values.get(name)))
+            shown.setText(numbers.metric(values.get(name)))
             shown.setEnabled(document.analysis.colours_are_current or document.analysis.dragging)
         self.search.setEnabled(truth is not None)

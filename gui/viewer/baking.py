@@ -51,6 +51,10 @@ def _mark_unassessed(
         at = np.flatnonzero(unassessed)
         stripe = points[at] @ (camera.axes[0] - camera.axes[1]) * (camera.scale / HATCH_PIXELS)
         colours[at] = np.array(views.NOT_ASSESSED, np.uint8)[np.floor(stripe).astype(int) % 2]
+    if scene.findings and scene.result and (shown := views.marks_shown(scene, look.view)):
+        marks = scene.findings.marks[rows] * ~scene.result.labels[rows]
+        for mark in shown:
+            colours[marks == mark] = views.MARKS[mark][1]
     if scene.excluded is not None:
         colours[scene.excluded[rows]] = views.EXCLUDED
 

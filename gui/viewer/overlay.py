@@ -1,39 +1,29 @@
-"""What is drawn flat over the 3D view: legend, axes, scale bar, defect numbers and the stroke in progress."""
+"""What is drawn flat over the 3D view: axes, scale bar, numbers, twins, gauges and the stroke in progress."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from rakelight.core.inspection.numbers import shown_unit
-from rakelight.gui import text
+from rakelight.core.inspection import numbers
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import Camera
+from rakelight.gui.viewer.markers import Line, Marker
 
 MARGIN = 14
 AXIS_LENGTH = 28
 AXIS_COLOURS = ("#e5604d", "#3aab7b", "#4d94e8")
 LONGEST_SCALE_BAR = 160
-RAMP_WIDTH, RAMP_HEIGHT = 12, 150
+INK, FAILED, DOUBTED = QColor(28, 32, 38), QColor(190, 40, 20), QColor(133, 90, 0)
+HALO = QPen(QColor(255, 255, 255, 130), 3)
 BADGE_RADIUS = 10
 HIDDEN_OPACITY = 0.35
 SLANTS = [QPointF(x, y) * 0.5**0.5 for x, y in ((1, -1), (-1, -1), (1, 1), (-1, 1))]
 """The directions from a defect to its number, best first."""
 CENTRED = Qt.AlignmentFlag.AlignCenter
-
-
-@dataclass(frozen=True)
-class Marker:
-    """A defect's place on screen."""
-
-    number: int
-    centre: QPointF
-    radius: float
-    selected: bool
-    hidden: bool
-    """Behind the part. It is drawn faintly, to show which way to turn."""
 
 
 class Overlay(QWidget):
@@ -44,8 +34,14 @@ class Overlay(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.camera: Camera | None = None
         self.unit: str | None = None
-        self.ramp: views.Ramp | None = None
-        self.swatches: list[tuple[str, tuple[views.Colour, ...]]] = []
+        self.twins: list[tuple[QPolygonF, bool]] = []
+        self.lines: list[Line] = []
+        self.trial: Line | None = None
+        """From the first point of a line to the cursor."""
+        self.cross: QPointF | None = None
+        """Where the cursor is on the flat map."""
+        self.aiming = False
+        """Whether the middle of the view is marked, to pick points by keys."""
         self.markers: list[Marker] = []
         self.stroke = QPainterPath()
         self.caption = ""
@@ -56,9 +52,14 @@ class Overlay(QWidget):
             if self.camera is None:
                 painter.drawText(self.rect(), CENTRED, "Open a scan, or drop one here")
                 return
+            self._draw_twins(painter)
             self._draw_markers(painter)
+            for line in filter(None, (*self.lines, self.trial)):
+                self._draw_line(painter, line)
+            for at in (self.cross, QRectF(self.rect()).center() if self.aiming else None):
+                if at is not None:
+                    self._draw_cross(painter, at, 9)
             self._draw_stroke(painter)
-            self._draw_legend(painter)
             self._draw_axes(painter, self.camera)
             self._draw_scale_bar(painter, self.camera)
             if self.caption:
@@ -80,10 +81,10 @@ class Overlay(QWidget):
         painter.setPen(self.palette().windowText().color())
 
     def _draw_markers(self, painter: QPainter) -> None:
-        """A number that finds no room of its own is left out, rather than hide a deeper defect's."""
+        """A number that finds no room of its own is left out, rather than hide one that matters more."""
         taken: list[QPointF] = []
         room = QRectF(self.rect()).adjusted(BADGE_RADIUS, BADGE_RADIUS, -BADGE_RADIUS, -BADGE_RADIUS)
-        for marker in sorted(self.markers, key=lambda marker: (not marker.selected, marker.hidden)):
+        for marker in sorted(self.markers, key=lambda marker: marker.hidden and not marker.selected):
             painter.setOpacity(HIDDEN_OPACITY if marker.hidden else 1)
             for slant in SLANTS:
                 badge = marker.centre + slant * (marker.radius + 2 * BADGE_RADIUS)
@@ -96,17 +97,19 @@ class Overlay(QWidget):
         painter.setOpacity(1)
 
     def _draw_marker(self, painter: QPainter, marker: Marker, slant: QPointF, badge: QPointF) -> None:
-        colour = self.palette().highlight().color() if marker.selected else QColor(28, 32, 38)
+        item = marker.item
+        colour = FAILED if item.outcome == "fail" else DOUBTED if item.state == "suspect" else INK
+        colour = self.palette().highlight().color() if marker.selected else colour
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for pen in (QPen(QColor(255, 255, 255, 110), 3), QPen(colour, 2 if marker.selected else 1)):
+        for pen in (HALO, QPen(colour, 2 if marker.selected else 1)):
             painter.setPen(pen)
             painter.drawLine(marker.centre + slant * (marker.radius if marker.selected else 3), badge)
             if marker.selected:
                 painter.drawEllipse(marker.centre, marker.radius, marker.radius)
         painter.setPen(QPen(QColor("white"), 1))
         painter.setBrush(colour)
-        painter.drawEllipse(badge, BADGE_RADIUS, BADGE_RADIUS)
-        painter.drawText(QRectF(badge, badge).adjusted(-20, -20, 20, 20), CENTRED, str(marker.number))
+        painter.drawEllipse(badge, max(BADGE_RADIUS, self._text_box(item.label).width() / 2 + 3), BADGE_RADIUS)
+        painter.drawText(QRectF(badge, badge).adjusted(-20, -20, 20, 20), CENTRED, item.label)
 
     def _draw_stroke(self, painter: QPainter) -> None:
         colour = self.palette().highlight().color()
@@ -115,41 +118,36 @@ class Overlay(QWidget):
         painter.setBrush(colour)
         painter.drawPath(self.stroke)
 
-    def _draw_legend(self, painter: QPainter) -> None:
-        line, ramp = self.fontMetrics().height() + 4, self.ramp
-        title, factor = ramp.title if ramp else "", 1.0
-        if ramp and ramp.lengths:
-            symbol, factor = shown_unit(self.unit)
-            title += f", {symbol}"
-        widths = [
-            self._text_box(title).width(),
-            *(self._text_box(name).width() + 20 for name, _ in self.swatches),
-        ]
-        height = line * len(self.swatches) + (RAMP_HEIGHT + 2 * line if ramp else 0)
-        if not height:
-            return
-        width = max(*widths, 70)
-        left, top = self.width() - MARGIN - 10 - width, MARGIN + 6
-        self._draw_plate(painter, QRectF(left, top, width, height).adjusted(-10, -6, 10, 6))
+    def _draw_twins(self, painter: QPainter) -> None:
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for outline, hidden in self.twins:
+            painter.setOpacity(HIDDEN_OPACITY if hidden else 1)
+            for pen in (HALO, QPen(self.palette().highlight().color(), 1.5, Qt.PenStyle.DashLine)):
+                painter.setPen(pen)
+                painter.drawPolygon(outline)
+        painter.setOpacity(1)
 
-        def write(x: float, y: float, words: str) -> None:
-            painter.drawText(QRectF(x, y, width, line), Qt.AlignmentFlag.AlignVCenter, words)
+    def _draw_line(self, painter: QPainter, line: Line) -> None:
+        colour = self.palette().highlight().color() if line.selected else INK
+        painter.setBrush(colour)
+        for pen in (QPen(HALO.color(), 4), QPen(colour, 2)):
+            painter.setPen(pen)
+            painter.drawLine(line.start, line.end)
+            for end in (line.start, line.end):
+                painter.drawEllipse(end, 2.5, 2.5)
+        if line.at is not None:
+            self._draw_cross(painter, line.at, 5)
+        if line.words:
+            box = self._text_box(line.words).adjusted(-6, -2, 6, 2)
+            box.moveBottomLeft(max(line.start, line.end, key=QPointF.x) + QPointF(6, -4))
+            self._draw_plate(painter, box)
+            painter.drawText(box, CENTRED, line.words)
 
-        if ramp:
-            write(left, top, title)
-            table = ramp.table[::-1].tobytes()
-            strip = QImage(table, 1, len(ramp.table), 3, QImage.Format.Format_RGB888)
-            painter.drawImage(QRectF(left, top + 1.5 * line, RAMP_WIDTH, RAMP_HEIGHT), strip)
-            for share in (0, 0.25, 0.5, 0.75, 1):
-                value = ramp.high - share * (ramp.high - ramp.low)
-                write(left + 20, top + line + share * RAMP_HEIGHT, text.number(value * factor))
-            top += RAMP_HEIGHT + 2 * line
-        for name, colours in self.swatches:
-            for stripe in range(3):
-                box = QRectF(left + 4 * stripe, top + line / 2 - 6, 4, 12).toRect()
-                painter.fillRect(box, QColor(*colours[stripe % len(colours)]))
-            write(left + 20, top, name)
-            top += line
+    def _draw_cross(self, painter: QPainter, at: QPointF, arm: float) -> None:
+        for pen in (HALO, QPen(INK, 1)):
+            painter.setPen(pen)
+            for step in (QPointF(arm, 0), QPointF(0, arm)):
+                painter.drawLine(at - step, at + step)
 
     def _draw_axes(self, painter: QPainter, camera: Camera) -> None:
         origin = QPointF(MARGIN + AXIS_LENGTH + 6, self.height() - MARGIN - AXIS_LENGTH - 6)
@@ -168,7 +166,7 @@ class Overlay(QWidget):
         left, line = right - size * camera.scale, self.fontMetrics().height()
         box = QRectF(QPointF(left, bottom - line - 4), QPointF(right, bottom - 4))
         self._draw_plate(painter, box.adjusted(-10, -4, 10, 12))
-        painter.drawText(box.adjusted(-10, 0, 10, 0), CENTRED, text.length(size, self.unit))
+        painter.drawText(box.adjusted(-10, 0, 10, 0), CENTRED, numbers.with_unit(size, self.unit, 1))
         painter.drawPolyline(
             [QPointF(x, bottom - rise) for x, rise in ((left, 5), (left, 0), (right, 0), (right, 5))]
         )

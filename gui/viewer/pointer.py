@@ -1,11 +1,13 @@
 """The mouse and the keys in the 3D view. None of them reach VTK, which binds habits of its own."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainterPath, QPainterPathStroker, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from rakelight.gui.viewer.markers import Line, on_screen
 from rakelight.gui.viewer.viewer import Viewer
 
 Shape = Literal["lasso", "box", "brush"]
@@ -53,12 +55,40 @@ class Pointer(QObject):
         self._settling = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
         self._settling.timeout.connect(self.click_settled)
         self._double = False
+        self._on_line: Callable[[int, int], object] | None = None
+        self._first: int | None = None
         viewer.widget.installEventFilter(self)
 
-    def choose(self, shape: Shape | None) -> None:
+    @property
+    def picking(self) -> bool:
+        """Whether a click picks an end of a line."""
+        return self._on_line is not None
+
+    def choose(self, shape: Shape | None, caption: str = "") -> None:
         self._shape, self._drawing, self._trail = shape, False, []
-        self._viewer.widget.setCursor(Qt.CursorShape.CrossCursor if shape else Qt.CursorShape.ArrowCursor)
+        self._on_line = self._first = None
+        overlay = self._viewer.overlay
+        overlay.caption, overlay.trial, overlay.aiming = caption, None, False
+        overlay.update()
+        self._viewer.widget.setCursor(Qt.CursorShape.CrossCursor if caption else Qt.CursorShape.ArrowCursor)
         self._show(QPainterPath())
+
+    def pick_line(self, purpose: str, then: Callable[[int, int], object]) -> None:
+        """`then` gets the rows of two points. Enter picks the one in the middle of the view."""
+        self.choose(None, f"{purpose}: click two points, or Enter at the cross")
+        self._on_line, self._viewer.overlay.aiming = then, True
+        self._viewer.widget.setFocus()
+
+    def pick(self, row: int | None) -> None:
+        then, first = self._on_line, self._first
+        if then is None or row is None or row == first:
+            return
+        if first is None:
+            self._first = row
+            self._show_trial(None)
+        else:
+            self.choose(None)
+            then(first, row)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -98,6 +128,7 @@ class Pointer(QObject):
         viewer, self._position = self._viewer, event.position()
         if not self._trail:
             self._hover.start()
+            self._show_trial(self._position)
             if self._shape == "brush":
                 self._show(self._area([self._position]))
             return
@@ -120,8 +151,13 @@ class Pointer(QObject):
         if self._drawing and trail:
             self.drawn.emit(self._area(trail))
         elif len(trail) == 1 and event.button() == Qt.MouseButton.LeftButton and not self._double:
-            self._settling.start()
-            self.clicked.emit(self._viewer.point_at(event.position()))
+            row = self._viewer.point_at(event.position())
+            if self.picking:
+                self.pick(row)
+            else:
+                self._settling.start()
+                self.clicked.emit(row)
+        self._show_trial(event.position())
 
     def _key(self, event: QKeyEvent) -> None:
         viewer, camera = self._viewer, self._viewer.camera
@@ -132,6 +168,9 @@ class Pointer(QObject):
             )
         elif event.key() in ZOOM_KEYS:
             self._zoom(ZOOM_KEYS[event.key()], QPointF(*camera.size) / 2)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.pick(viewer.point_at(QPointF(*camera.size) / 2))
+        self._show_trial(QPointF(*camera.size) / 2)
 
     def _zoom(self, notches: float, at: QPointF) -> None:
         if scene := self._viewer.scene:
@@ -164,10 +203,16 @@ class Pointer(QObject):
             overlay.stroke = area
             overlay.update()
 
+    def _show_trial(self, end: QPointF | None) -> None:
+        viewer = self._viewer
+        if viewer.scene and self._first is not None:
+            start = on_screen(viewer.scene.surface.scan.points[self._first], viewer.camera)
+            viewer.overlay.trial = Line(start, start if end is None else end, None, "", selected=True)
+            viewer.overlay.update()
+
     def _show_pivot(self) -> None:
-        x, y, _ = self._viewer.camera.project(self._viewer.pivot[None])[:, 0]
         dot = QPainterPath()
-        dot.addEllipse(QPointF(x, y), PIVOT_RADIUS, PIVOT_RADIUS)
+        dot.addEllipse(on_screen(self._viewer.pivot, self._viewer.camera), PIVOT_RADIUS, PIVOT_RADIUS)
         self._show(dot)
 
     def _report_hover(self) -> None:

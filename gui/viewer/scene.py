@@ -1,10 +1,16 @@
 """What the 3D view shows, and how. Both are values, so that another thread can draw from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from rakelight.core.inspection.colours import colour_range
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Array, Bools, Ints
 from rakelight.gui.viewer.surface import Surface
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.findings import Findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +21,17 @@ class Scene:
     excluded: Bools | None = None
     truth: Ints | None = None
     own_colours: Array | None = None
+    findings: "Findings | None" = None
+    """The latest, for suspects, gaps and design. `result` may be newer."""
+    colour_range: float | None = None
+    """As the user has set it."""
+
+    @cached_property
+    def reach(self) -> float:
+        """The deviation that has full colour."""
+        if self.colour_range or self.result is None:
+            return self.colour_range or 1.0
+        return colour_range(self.result, self.findings.deepest if self.findings else 0)
 
 
 @dataclass(frozen=True)

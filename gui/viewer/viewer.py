@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPointF, QTimer, QVariantAnimation, Signal
 
-from rakelight.core.defects.defect import Defect
+from rakelight.core.inspection.items import Item
 from rakelight.core.inspection.saved import Camera as SavedCamera
 from rakelight.core.support.arrays import Floats
 from rakelight.gui.runner import Job, Runner
-from rakelight.gui.viewer import picking, views
+from rakelight.gui.viewer import markers, picking
 from rakelight.gui.viewer.baking import Frame, bake
 from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.canvas import Canvas
-from rakelight.gui.viewer.overlay import Marker, Overlay
+from rakelight.gui.viewer.overlay import Overlay
+from rakelight.gui.viewer.markers import Marked
 from rakelight.gui.viewer.scene import Look, Scene
 from rakelight.gui.viewer.surface import QUICK_POINTS, Patch
 
@@ -22,12 +23,10 @@ REST_MS = 300
 FLIGHT_MS = 350
 TILT = (-25, -80)
 """The drag, in thousandths of the view's height, that turns the first view from square-on, to show depth."""
-MOST_NUMBERS = 30
-"""The deepest defects carry their numbers. More would hide the part."""
-LARGEST_RING = 0.45
-"""Of the view's shorter side, so that the number beside the ring finds room."""
 SURROUNDINGS, FEWEST_DOTS = 4, 70
 """A defect is shown in a view this many times its length, but this many dots or half the part high."""
+WIDER_FOR_A_TWIN = 3
+"""It may be this many times wider, to take in the nearest twin."""
 
 
 class Viewer(QObject):
@@ -44,8 +43,8 @@ class Viewer(QObject):
         self.pivot: Floats = np.zeros(3)
         self.drawn: Patch | None = None
         """The points that are on screen."""
-        self._defects: tuple[Defect, ...] = ()
-        self._selected: Defect | None = None
+        self.marked = Marked()
+        self._numbered: list[Item] = []
         self._held = False
         self._baker = Runner(self)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
@@ -65,7 +64,7 @@ class Viewer(QObject):
         """The camera stays, unless the scene has another scan's points."""
         earlier, self.scene = self.scene, scene
         if earlier is None or earlier.surface.quick is not scene.surface.quick:
-            self._defects, self._selected = (), None
+            self.marked, self._numbered = Marked(), []
             camera = replace(self.camera, centre=scene.surface.centre).facing(scene.surface.front())
             dx, dy = np.array(TILT) * camera.size[1] / 1000
             self.fit(camera.orbited(dx, dy, camera.centre))
@@ -77,10 +76,14 @@ class Viewer(QObject):
         self._redraw()
         self.look_changed.emit()
 
-    def mark(self, defects: tuple[Defect, ...], selected: Defect | None) -> None:
-        if (defects, selected) != (self._defects, self._selected):
-            self._defects, self._selected = defects, selected
-            self._annotate()
+    def mark(self, marked: Marked) -> None:
+        self.marked, self._numbered = marked, marked.by_priority()
+        self._annotate()
+
+    def point_out(self, row: int | None) -> None:
+        point = self.scene.surface.scan.points[row] if self.scene and row is not None else None
+        self.overlay.cross = None if point is None else markers.on_screen(point, self.camera)
+        self.overlay.update()
 
     def move(self, camera: Camera) -> None:
         self._flight.stop()
@@ -98,20 +101,19 @@ class Viewer(QObject):
             self.move((camera or self.camera).fitted(self.scene.surface.scan.points[included]))
             self.pivot = self.camera.centre
 
-    def fly_to(self, defect: Defect) -> None:
-        """Turn the defect's outside to the eye by the shortest way, and close in."""
+    def fly_to(self, item: Item) -> None:
+        """Turn its outside to the eye by the shortest way, and close in."""
         if self.scene:
-            up = self.camera.axes[np.abs(self.camera.axes[1:] @ defect.normal).argmin() + 1]
-            right = np.cross(up, defect.normal)
-            right /= np.linalg.norm(right)
-            axes = np.array([right, np.cross(defect.normal, right), defect.normal])
             surface = self.scene.surface
-            closest = min(FEWEST_DOTS * surface.dot, surface.diameter / 2)
-            span = min(max(SURROUNDINGS * defect.length, closest), surface.diameter)
-            self.pivot = defect.position
-            self._flight.stop()
-            self._route = self.camera, replace(self.camera, centre=defect.position, axes=axes, span=span)
-            self._flight.start()
+            span = max(SURROUNDINGS * item.length, min(FEWEST_DOTS * surface.dot, surface.diameter / 2))
+            if item.defect and item.defect.twins:
+                nearest = min(np.linalg.norm(each - item.position, axis=1).max() for each in item.defect.twins)
+                span = np.clip(2.2 * nearest, span, WIDER_FOR_A_TWIN * span)
+            self._fly_to(item.position, item.normal, min(span, surface.diameter))
+
+    def fly_to_point(self, row: int) -> None:
+        if self.scene and self.scene.result and (normal := self.scene.result.normals[row]).any():
+            self._fly_to(self.scene.surface.scan.points[row], normal.astype(float), self.camera.span)
 
     def point_at(self, position: QPointF) -> int | None:
         """The row of the point that is seen at a place in the widget."""
@@ -137,6 +139,16 @@ class Viewer(QObject):
             self.overlay.resize(self.widget.size())
             self._aim(self.camera)
         return False
+
+    def _fly_to(self, position: Floats, normal: Floats, span: float) -> None:
+        up = self.camera.axes[np.abs(self.camera.axes[1:] @ normal).argmin() + 1]
+        right = np.cross(up, normal)
+        right /= np.linalg.norm(right)
+        axes = np.array([right, np.cross(normal, right), normal])
+        self.pivot = position
+        self._flight.stop()
+        self._route = self.camera, replace(self.camera, centre=position, axes=axes, span=span)
+        self._flight.start()
 
     def _fly(self, share: float) -> None:
         self._aim(self._route[0].blended(self._route[1], share))
@@ -174,26 +186,10 @@ class Viewer(QObject):
 
     def _annotate(self) -> None:
         if scene := self.scene:
-            colouring, overlay = views.colouring(scene, self.look.view), self.overlay
-            overlay.camera, overlay.unit, overlay.ramp = self.camera, scene.unit, colouring.ramp
-            overlay.swatches = [(name, (colour,)) for name, colour in colouring.swatches]
-            if scene.result and self.look.view not in views.UNJUDGING:
-                overlay.swatches.append(("Not assessed", views.NOT_ASSESSED))
-            if scene.excluded is not None:
-                overlay.swatches.append(("Excluded", (views.EXCLUDED,)))
-            overlay.markers = self._markers(scene)
+            overlay, camera, selected = self.overlay, self.camera, self.marked.selected
+            overlay.camera, overlay.unit = camera, scene.unit
+            numbered = self._numbered if self.look.numbers else selected
+            overlay.markers = markers.markers(numbered, selected, scene.surface, camera)
+            overlay.twins = markers.twins(selected[-1] if selected else None, scene.surface, camera)
+            overlay.lines = markers.lines(self.marked, camera, scene.unit)
             overlay.update()
-
-    def _markers(self, scene: Scene) -> list[Marker]:
-        defects = list(self._defects[:MOST_NUMBERS]) if self.look.numbers else []
-        if self._selected and self._selected not in defects:
-            defects.append(self._selected)
-        positions = np.reshape([defect.position for defect in defects], (-1, 3))
-        seen = picking.unhidden(scene.surface, self.camera, positions)
-        markers = []
-        for defect, (x, y, _), visible in zip(defects, self.camera.project(positions).T, seen, strict=True):
-            selected = defect is self._selected
-            radius = (0.65 * defect.length if selected else 0.4 * defect.width) * self.camera.scale + 6
-            radius = min(radius, LARGEST_RING * min(self.camera.size))
-            markers.append(Marker(defect.number, QPointF(x, y), radius, selected, hidden=not visible))
-        return markers

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyvista as pv
 
+from rakelight.core.inspection.items import Mark
+from rakelight.core.report.wording import design_groups
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Array, Floats, Ints
 from rakelight.gui.viewer.scene import Scene
@@ -14,7 +16,15 @@ Colour = tuple[int, int, int]
 
 SOUND: Colour = (205, 211, 218)
 DEFECT: Colour = (255, 106, 19)
-PAINTED: Colour = (255, 214, 46)
+PAINTED: Colour = (186, 28, 52)
+SELECTED: Colour = (61, 139, 234)
+MARKS: dict[Mark, tuple[str, Colour]] = {
+    Mark.SUSPECT: ("Suspect", (255, 214, 46)),
+    Mark.GAP: ("Edge of a gap", (0, 160, 150)),
+    Mark.STRAY: ("Stray", (150, 130, 110)),
+}
+GROUPS: tuple[Colour, ...] = ((70, 160, 235), (20, 80, 175), (120, 215, 190), (205, 135, 185))
+"""Of features taken as design. The last serves for all further groups."""
 HIT: Colour = (0, 178, 130)
 MISS: Colour = (30, 100, 235)
 UNJUDGED: Colour = (176, 168, 156)
@@ -25,8 +35,8 @@ EXCLUDED: Colour = (104, 110, 120)
 
 DIVERGING = np.array(pv.LookupTable("RdBu_r").values[:, :3])
 SEQUENTIAL = np.array(pv.LookupTable("YlOrRd").values[:, :3])
-RANGE_IN_NOISE, RANGE_PERCENTILE = 8, 99.7
-"""The deviation's scale reaches the deep defects, but is never so tight that noise looks like one."""
+RANGE_IN_DETECTABLE = 4
+"""The scale of the detectable depth reaches this many times the typical one."""
 RANGE_IN_LAMBDA = 3
 
 
@@ -62,18 +72,40 @@ def _classes(swatches: dict[str, Colour], classify: Callable[[Ints], Array]) -> 
 
 def _labels(scene: Scene, result: Result) -> Colouring:
     labels, manual = result.labels.view(np.uint8), result.manual
-    if manual is None:
+    if manual is None or not (manual & result.labels).any():
         return _classes({"Sound": SOUND, "Defect": DEFECT}, labels.take)
-    swatches = {"Sound": SOUND, "Defect": DEFECT, "Painted": PAINTED}
+    swatches = {"Sound": SOUND, "Defect": DEFECT, "Set by hand": PAINTED}
     return _classes(swatches, lambda rows: labels[rows] << manual[rows])
 
 
+def deviation_ramp(scene: Scene) -> Ramp:
+    return Ramp("Deviation", -scene.reach, scene.reach, DIVERGING, lengths=True)
+
+
 def _deviation(scene: Scene, result: Result) -> Colouring:
-    rows = scene.surface.quick.rows
-    deep = np.percentile(np.abs(result.deviation[rows]) * result.assessed[rows], RANGE_PERCENTILE)
-    limit = float(f"{max(deep, RANGE_IN_NOISE * result.facts.noise):.0e}") or 1.0
-    ramp = Ramp("Deviation", -limit, limit, DIVERGING, lengths=True)
+    ramp = deviation_ramp(scene)
     return Colouring(lambda rows: ramp(result.deviation[rows]), ramp=ramp)
+
+
+def _detectable(scene: Scene, result: Result) -> Colouring:
+    highest = float(f"{RANGE_IN_DETECTABLE * result.facts.detectable_depth:.0e}") or 1.0
+    ramp = Ramp("Detectable from", 0, highest, SEQUENTIAL, lengths=True)
+    return Colouring(lambda rows: ramp(result.detectable[rows]), ramp=ramp)
+
+
+def _design(scene: Scene, result: Result) -> Colouring:
+    if (findings := scene.findings) is None:
+        return _labels(scene, result)
+    names = [f"G{group}: {words}" for group, words in design_groups(findings).items()] or ["No features"]
+    if len(names) >= len(GROUPS):
+        names[len(GROUPS) - 1 :] = ["Others"]
+    swatches = {"Defect": DEFECT, "Sound": SOUND} | dict(zip(names, GROUPS, strict=False))
+
+    def classify(rows: Ints) -> Array:
+        group = findings.marks[rows].astype(int) - Mark.DESIGN
+        return np.where(result.labels[rows], 0, 2 + group.clip(-1, len(names) - 1))
+
+    return _classes(swatches, classify)
 
 
 def _score(scene: Scene, result: Result) -> Colouring:
@@ -112,6 +144,8 @@ VIEWS: dict[str, tuple[str, Callable[[Scene, Result], Colouring]]] = {
     "surface": ("Bare surface", _surface),
     "own": ("Scan's own colour", _own),
     "truth": ("Hits and misses", _truth),
+    "design": ("Taken as design", _design),
+    "detectable": ("Detectable depth", _detectable),
 }
 UNJUDGING = ("surface", "own")
 """Views that call nothing sound or defective, and so need not mark what was not assessed."""
@@ -126,3 +160,21 @@ def colouring(scene: Scene, view: str) -> Colouring:
     if scene.result is None:
         return _classes({"Not inspected yet": UNJUDGED}, np.zeros_like)
     return VIEWS[view][1](scene, scene.result)
+
+
+def marks_shown(scene: Scene, view: str) -> list[Mark]:
+    """Those that the scan has, unless the view is about something else."""
+    if scene.findings is None or scene.result is None or view in (*UNJUDGING, "truth"):
+        return []
+    result = scene.findings.result
+    present = {Mark.SUSPECT: result.suspects, Mark.GAP: result.gaps, Mark.STRAY: result.strays.any()}
+    return [mark for mark in MARKS if present[mark]]
+
+
+def swatches(scene: Scene, view: str) -> list[tuple[str, tuple[Colour, ...]]]:
+    """Every colour that is on no scale, by name. A hatching has two."""
+    named: list[tuple[str, tuple[Colour, ...]]] = [(name, (own,)) for name, own in colouring(scene, view).swatches]
+    named += [(MARKS[mark][0], (MARKS[mark][1],)) for mark in marks_shown(scene, view)]
+    if scene.result and view not in UNJUDGING:
+        named.append(("Not assessed", NOT_ASSESSED))
+    return named if scene.excluded is None else [*named, ("Excluded", (EXCLUDED,))]

@@ -1,4 +1,4 @@
-"""A message over the 3D view. Unlike a dialog it stops nobody, and no script."""
+"""A message above the 3D view. Unlike a dialog it stops nobody, and no script."""
 
 import logging
 from collections.abc import Callable
@@ -13,20 +13,17 @@ from rakelight.gui.widgets.parts import STRETCH, button, column, label, row
 
 
 class Banner(QFrame):
-    def __init__(self, over: QWidget) -> None:
-        super().__init__(over)
+    def __init__(self) -> None:
+        super().__init__()
         self.setObjectName("banner")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.setCursor(Qt.CursorShape.ArrowCursor)
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = button("", self._apply_remedy)
         self._remedy: Callable[[], object] | None = None
-        layout = row(self.message, self.remedy, button("Dismiss", self.hide))
+        layout = row(self.message, self.remedy, button("Close", self.hide))
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 8, 8, 8)
         self.setLayout(layout)
-        over.setLayout(column(self, STRETCH, margin=12))
         self.hide()
 
     def tell(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:

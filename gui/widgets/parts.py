@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSlider,
     QTableView,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -47,6 +49,13 @@ def button(words: str, pressed: Callable[[], object], tip: str = "") -> QPushBut
     widget = QPushButton(words)
     widget.setToolTip(tip)
     widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def tool(action: QAction, style: Qt.ToolButtonStyle = Qt.ToolButtonStyle.ToolButtonIconOnly) -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(action)
+    widget.setToolButtonStyle(style)
     return widget
 
 

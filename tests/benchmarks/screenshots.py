@@ -75,7 +75,7 @@ def tour(window):
     window.tools.toggleViewAction().trigger()
     docks.defects.show()
     docks.limits.show()
-    docks.plots.setCurrentWidget(docks.histogram)
+    docks.plots.setCurrentWidget(docks.plots.histogram)
     viewer.set_look(view="deviation")
     document.update(
         tolerances=document.state.tolerances.changed(max_depth_mm=0.6), notes="Batch 7, left side"

@@ -129,11 +129,19 @@ class User:
         return self.document.analysis.findings.result
 
     @property
+    def selected(self):
+        item = self.document.selection.current
+        return item and item.defect
+
+    def select(self, defect):
+        self.document.selection.select(self.document.analysis.findings.item_among(defect.indices))
+
+    @property
     def message(self):
         return self.window.banner.message.text() if self.window.banner.isVisible() else ""
 
     def wait(self, condition=None):
-        condition = condition or (lambda: not (self.document.busy or self.viewer.busy))
+        condition = condition or (lambda: not (self.document.busy or self.viewer.busy or self.window.commands.lots.busy))
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
         QApplication.processEvents()
 

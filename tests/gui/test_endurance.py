@@ -26,9 +26,9 @@ def test_random_moves_end_on_the_answer_of_a_fresh_run(inspecting):
         fidget(user.window, rng, 50)
         fresh = inspect(document.scan, document.state.settings, edits=document.state.edits).result
         assert np.array_equal(user.result.labels, fresh.labels)
-        assert [each.depth for each in user.docks.table.rows.defects] == [
-            each.depth for each in fresh.defects
-        ]
+        assert {each.number: each.depth for each in user.docks.table.rows.items if each.is_defect} == {
+            each.number: each.depth for each in fresh.defects
+        }
         assert user.viewer.scene.result is user.result
 
 

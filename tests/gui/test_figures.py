@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from rakelight.gui.panels.defect_table import COLUMNS
+from rakelight.gui.panels.item_model import COLUMNS
 from rakelight.gui.panels.plots import SIDES
 
 
@@ -19,10 +19,10 @@ def in_metres(user, part, tmp_path):
 
 def test_the_axes_of_the_plots_show_small_lengths_unscaled(in_metres):
     user = in_metres
-    for plot in (user.docks.section, user.docks.histogram):
+    for plot in (user.docks.plots.section, user.docks.plots.histogram):
         user.docks.plots.setCurrentWidget(plot)
         for defect in user.document.defects:
-            user.document.select(defect)
+            user.select(defect)
             user.document.tune(flip=not user.document.state.settings.flip)
             user.wait()
             plot.grab()
@@ -34,7 +34,7 @@ def test_a_scan_in_metres_is_measured_in_millimetres_like_its_tolerances_and_rep
     user.choose("unit", "m")
     user.wait()
     defect = user.document.defects[0]
-    user.document.select(defect)
+    user.select(defect)
     shown = {
         column.name: (rows.data(rows.index(0, place)), rows.headerData(place, Qt.Orientation.Horizontal))
         for place, column in enumerate(COLUMNS)
@@ -42,7 +42,7 @@ def test_a_scan_in_metres_is_measured_in_millimetres_like_its_tolerances_and_rep
     assert float(shown["depth"][0]) == pytest.approx(1e3 * defect.depth, rel=0.01)
     assert float(shown["area"][0]) == pytest.approx(1e6 * defect.area, rel=0.01)
     assert [shown[name][1].split()[-1] for name in ("depth", "area", "position")] == ["mm", "mm²", "m"]
-    section = user.docks.section
+    section = user.docks.plots.section
     assert np.abs(section.scan.yData - section.reference.yData).max() == pytest.approx(
         1e3 * defect.depth, rel=0.3
     )

@@ -48,7 +48,8 @@ def test_the_whole_way(new_user, scan_file, tmp_path):
 
     user.tool("Tolerances")
     user.fill(user.docks.tolerances.boxes["max_depth_mm"], "0,1")
-    user.fill(user.docks.tolerances.notes, "<b>Batch 7", "Tab")
+    user.keys("Ctrl+I")
+    user.fill(user.docks.details.notes, "<b>Batch 7", "Ctrl+T")
     user.wait()
     assert user.docks.summary.verdict.text() == "Fail"
 

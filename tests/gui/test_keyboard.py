@@ -9,11 +9,11 @@ def test_keys_alone_select_turn_judge_and_reject(inspecting):
     user, deepest = inspecting, inspecting.document.defects[0]
     user.keys("Ctrl+D, Down")
     user.wait()
-    assert user.document.selected is deepest
+    assert user.selected is deepest
 
     axes = user.viewer.camera.axes
     user.keys("Esc, Left")
-    assert user.document.selected is deepest
+    assert user.selected is deepest
     assert not np.allclose(user.viewer.camera.axes, axes)
 
     user.keys("Ctrl+T")

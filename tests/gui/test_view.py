@@ -65,27 +65,27 @@ def test_rows_and_defects_select_each_other(inspecting):
     defect = max(user.document.defects, key=lambda defect: defect.area)
     user.click(user.view, user.where(defect.position))
     user.wait(table.isVisible)
-    assert table.rows.defects[table.selectionModel().selectedRows()[0].row()] is defect
+    assert table.rows.items[table.selectionModel().selectedRows()[0].row()].defect is defect
     assert np.array_equal(
-        user.docks.section.plot.listDataItems()[0].yData, defect.section.scan, equal_nan=True
+        user.docks.plots.section.plot.listDataItems()[0].yData, defect.section.scan, equal_nan=True
     )
 
     header = table.horizontalHeader()
-    user.click(header.viewport(), QPoint(header.sectionViewportPosition(7) + 20, 10))
-    areas = [each.area for each in table.rows.defects]
-    assert areas == sorted(areas)
-    assert user.document.selected is defect
+    user.click(header.viewport(), QPoint(header.sectionViewportPosition(5) + 20, 10))
+    lengths = [each.length for each in table.rows.items]
+    assert lengths == sorted(lengths)
+    assert user.selected is defect
     user.click(table.viewport(), QPoint(60, 8))
     user.wait()
-    assert user.document.selected.area == areas[0]
-    assert (user.where(user.document.selected.position) - user.view.rect().center()).manhattanLength() <= 3
+    assert user.selected.length == lengths[0]
+    assert (user.where(user.selected.position) - user.view.rect().center()).manhattanLength() <= 3
 
 
 def test_the_histogram_counts_the_assessed_points_and_marks_the_threshold(inspecting):
     user = inspecting
     user.keys("Ctrl+D")
     user.click(user.docks.plots.tabBar(), user.docks.plots.tabBar().tabRect(1).center())
-    sound, flagged, threshold = user.docks.histogram.plot.listDataItems()
+    sound, flagged, threshold = user.docks.plots.histogram.plot.listDataItems()
     assert (10**flagged.yData - 1).sum() == pytest.approx(user.result.labels.sum())
     assert (10**sound.yData - 1).sum() == pytest.approx((user.result.assessed & ~user.result.labels).sum())
     assert threshold.xData.max() == user.result.facts.detectable_depth

@@ -1,0 +1,122 @@
+"""A lot of parts under review: a folder of scans, or the results of a batch."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from rakelight.core.batch.part import Part
+from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_part
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.findings import Findings, edits_for, inspect
+from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.source import ScanChanged, file_hash, open_file
+from rakelight.core.io import READ_FORMATS
+from rakelight.core.io.atomic import cause
+from rakelight.core.progress import Progress, silent
+from rakelight.core.report.page import write_report
+from rakelight.core.scan import Scan
+
+RESULTS = "results"
+"""The folder, inside one of scans, that holds what was found in them."""
+
+
+def scans_in(folder: Path) -> list[Path]:
+    suffixes = {suffix for suffixes in READ_FORMATS.values() for suffix in suffixes}
+    try:
+        named = (path for path in sorted(folder.absolute().iterdir()) if path.suffix.lower() in suffixes)
+        scans = [path for path in named if not path.name.startswith((".", "~$")) and not path.is_dir()]
+    except OSError as error:
+        raise RakelightError(f"Cannot read the folder {folder}: {cause(error)}.") from error
+    if not scans:
+        raise RakelightError(f"{folder} holds no scans.")
+    return scans
+
+
+@dataclass(frozen=True)
+class Lot:
+    """Its methods that write must not run at the same time, as they share the summary."""
+
+    folder: Path
+    """As it was opened."""
+    results: Path
+    scans: dict[str, Path | None]
+    """By name. None where only the part's saved inspection knows."""
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        folder = folder.absolute()
+        if (folder / SUMMARY).is_file():
+            return cls(folder, folder, {row["scan"]: None for row in read_rows(folder)})
+        scans = scans_in(folder)
+        try:
+            (folder / RESULTS).mkdir(exist_ok=True)
+        except OSError as error:
+            raise RakelightError(f"Cannot make a folder for the results in {folder}: {cause(error)}.") from error
+        read_rows(folder / RESULTS)  # which refuses a summary that is another program's
+        return cls(folder, folder / RESULTS, {path.name: path for path in scans})
+
+    def part(self, name: str) -> Part:
+        return Part(self.results, Path(name).name)
+
+    def row(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
+        """Its row of the summary. A scan that has no results yet is inspected as `recipe` says."""
+        part, path = self.part(name), self.scans[name]
+        if "sha256" not in (record := part.recorded()):
+            if path is None:
+                return next((row for row in read_rows(self.results) if row["scan"] == name), {})
+            return self.keep(name, *self.load(name, recipe, progress), progress=progress)
+        if path and file_hash(path) != record["sha256"]:
+            raise ScanChanged(f"The scan {name} has changed since it was inspected: remove its results.")
+        return row_of(part)
+
+    def load(self, name: str, recipe: Recipe, progress: Progress = silent) -> tuple[Scan, SavedInspection]:
+        """A part as it was left or, if it has no saved inspection, as `recipe` or its batch's says."""
+        part = self.part(name)
+        if part.inspection.exists():
+            saved = SavedInspection.load(part.inspection)
+            return saved.scan.reopen(progress=progress), saved
+        record = part.recorded()
+        if not (path := self.scans[name] or record.get("scan")):
+            raise RakelightError(f"{name} has no results to open. Open its scan, or run the batch again.")
+        if isinstance(batch := record.get("batch"), dict):
+            recipe = Recipe.model_validate(batch["recipe"])
+        scan, source = open_file(path, recipe.read, progress=progress)
+        edits = edits_for(recipe, scan)
+        return scan, SavedInspection(scan=source, settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
+
+    def rejudge(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
+        """By the settings and tolerances of `recipe`, and its unit where none is known. Corrections stay."""
+        scan, saved = self.load(name, recipe, progress)
+        changes: dict[str, object] = {"settings": recipe.settings, "tolerances": recipe.tolerances}
+        if scan.unit is None and (unit := recipe.read.unit):
+            scan, changes["scan"] = replace(scan, unit=unit), saved.scan.with_unit(unit)
+        return self.keep(name, scan, saved.model_copy(update=changes), progress=progress, save=True)
+
+    def keep(
+        self,
+        name: str,
+        scan: Scan,
+        saved: SavedInspection,
+        findings: Findings | None = None,
+        *,
+        progress: Progress = silent,
+        save: bool = False,
+    ) -> Row:
+        """Bring a part's report, record and row up to date with `saved`, whose `findings` may be known.
+
+        Its saved inspection is written if there is none, or if `save` says so.
+        """
+        part = self.part(name)
+        findings = findings or inspect(scan, saved.settings, saved.tolerances, saved.edits, progress=progress)
+        findings = replace(findings, record=saved.record)
+        write_report(part.report, scan, saved.scan, findings, saved.notes, progress=progress)
+        if save or not part.inspection.exists():
+            saved.holding(findings).save(part.inspection)
+        return update_part(self.results, scan, saved.scan, findings)
+
+    def failed(self, name: str, error: Exception) -> Row:
+        """Note in the summary that a part has no verdict, so that no earlier one stands."""
+        row = {"scan": name, "verdict": "error", "reason": str(error)}
+        put_rows(self.results, [row])
+        return row

@@ -1,0 +1,52 @@
+"""Laying gauges on the part."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMainWindow
+
+from rakelight.core.inspection.record import Gauge, GaugeKind
+from rakelight.gui.commands.correcting import Correcting
+from rakelight.gui.commands.group import Group
+from rakelight.gui.document import Document
+from rakelight.gui.widgets.banner import Banner
+from PySide6.QtCore import Signal
+
+GAUGES: dict[GaugeKind, tuple[str, str, str, str]] = {
+    "straightedge": ("Strai&ghtedge", "G", "ruler", "The greatest gap under a straight line"),
+    "section": ("&Section", "H", "chart-bell-curve", "The heights along a line"),
+    "distance": ("&Distance", "D", "arrow-expand-horizontal", "The distance between two points"),
+}
+"""Title, key, glyph and hint."""
+
+
+class Measuring(Group):
+    laid = Signal()
+
+    def __init__(self, window: QMainWindow, document: Document, banner: Banner, correcting: Correcting) -> None:
+        super().__init__(window, document, banner)
+        self.gauges = [
+            self.action(title, partial(correcting.pick_line, kind.capitalize(), partial(self._lay, kind)), *rest)
+            for kind, (title, *rest) in GAUGES.items()
+        ]
+        self.remove = self.action(
+            "&Remove the gauge", self._remove, "Backspace", when=lambda: document.selection.gauge is not None
+        )
+        self.level = self.action(
+            "Take out the &form",
+            lambda: document.amend("Take out the form", without_form=not document.state.record.without_form),
+            "O",
+            tip="Show sections as heights above the reference",
+        )
+        self.level.setCheckable(True)
+        document.changed.connect(lambda: self.level.setChecked(document.state.record.without_form))
+
+    def _lay(self, kind: GaugeKind, start: int, end: int) -> None:
+        gauges = self.document.state.record.gauges
+        self.document.amend(f"Lay a {kind}", gauges=(*gauges, Gauge(kind=kind, start=start, end=end)))
+        self.document.selection.select(gauge=len(gauges))
+        self.laid.emit()
+
+    def _remove(self) -> None:
+        gauges, place = self.document.state.record.gauges, self.document.selection.gauge
+        self.document.selection.select()
+        self.document.amend("Remove a gauge", gauges=[each for n, each in enumerate(gauges) if n != place])

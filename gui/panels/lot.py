@@ -1,0 +1,63 @@
+"""The parts of a lot, with their verdicts."""
+
+from collections import Counter
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableWidgetItem, QWidget
+
+from rakelight.core.inspection.source import printable
+from rakelight.gui import theme
+from rakelight.gui.commands.lots import Lots
+from rakelight.gui.dialogs.question import grid
+from rakelight.gui.widgets.parts import STRETCH, button, column, label, row, tool
+
+HEADINGS = ("Part", "Verdict", "Defects")
+
+
+class LotPanel(QWidget):
+    def __init__(self, lots: Lots) -> None:
+        super().__init__()
+        self._lots = lots
+        self.tally = label("File → Open a lot lists a folder's parts here.", "note", wrap=True)
+        self.table = grid(HEADINGS, [])
+        self.table.setAccessibleName("Parts of the lot")
+        self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.horizontalHeader().setStretchLastSection(False)
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.itemSelectionChanged.connect(self._on_selection)
+        self.apply = button("Judge all like this part", lots.apply.trigger, lots.apply.toolTip())
+        layout = column(self.tally, self.table, row(tool(lots.previous), tool(lots.next), STRETCH, self.apply))
+        layout.setStretchFactor(self.table, 1)
+        self.setLayout(layout)
+        lots.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        lots, look, verdicts = self._lots, theme.current(), Counter[str]()
+        if lots.lot is None:
+            return
+        with QSignalBlocker(self.table):
+            self.table.setRowCount(len(lots.rows))
+            for place, (name, found) in enumerate(lots.rows.items()):
+                verdict = "…" if lots.is_pending(name) else found.get("verdict", "…")
+                verdicts[verdict] += 1
+                for side, words in enumerate((printable(name), verdict, str(found.get("defects", "")))):
+                    if (cell := self.table.item(place, side)) is None:
+                        self.table.setItem(place, side, cell := QTableWidgetItem())
+                    cell.setText(words)
+                    cell.setToolTip(printable(found.get("reason", "")))
+                    if side == 1:
+                        cell.setForeground(QColor(look.muted if verdict == "…" else look.of_outcome(verdict)))
+            if lots.wanted:
+                self.table.selectRow(list(lots.rows).index(lots.wanted))
+            else:
+                self.table.clearSelection()
+        counts = ", ".join(f"{count} {verdict.replace('…', 'to come')}" for verdict, count in sorted(verdicts.items()))
+        self.tally.setText(f"{printable(lots.lot.folder.name)}: {counts}")
+        self.tally.setToolTip(f"Reports and summary.csv are in {printable(lots.lot.results)}")
+        self.apply.setEnabled(lots.current is not None)
+
+    def _on_selection(self) -> None:
+        if chosen := self.table.selectionModel().selectedRows():
+            self._lots.go_to(list(self._lots.rows)[chosen[0].row()])

@@ -1,0 +1,89 @@
+"""The key to the colours: a strip under the view, where it covers nothing."""
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.numbers import figure, shown_unit
+from rakelight.gui.viewer import views
+from rakelight.gui.widgets.number_edit import NumberEdit
+from rakelight.gui.widgets.parts import STRETCH, label, row
+
+MARGIN, GAP, SWATCH, RAMP_WIDTH = 12, 6, 12, 150
+
+Swatches = list[tuple[str, tuple[views.Colour, ...]]]
+
+
+class Legend(QWidget):
+    range_set = Signal(object)
+    """The deviation that is to have full colour, in the scan's unit, or None for the deepest defect's."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.swatches: Swatches = []
+        self.ramp: views.Ramp | None = None
+        self._unit: str | None = None
+        self._range: float | None = None
+        tip = "The deviation that has full colour. Empty reaches the deepest defect."
+        self.range = NumberEdit("colour_range", "Colour range", "auto", tip)
+        self.range.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7))
+        self.range.editingFinished.connect(self._on_entered)
+        self._setter = QWidget()
+        self._setter.setLayout(row(label("Range ±", "note"), self.range))
+        layout = row(STRETCH, self._setter)
+        layout.setContentsMargins(MARGIN, 0, MARGIN, 0)
+        self.setLayout(layout)
+        self.setFixedHeight(self.range.sizeHint().height() + 4)
+        self._setter.hide()
+
+    def describe(self, swatches: Swatches, ramp: views.Ramp | None, unit: str | None, fixed: float | None) -> None:
+        """`fixed` is the range that the user has set."""
+        if (unit, fixed) != (self._unit, self._range):
+            self._unit, self._range = unit, fixed
+            self._show_range()
+        self.swatches, self.ramp = swatches, ramp
+        self._setter.setVisible(ramp is not None and ramp.low < 0)
+        self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        right = self._setter.x() - GAP if self._setter.isVisible() else self.width()
+        with QPainter(self) as painter:
+            painter.setClipRect(0, 0, right, self.height())
+            left, top = float(MARGIN), (self.height() - SWATCH) / 2
+
+            def write(words: str, then: int = GAP) -> None:
+                nonlocal left
+                width = self.fontMetrics().horizontalAdvance(words)
+                painter.drawText(QRectF(left, 0, width + 2, self.height()), Qt.AlignmentFlag.AlignVCenter, words)
+                left += width + then
+
+            if ramp := self.ramp:
+                symbol, factor = shown_unit(self._unit) if ramp.lengths else ("", 1)
+                write(ramp.title, 2 * GAP)
+                write(figure(ramp.low * factor, 2))
+                table, width = ramp.table.tobytes(), min(RAMP_WIDTH, right // 7)
+                strip = QImage(table, len(ramp.table), 1, len(table), QImage.Format.Format_RGB888)
+                painter.drawImage(QRectF(left, top, width, SWATCH), strip)
+                left += width + GAP
+                write(f"{figure(ramp.high * factor, 2)} {symbol}", 3 * GAP)
+            for name, colours in self.swatches:
+                for stripe in range(3):
+                    box = QRectF(left + stripe * SWATCH / 3, top, SWATCH / 3, SWATCH).toRect()
+                    painter.fillRect(box, QColor(*colours[stripe % len(colours)]))
+                left += SWATCH + GAP
+                write(name, 2 * GAP)
+
+    def _show_range(self) -> None:
+        self.range.set_value(self._range and self._range * shown_unit(self._unit)[1])
+
+    def _on_entered(self) -> None:
+        try:
+            value = abs(self.range.value() or 0) / shown_unit(self._unit)[1]
+        except RakelightError:
+            value = self._range or 0
+        self.range_set.emit(value if 0 < value < float("inf") else None)
+        self._show_range()

@@ -1,0 +1,108 @@
+"""What is marked on the part, as places on screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPolygonF
+
+from rakelight.core.inspection.items import Item
+from rakelight.core.support.arrays import Floats
+from rakelight.gui.viewer import picking
+from rakelight.gui.viewer.camera import Camera
+from rakelight.gui.viewer.surface import Surface
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.gauges import Reading
+
+MOST_NUMBERS = 80
+"""In one view. More would hide the part, and zooming in brings up the others."""
+MOST_TWINS = 60
+LARGEST_RING = 0.45
+"""Of the view's shorter side, so that the number beside the ring finds room."""
+AROUND = np.array([(np.cos(angle), np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 24, False)])
+
+
+@dataclass(frozen=True)
+class Marked:
+    """What the document wants marked."""
+
+    items: tuple[Item, ...] = ()
+    listed: tuple[Item, ...] = ()
+    selected: tuple[Item, ...] = ()
+    readings: tuple["Reading", ...] = ()
+    gauge: int | None = None
+
+    def by_priority(self) -> list[Item]:
+        """Selected first, then failed, then listed, then other defects and suspects. Deepest first in each."""
+        selected, listed = set(self.selected), set(self.listed)
+        wanted = [each for each in self.items if each in selected or each.is_defect or each.state == "suspect"]
+        return sorted(
+            wanted, key=lambda item: (item not in selected, item.outcome != "fail", item not in listed, -item.depth)
+        )
+
+
+@dataclass(frozen=True)
+class Marker:
+    item: Item
+    centre: QPointF
+    radius: float
+    selected: bool
+    hidden: bool
+    """Behind the part. It is drawn faintly, to show which way to turn."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A gauge."""
+
+    start: QPointF
+    end: QPointF
+    at: QPointF | None
+    words: str
+    selected: bool
+
+
+def markers(items: Sequence[Item], selected: Sequence[Item], surface: Surface, camera: Camera) -> list[Marker]:
+    """For the first of `items` that are in view."""
+    positions, chosen = np.reshape([item.position for item in items], (-1, 3)), set(selected)
+    screen = camera.project(positions)[:2].T
+    shown = np.flatnonzero(((screen >= 0) & (screen <= camera.size)).all(axis=1))[:MOST_NUMBERS]
+    found = []
+    for place, seen in zip(shown, picking.unhidden(surface, camera, positions[shown]), strict=True):
+        item = items[place]
+        size = 0.65 * item.length if item in chosen else 0.4 * (item.defect.width if item.defect else 0)
+        radius = min(size * camera.scale + 6, LARGEST_RING * min(camera.size))
+        found.append(Marker(item, QPointF(*screen[place]), radius, item in chosen, not seen))
+    return found
+
+
+def twins(item: Item | None, surface: Surface, camera: Camera) -> list[tuple[QPolygonF, bool]]:
+    """The outline of each place that a defect was judged against, and whether it is hidden."""
+    outlines = [each for each in (item.defect.twins if item and item.defect else ()) if len(each)][:MOST_TWINS]
+    seen = picking.unhidden(surface, camera, np.reshape([each[0] for each in outlines], (-1, 3)))
+    found = []
+    for points, visible in zip(outlines, seen, strict=True):
+        screen = camera.project(points)[:2].T
+        corners = screen[(screen @ AROUND.T).argmax(axis=0)]
+        found.append((QPolygonF([QPointF(x, y) for x, y in corners]), not visible))
+    return found
+
+
+def lines(marked: Marked, camera: Camera, unit: str | None) -> list[Line]:
+    return [
+        Line(
+            start=on_screen(reading.ends[0], camera),
+            end=on_screen(reading.ends[1], camera),
+            at=None if reading.at is None else on_screen(reading.at, camera),
+            words=reading.figure(unit),
+            selected=place == marked.gauge,
+        )
+        for place, reading in enumerate(marked.readings)
+    ]
+
+
+def on_screen(point: Floats, camera: Camera) -> QPointF:
+    return QPointF(*camera.project(point[None])[:2, 0])
