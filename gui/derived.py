@@ -27,7 +27,9 @@ class Derived(QObject, Generic[T]):
         """Run `work` on the worker, unless that has been done for an equal `subject`."""
         if subject != self._subject:
             self._subject = subject
-            self._runner.submit(Job(self._title, lambda _: work(), self._adopt, self._title, partial(self._stopped, subject)))
+            self._runner.submit(
+                Job(self._title, lambda _: work(), self._adopt, self._title, partial(self._stopped, subject))
+            )
 
     def clear(self) -> None:
         self._runner.cancel(self._title)

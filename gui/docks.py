@@ -15,22 +15,21 @@ from PySide6.QtWidgets import (
     QSlider,
     QSplitter,
     QTabWidget,
-    QToolButton,
     QWidget,
 )
 
-from rakelight.gui.commands.group import describe
 from rakelight.gui.commands.all import Commands
+from rakelight.gui.commands.group import describe
 from rakelight.gui.document import Document
 from rakelight.gui.panels.advanced import Advanced
-from rakelight.gui.panels.item_table import ItemTable
-from rakelight.gui.panels.gauges import GaugePanel
-from rakelight.gui.panels.lot import LotPanel
-from rakelight.gui.panels.record import RecordPanel
-from rakelight.gui.panels.review_bar import ReviewBar
 from rakelight.gui.panels.detection import Detection
 from rakelight.gui.panels.display import Display
+from rakelight.gui.panels.gauges import GaugePanel
+from rakelight.gui.panels.item_table import ItemTable
+from rakelight.gui.panels.lot import LotPanel
 from rakelight.gui.panels.plot_tabs import Plots
+from rakelight.gui.panels.record import RecordPanel
+from rakelight.gui.panels.review_bar import ReviewBar
 from rakelight.gui.panels.scan_facts import ScanFacts
 from rakelight.gui.panels.summary import Summary
 from rakelight.gui.panels.tolerances import TolerancePanel
@@ -65,9 +64,13 @@ class Docks:
         self.main = self._add("Detection", _Side(column(*main, gap=10), 41), Area.LeftDockWidgetArea)
         self.main.setTitleBarWidget(QWidget())
         self.defects = self._add("Defects", split, Area.BottomDockWidgetArea, "Ctrl+D")
-        self.defects.setTitleBarWidget(_title_bar(self.defects, ReviewBar(document, self.table, commands.reviewing)))
+        self.defects.setTitleBarWidget(
+            _title_bar(self.defects, ReviewBar(document, self.table, commands.reviewing))
+        )
         self.defects.setFocusProxy(self.table)
-        self.limits = self._side("Tolerances", self.tolerances, self.tolerances.boxes["max_depth_mm"], "Ctrl+T")
+        self.limits = self._side(
+            "Tolerances", self.tolerances, self.tolerances.boxes["max_depth_mm"], "Ctrl+T"
+        )
         self.gauges = self._side("Gauges", self.readings, self.readings.list, "Ctrl+G")
         self.record = self._side("Record", self.details, self.details.boxes["part"], "Ctrl+I")
         self.lot = self._side("Lot", self.parts, self.parts.table, "Ctrl+L")

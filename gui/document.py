@@ -6,24 +6,23 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.anchors import Anchor
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.inspection.record import Record, Snapshot
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, FrameworkName, Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui.analysis import Analysis
 from rakelight.gui.derived import Derived
-from rakelight.gui.selection import Selection
 from rakelight.gui.engine import Engine
 from rakelight.gui.runner import Job, Runner
+from rakelight.gui.selection import Selection
 from rakelight.gui.viewer.scene import Scene
 
 if TYPE_CHECKING:
@@ -180,7 +179,9 @@ class Document(QObject):
         if place is None or place >= len(gauges := self.state.record.gauges):
             return None
         laid = gauges[place].changed(reported=True)
-        return next((each for each in self.readings.value or () if each.gauge.changed(reported=True) == laid), None)
+        return next(
+            (each for each in self.readings.value or () if each.gauge.changed(reported=True) == laid), None
+        )
 
     def mark_saved(self, path: Path) -> None:
         self.path, self._saved = path, self.state

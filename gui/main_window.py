@@ -4,7 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy
@@ -12,17 +11,14 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy
 from rakelight.core.errors import RakelightError
 from rakelight.core.samples import DEFAULT_POINTS, FIRST_SAMPLE
 from rakelight.gui import preferences
+from rakelight.gui.commands.all import Commands
 from rakelight.gui.docks import Docks
 from rakelight.gui.document import Document
-from rakelight.gui.commands.all import Commands
-from rakelight.gui.stage import Stage
 from rakelight.gui.menus import add_menus, add_tool_bars
 from rakelight.gui.panels.readout import readout
 from rakelight.gui.runner import wait_while
-from rakelight.gui.viewer.pointer import Pointer
-from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.stage import Stage
 from rakelight.gui.widgets.activity import Activity
-from rakelight.gui.widgets.banner import Banner
 from rakelight.gui.widgets.parts import label
 from rakelight.gui.widgets.text_keys import TextKeys
 

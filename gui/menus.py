@@ -7,21 +7,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
-from rakelight.gui.commands.correcting import Correcting
-from rakelight.gui.commands.exporting import Exporting
 from rakelight.gui.commands.all import Commands
 from rakelight.gui.commands.group import describe
-from rakelight.gui.commands.opening import Opening
-from rakelight.gui.commands.recipes import Recipes
-from rakelight.gui.commands.saving import Saving
-from rakelight.gui.commands.tuning import Tuning
-from rakelight.gui.commands.viewing import Viewing
 from rakelight.gui.dialogs.help import show_about, show_habits
 from rakelight.gui.docks import Docks
-from rakelight.gui.document import Document
-from rakelight.gui.viewer.pointer import Pointer
-from rakelight.gui.viewer.viewer import Viewer
-from rakelight.gui.widgets.banner import Banner
 
 Entry = QAction | QMenu
 ICON_SIZE = QSize(20, 20)
@@ -56,10 +45,21 @@ def add_menus(
             [reviewing.next, reviewing.previous],
             [reviewing.confirm, reviewing.dismiss, reviewing.reopen],
             [reviewing.all, reviewing.alike],
-            [reviewing.merge, reviewing.split, menu("&Kind", reviewing.kinds), reviewing.comment, reviewing.renumber],
+            [
+                reviewing.merge,
+                reviewing.split,
+                menu("&Kind", reviewing.kinds),
+                reviewing.comment,
+                reviewing.renumber,
+            ],
             [docks.record.toggleViewAction(), commands.signing.sign],
         ),
-        menu("&Gauges", measuring.gauges, [measuring.level], [docks.gauges.toggleViewAction(), measuring.remove]),
+        menu(
+            "&Gauges",
+            measuring.gauges,
+            [measuring.level],
+            [docks.gauges.toggleViewAction(), measuring.remove],
+        ),
         menu(
             "&View",
             [viewing.fit, menu("&Side", viewing.sides)],

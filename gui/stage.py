@@ -1,4 +1,4 @@
-"""The middle of the window: the part, its flat map and their key, linked to each other and to the document."""
+"""The middle of the window: the part, its flat map and their key, linked to the document."""
 
 from dataclasses import replace
 
@@ -26,15 +26,20 @@ class Stage(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.viewer, self.flat, self.legend, self.banner = Viewer(self), FlatView(document), Legend(), Banner()
+        self.viewer, self.flat, self.legend, self.banner = (
+            Viewer(self),
+            FlatView(document),
+            Legend(),
+            Banner(),
+        )
         self.pointer = Pointer(self.viewer)
         self._split = QSplitter(childrenCollapsible=False)
         self._split.addWidget(self.viewer.widget)
         self._split.addWidget(self.flat)
         self.flat.hide()
-        layout = column(self.banner, self._split, self.legend, gap=0)
-        layout.setStretchFactor(self._split, 1)
-        self.setLayout(layout)
+        self._column = column(self.banner, self._split, self.legend, gap=0)
+        self._column.setStretchFactor(self._split, 1)
+        self.setLayout(self._column)
 
         selection = document.selection
         document.opened.connect(self._on_opened)
@@ -62,6 +67,7 @@ class Stage(QWidget):
 
     def _on_opened(self) -> None:
         self.banner.hide()
+        self._column.activate()  # The part is fitted to the room that the banner has left.
         self._on_changed()
         if camera := self._document.state.camera:
             self.viewer.restore(camera)
@@ -84,7 +90,9 @@ class Stage(QWidget):
     def _mark(self) -> None:
         document, selection = self._document, self._document.selection
         items = document.analysis.latest.items if document.analysis.latest else ()
-        marked = Marked(items, selection.listed, selection.items, document.readings.value or (), selection.gauge)
+        marked = Marked(
+            items, selection.listed, selection.items, document.readings.value or (), selection.gauge
+        )
         if marked != self.viewer.marked:
             self.viewer.mark(marked)
             self.flat.mark(marked)

@@ -1,11 +1,9 @@
 """The light and the dark look."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Any
 
 import qtawesome
 from PySide6.QtCore import Qt
@@ -93,17 +91,6 @@ def apply(theme: Theme, window: QWidget) -> None:
     for action in window.findChildren(QAction):
         if glyph := action.property("glyph"):
             action.setIcon(qtawesome.icon(f"mdi6.{glyph}", color=theme.text, color_disabled=theme.line))
-
-
-def style_axes(plot: Any, titles: Iterable[str], theme: Theme) -> None:
-    """Of a pyqtgraph plot: the bottom one, then the left."""
-    for side, title in zip(("bottom", "left"), titles, strict=False):
-        axis = plot.getAxis(side)
-        axis.enableAutoSIPrefix(False)  # Once an axis has scaled its numbers by a prefix, it keeps that scale.
-        axis.setStyle(maxTickLevel=1)
-        axis.setPen(theme.line)
-        axis.setTextPen(theme.muted)
-        axis.setLabel(title, color=theme.muted)
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -52,7 +52,9 @@ class Lot:
         try:
             (folder / RESULTS).mkdir(exist_ok=True)
         except OSError as error:
-            raise RakelightError(f"Cannot make a folder for the results in {folder}: {cause(error)}.") from error
+            raise RakelightError(
+                f"Cannot make a folder for the results in {folder}: {cause(error)}."
+            ) from error
         read_rows(folder / RESULTS)  # which refuses a summary that is another program's
         return cls(folder, folder / RESULTS, {path.name: path for path in scans})
 
@@ -83,7 +85,9 @@ class Lot:
             recipe = Recipe.model_validate(batch["recipe"])
         scan, source = open_file(path, recipe.read, progress=progress)
         edits = edits_for(recipe, scan)
-        return scan, SavedInspection(scan=source, settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
+        return scan, SavedInspection(
+            scan=source, settings=recipe.settings, tolerances=recipe.tolerances, edits=edits
+        )
 
     def rejudge(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
         """By the settings and tolerances of `recipe`, and its unit where none is known. Corrections stay."""

@@ -17,7 +17,6 @@ from rakelight.core.cli.workers import run_jobs
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
-from rakelight.core.io import READ_FORMATS
 from rakelight.core.io.atomic import cause, same_file
 
 WORST_FIRST = ("error", "fail", "inconclusive", "pass")

@@ -127,11 +127,15 @@ class Correcting(Group):
             def offer(table: Bools) -> None:
                 if self.banner.isHidden() and not document.state.edits.excluded:
                     remedy = "Remove the table", partial(self._exclude_table, table)
-                    self.banner.tell("The part seems to stand on a table, which is inspected with it.", remedy)
+                    self.banner.tell(
+                        "The part seems to stand on a table, which is inspected with it.", remedy
+                    )
 
             self._find_table(offer, lambda _: None)
 
-    def _find_table(self, done: Callable[[Bools], None], stopped: Callable[[Exception], None] | None = None) -> None:
+    def _find_table(
+        self, done: Callable[[Bools], None], stopped: Callable[[Exception], None] | None = None
+    ) -> None:
         scan = self.document.scan
 
         def work(progress: Progress) -> Bools:

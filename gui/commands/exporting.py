@@ -69,7 +69,10 @@ class Exporting(Group):
             self.action(
                 "Defect &table…", asking("Export the defect table", tables, "-table.csv", self._table)
             ),
-            self.action("Flat map as a &grid…", asking("Export the flat map", {"CSV": (".csv",)}, "-map.csv", self._grid)),
+            self.action(
+                "Flat map as a &grid…",
+                asking("Export the flat map", {"CSV": (".csv",)}, "-map.csv", self._grid),
+            ),
             self.action(
                 "&Picture of the view…",
                 asking("Save a picture", {"PNG": (".png",)}, "-view.png", self._picture),

@@ -52,8 +52,12 @@ class Lots(Group):
         self._pause = QTimer(self, singleShot=True, interval=KEEP_AFTER_MS)
         self._pause.timeout.connect(self.keep)
         self.browse = self.action("Open a &lot…", self._browse, "Ctrl+Shift+O", when=None)
-        self.next = self.action("&Next part", partial(self._step, 1), "Ctrl+PgDown", "chevron-down", when=None)
-        self.previous = self.action("Pre&vious part", partial(self._step, -1), "Ctrl+PgUp", "chevron-up", when=None)
+        self.next = self.action(
+            "&Next part", partial(self._step, 1), "Ctrl+PgDown", "chevron-down", when=None
+        )
+        self.previous = self.action(
+            "Pre&vious part", partial(self._step, -1), "Ctrl+PgUp", "chevron-up", when=None
+        )
         tip = "Judge every part by this one's settings and tolerances. Their corrections stay"
         self.apply = self.action("&Judge all like this part", self._apply, tip=tip, when=lambda: self.current)
         document.opened.connect(self._on_opened)
@@ -69,7 +73,9 @@ class Lots(Group):
         lot, name = self.lot, self.wanted
         if lot and name and lot.part(name).inspection == self.document.path:
             return name
-        return next((name for name in self.rows if lot and lot.part(name).inspection == self.document.path), None)
+        return next(
+            (name for name in self.rows if lot and lot.part(name).inspection == self.document.path), None
+        )
 
     @property
     def busy(self) -> bool:
@@ -134,7 +140,13 @@ class Lots(Group):
             self._kept = document.state
             task = partial(lot.keep, name, document.scan, document.state, document.analysis.findings)
             self.rows[name] = {"verdict": "…"}
-            self.runner.submit(Job("Updating the lot", lambda progress: task(progress=progress), partial(self._on_row, lot, name)))
+            self.runner.submit(
+                Job(
+                    "Updating the lot",
+                    lambda progress: task(progress=progress),
+                    partial(self._on_row, lot, name),
+                )
+            )
         self.changed.emit()
 
     def close(self) -> None:
@@ -167,7 +179,9 @@ class Lots(Group):
             read = Recipe().read.changed(unit=state.scan.read.unit)
             self._recipe = Recipe(settings=state.settings, tolerances=state.tolerances, read=read)
             self.runner.cancel("part")
-            self._waiting = {name: partial(lot.rejudge, name, self._recipe) for name in lot.scans if name != self.current}
+            self._waiting = {
+                name: partial(lot.rejudge, name, self._recipe) for name in lot.scans if name != self.current
+            }
             self.rows |= {name: {"outdated": True} for name in self._waiting}
             self.keep()
             self._carry_on()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.inspection.record import Gauge, GaugeKind
@@ -9,7 +10,6 @@ from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.group import Group
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.banner import Banner
-from PySide6.QtCore import Signal
 
 GAUGES: dict[GaugeKind, tuple[str, str, str, str]] = {
     "straightedge": ("Strai&ghtedge", "G", "ruler", "The greatest gap under a straight line"),
@@ -22,11 +22,19 @@ GAUGES: dict[GaugeKind, tuple[str, str, str, str]] = {
 class Measuring(Group):
     laid = Signal()
 
-    def __init__(self, window: QMainWindow, document: Document, banner: Banner, correcting: Correcting) -> None:
+    def __init__(
+        self, window: QMainWindow, document: Document, banner: Banner, correcting: Correcting
+    ) -> None:
         super().__init__(window, document, banner)
         self.gauges = [
-            self.action(title, partial(correcting.pick_line, kind.capitalize(), partial(self._lay, kind)), *rest)
-            for kind, (title, *rest) in GAUGES.items()
+            self.action(
+                title,
+                partial(correcting.pick_line, kind.capitalize(), partial(self._lay, kind)),
+                keys,
+                glyph,
+                tip,
+            )
+            for kind, (title, keys, glyph, tip) in GAUGES.items()
         ]
         self.remove = self.action(
             "&Remove the gauge", self._remove, "Backspace", when=lambda: document.selection.gauge is not None

@@ -1,8 +1,9 @@
-"""Going through the findings, and deciding on each. Every key acts at once, on the findings that are on show."""
+"""Going through the findings, and deciding on each. Keys act at once, on the findings on show."""
 
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from rakelight.core.defects.defect import Kind
@@ -20,7 +21,9 @@ from rakelight.gui.widgets.banner import Banner
 
 
 class Reviewing(Group):
-    def __init__(self, window: QMainWindow, document: Document, banner: Banner, correcting: Correcting) -> None:
+    def __init__(
+        self, window: QMainWindow, document: Document, banner: Banner, correcting: Correcting
+    ) -> None:
         super().__init__(window, document, banner)
         self._selection = selection = document.selection
         self._correcting = correcting
@@ -41,15 +44,21 @@ class Reviewing(Group):
         self.confirm = self.action("&Confirm", self._confirm, "C", "check", tip, selected)
         open_to_doubt = among("defect", "confirmed", "suspect", "dismissed")
         self.dismiss = self.action("&Dismiss", self._dismiss, "X", when=open_to_doubt)
-        self.dismiss.setShortcuts(["X", "Del"])
+        self.dismiss.setShortcuts([QKeySequence("X"), QKeySequence("Del")])
         describe(self.dismiss, "close-circle-outline", "Call it no defect, and go to the next")
-        self.reopen = self.action("Take the decision &back", self._reopen, "R", when=among("confirmed", "dismissed"))
-        self.all = self.action("Select a&ll listed", lambda: selection.select(*selection.listed), "Ctrl+A", when=listed)
+        self.reopen = self.action(
+            "Take the decision &back", self._reopen, "R", when=among("confirmed", "dismissed")
+        )
+        self.all = self.action(
+            "Select a&ll listed", lambda: selection.select(*selection.listed), "Ctrl+A", when=listed
+        )
         self.alike = self.action("Select &all like this", self._select_alike, "A", when=selected)
         self.merge = self.action("&Merge", self._merge, "M", when=lambda: len(selection.defects) > 1)
         self.split = self.action("&Split…", self._split, "V", when=lambda: len(selection.defects) == 1)
         self.kinds = [
-            self.action(kind.capitalize(), partial(self._name, kind), str(key), when=lambda: selection.defects)
+            self.action(
+                kind.capitalize(), partial(self._name, kind), str(key), when=lambda: selection.defects
+            )
             for key, kind in enumerate(KINDS, 1)
         ]
         self.comment = self.action("C&omment…", self._ask_comment, "F2", when=selected)
@@ -94,7 +103,9 @@ class Reviewing(Group):
         item, points = self._selection.defects[0], self.document.scan.points
 
         def cut(start: int, end: int) -> None:
-            self._apply("Split", lambda edits, shown: items.split(edits, item, shown, points[start], points[end]))
+            self._apply(
+                "Split", lambda edits, shown: items.split(edits, item, shown, points[start], points[end])
+            )
 
         self._correcting.pick_line(f"Split {item.label} along a line", cut)
 

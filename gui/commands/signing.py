@@ -19,8 +19,12 @@ class Signing(Group):
     def __init__(self, window: QMainWindow, document: Document, banner: Banner) -> None:
         super().__init__(window, document, banner)
         tip = "Keep the findings as they are now, under the operator's name"
-        self.sign = self.action("Si&gn", self._sign, "Ctrl+Return", "signature-freehand", tip, lambda: document.analysis.latest)
-        self.compare = self.action("Show both", self._show_both, when=lambda: self._kept() and document.analysis.findings)
+        self.sign = self.action(
+            "Si&gn", self._sign, "Ctrl+Return", "signature-freehand", tip, lambda: document.analysis.latest
+        )
+        self.compare = self.action(
+            "Show both", self._show_both, when=lambda: self._kept() and document.analysis.findings
+        )
         self._just_opened = False
         document.opened.connect(self._on_opened)
         document.changed.connect(self._on_changed)

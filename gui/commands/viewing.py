@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QMainWindow
 from rakelight.gui import preferences, theme
 from rakelight.gui.commands.group import Group
 from rakelight.gui.document import Document
+from rakelight.gui.stage import Stage
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import STANDARD_VIEWS
-from rakelight.gui.stage import Stage
 from rakelight.gui.widgets.banner import Banner
 
 THEME_TITLES = {"system": "As the &desktop", "light": "&Light", "dark": "Dar&k"}

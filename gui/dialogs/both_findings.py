@@ -13,7 +13,9 @@ def show_both(parent: QWidget, kept: Snapshot, now: Snapshot) -> None:
     names = ["Verdict", "Suspects", *(f"No. {number}" for number in numbers)]
     headings = ["", f"As {'signed' if kept.by else 'saved'} ({kept.release})", f"Now ({now.release})"]
     table = grid(headings, [[name, before.get(name, "none"), after.get(name, "none")] for name in names])
-    dialog = _Both(parent, "Both findings", kept.difference(now) or "They are the same.", table, accept="Close")
+    dialog = _Both(
+        parent, "Both findings", kept.difference(now) or "They are the same.", table, accept="Close"
+    )
     dialog.buttons.button(Button.Cancel).hide()
     dialog.open()
 
@@ -26,6 +28,8 @@ class _Both(Question):
 def _lines(findings: Snapshot) -> dict[str, str]:
     lines = {"Verdict": findings.verdict, "Suspects": str(findings.suspects)}
     for each in findings.defects:
-        depth, length = ("≥ " * each.at_least + with_unit(size, findings.unit, 3) for size in (each.depth, each.length))
+        depth, length = (
+            "≥ " * each.at_least + with_unit(size, findings.unit, 3) for size in (each.depth, each.length)
+        )
         lines[f"No. {each.number}"] = f"{each.kind}, {depth} by {length} long: {each.verdict}"
     return lines

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from rakelight.core.settings import FRAMEWORKS, FrameworkName
 from rakelight.core.inspection import numbers
+from rakelight.core.settings import FRAMEWORKS, FrameworkName
 from rakelight.gui.dialogs.question import Button, Question, grid
 
 if TYPE_CHECKING:

@@ -27,7 +27,7 @@ class Question(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fault = label(role="notice", wrap=True)
-        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel, self)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         self.buttons.button(Button.Ok).setText(accept)
         self.buttons.accepted.connect(self._try)
         self.buttons.rejected.connect(self.reject)

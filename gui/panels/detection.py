@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from rakelight.core.inspection import numbers
 from rakelight.core.result import Result
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
-from rakelight.core.inspection import numbers
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.log_slider import LogSlider
 from rakelight.gui.widgets.parts import choose, chooser, column, label, row, say

@@ -20,9 +20,13 @@ class GaugePanel(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemSelectionChanged.connect(self._on_selection)
         self.list.itemChanged.connect(self._on_tick)
-        tools = row(*(tool(action, Qt.ToolButtonStyle.ToolButtonTextUnderIcon) for action in measuring.gauges))
+        tools = row(
+            *(tool(action, Qt.ToolButtonStyle.ToolButtonTextUnderIcon) for action in measuring.gauges)
+        )
         remove = tool(measuring.remove, Qt.ToolButtonStyle.ToolButtonTextOnly)
-        layout = column(tools, self.list, label("Ticked gauges go in the report.", "note"), row(STRETCH, remove))
+        layout = column(
+            tools, self.list, label("Ticked gauges go in the report.", "note"), row(STRETCH, remove)
+        )
         layout.setStretchFactor(self.list, 1)
         self.setLayout(layout)
         for changed in (document.changed, document.readings.changed, document.selection.changed):

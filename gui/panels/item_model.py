@@ -157,7 +157,11 @@ def _words(item: Item, name: str, findings: "Findings") -> str:
         case "position":
             return numbers.coordinates(item.position, findings.result.facts.spacing)
     if defect is None:
-        return numbers.figure(getattr(item, name) * numbers.shown_unit(unit)[1]) if name in ("depth", "length") else ""
+        return (
+            numbers.figure(getattr(item, name) * numbers.shown_unit(unit)[1])
+            if name in ("depth", "length")
+            else ""
+        )
     if name in wording.MEASURES:
         return wording.measures(defect, unit)[name]
     place = findings.on_pipe.get(item.number)

@@ -8,7 +8,7 @@ from rakelight.core.inspection.items import Item
 from rakelight.core.inspection.tolerances import KINDS
 from rakelight.gui.document import Document
 from rakelight.gui.panels.item_model import COLUMNS, OUTCOMES, ItemModel
-from rakelight.gui.widgets.parts import choose, chooser, list_rows
+from rakelight.gui.widgets.parts import chooser, list_rows
 
 PADDING = 16
 WIDEST_COLUMN = 34
@@ -34,7 +34,11 @@ class ItemTable(QTableView):
         outcomes = [(name, words.capitalize()) for name, words in OUTCOMES.items() if name]
         self.filters = (
             chooser("state_filter", [(name, name) for name in STATES], self._on_filter),
-            chooser("kind_filter", [(None, "Any kind"), *((kind, kind.capitalize()) for kind in KINDS)], self._on_filter),
+            chooser(
+                "kind_filter",
+                [(None, "Any kind"), *((kind, kind.capitalize()) for kind in KINDS)],
+                self._on_filter,
+            ),
             chooser("verdict_filter", [(None, "Any verdict"), *outcomes], self._on_filter),
         )
         self.rows = ItemModel(self)

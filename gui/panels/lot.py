@@ -28,7 +28,9 @@ class LotPanel(QWidget):
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.itemSelectionChanged.connect(self._on_selection)
         self.apply = button("Judge all like this part", lots.apply.trigger, lots.apply.toolTip())
-        layout = column(self.tally, self.table, row(tool(lots.previous), tool(lots.next), STRETCH, self.apply))
+        layout = column(
+            self.tally, self.table, row(tool(lots.previous), tool(lots.next), STRETCH, self.apply)
+        )
         layout.setStretchFactor(self.table, 1)
         self.setLayout(layout)
         lots.changed.connect(self._refresh)
@@ -53,7 +55,9 @@ class LotPanel(QWidget):
                 self.table.selectRow(list(lots.rows).index(lots.wanted))
             else:
                 self.table.clearSelection()
-        counts = ", ".join(f"{count} {verdict.replace('…', 'to come')}" for verdict, count in sorted(verdicts.items()))
+        counts = ", ".join(
+            f"{count} {verdict.replace('…', 'to come')}" for verdict, count in sorted(verdicts.items())
+        )
         self.tally.setText(f"{printable(lots.lot.folder.name)}: {counts}")
         self.tally.setToolTip(f"Reports and summary.csv are in {printable(lots.lot.results)}")
         self.apply.setEnabled(lots.current is not None)

@@ -12,7 +12,11 @@ class Plots(QTabWidget):
     def __init__(self, document: Document, level: QAction) -> None:
         super().__init__(documentMode=True)
         self._document = document
-        self.section, self.histogram, self.axial = SectionPlot(document), Histogram(document), AxialPlot(document)
+        self.section, self.histogram, self.axial = (
+            SectionPlot(document),
+            Histogram(document),
+            AxialPlot(document),
+        )
         self.tabBar().setDrawBase(False)
         for plot, title in ((self.section, "Section"), (self.histogram, "Histogram"), (self.axial, "Axial")):
             self.addTab(plot, title)

@@ -10,19 +10,19 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from rakelight.core.inspection.numbers import shown_unit, with_unit
 from rakelight.core.defects.defect import Section
 from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.numbers import shown_unit, with_unit
 from rakelight.core.inspection.pipe import axial_profile
 from rakelight.core.inspection.sections import without_form
 from rakelight.core.report.wording import design_groups
-from rakelight.gui.derived import Derived
 from rakelight.gui import theme
+from rakelight.gui.derived import Derived
 from rakelight.gui.document import Document
 from rakelight.gui.viewer.views import DEFECT, Colour
 from rakelight.gui.widgets.parts import label
+from rakelight.gui.widgets.plot import plot_widget, title_axes
 
-SIDES = ("bottom", "left")
 BINS = 120
 MOST_COUNTED = 200_000
 """A larger scan is sampled, so that the histogram can follow a slider."""
@@ -37,12 +37,8 @@ class _Plot(QWidget):
         super().__init__()
         self._document = document
         self._drawn: tuple[object, ...] = ()
-        self.plot = pg.PlotWidget(background=None, enableMenu=False)
+        self.plot = plot_widget()
         self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot.getPlotItem().setContentsMargins(4, 0, 12, 2)
-        self.plot.getAxis("bottom").setTickDensity(0.6)
         self._legend: dict[pg.PlotDataItem, str] = {}
         self.hint = hint = label(when_empty, "note", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -66,7 +62,7 @@ class _Plot(QWidget):
         raise NotImplementedError
 
     def draw(self, unit: str, factor: float) -> tuple[str, str] | None:
-        """Lengths times `factor` are in `unit`. Returns the titles of `SIDES`, if it drew anything."""
+        """Lengths times `factor` are in `unit`. Returns the titles of the axes, if it drew anything."""
         raise NotImplementedError
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -86,8 +82,10 @@ class _Plot(QWidget):
         self._drawn, titles = drawn, self.draw(*unit)
         self._pages.setCurrentIndex(titles is not None)
         entries = (words for curve, words in self._legend.items() if curve.isVisible())
-        self.plot.setTitle(("&nbsp;" * 3).join(entries), color=look.muted, size=f"{self.font().pointSize()}pt")
-        theme.style_axes(self.plot, titles or (), look)
+        self.plot.setTitle(
+            ("&nbsp;" * 3).join(entries), color=look.muted, size=f"{self.font().pointSize()}pt"
+        )
+        title_axes(self.plot, titles or (), look)
 
 
 class _CutPlot(_Plot):
@@ -136,7 +134,10 @@ class SectionPlot(_CutPlot):
         else:
             self.hint.setText(_about(item, document) if item else self.HINT)
             return None
-        level, straightedge = document.state.record.without_form, bool(reading and reading.gauge.kind == "straightedge")
+        level, straightedge = (
+            document.state.record.without_form,
+            bool(reading and reading.gauge.kind == "straightedge"),
+        )
         self.show_cut(without_form(cut) if level else cut, factor, straightedge)
         return f"{title}, {unit}", f"{'Deviation' if level else 'Height'}, {unit}"
 
@@ -146,7 +147,9 @@ def _about(item: Item, document: Document) -> str:
     findings = document.analysis.latest
     if item.state == "design" and findings:
         return f"Taken as design: {design_groups(findings).get(item.number)}.\n\nC makes it a defect."
-    size = f"{item.state.capitalize()} {item.label} stands out by {with_unit(item.depth, document.scan.unit)}."
+    size = (
+        f"{item.state.capitalize()} {item.label} stands out by {with_unit(item.depth, document.scan.unit)}."
+    )
     return f"{size} {item.reason}" + "\n\nC calls it a defect, and X design." * (item.state == "suspect")
 
 
@@ -171,7 +174,10 @@ class AxialPlot(_CutPlot):
         if (cut := place.profile if place else self._whole.value) is None:
             return None
         self.show_cut(cut, factor)
-        return f"{f'No. {item.label}' if item and place else 'The pipe'} along the axis, {unit}", f"Deepest, {unit}"
+        return (
+            f"{f'No. {item.label}' if item and place else 'The pipe'} along the axis, {unit}",
+            f"Deepest, {unit}",
+        )
 
 
 class Histogram(_Plot):

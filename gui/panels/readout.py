@@ -26,7 +26,9 @@ def readout(document: Document, row: int) -> str:
         if item:
             parts.append(f"{item.kind if item.is_defect else item.state} {item.label}")
         else:
-            parts.append("flagged" if result.labels[row] else "sound" if result.assessed[row] else "not assessed")
+            parts.append(
+                "flagged" if result.labels[row] else "sound" if result.assessed[row] else "not assessed"
+            )
         if result.manual is not None and result.manual[row]:
             parts.append("set by hand")
     return "   ·   ".join(parts)

@@ -16,7 +16,9 @@ class ReviewBar(QWidget):
         self.count = label(role="note")
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         menu, more = QMenu(self), QToolButton()
-        menu.addActions([reviewing.reopen, reviewing.alike, reviewing.merge, reviewing.split, reviewing.comment])
+        menu.addActions(
+            [reviewing.reopen, reviewing.alike, reviewing.merge, reviewing.split, reviewing.comment]
+        )
         menu.addSeparator()
         menu.addActions(reviewing.kinds)
         more.setText("More ▾")

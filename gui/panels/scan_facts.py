@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rakelight.core.inspection import numbers
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
-from rakelight.core.inspection import numbers
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, choose, chooser, column, label, row, say
 

@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from rakelight.core.inspection import numbers
-from rakelight.core.inspection import numbers
 from rakelight.core.report import wording
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
@@ -47,8 +46,9 @@ class Summary(QFrame):
         self.verdict.setToolTip(findings.verdict.reason)
         counts = (len(findings.result.suspects), "suspect"), (len(findings.result.gaps), "gap")
         besides = "".join(f", {numbers.counted(*count)}" for count in counts if count[0])
+        assessed = f"assessed{besides}" if besides else "of the surface assessed"
         self.coverage.setToolTip(wording.scope(findings))
         self.coverage.setText(
-            f"{numbers.percent(findings.assessed_share)}{'' if besides else ' of the surface'} assessed{besides}\n"
+            f"{numbers.percent(findings.assessed_share)} {assessed}\n"
             f"Detectable from {numbers.with_unit(depth, findings.unit)} deep"
         )

@@ -22,7 +22,9 @@ class TolerancePanel(QWidget):
         self._document = document
         self._shown: tuple[Tolerances, str | None] | None = None
         self.boxes: dict[str, NumberEdit] = {}
-        self.kind = chooser("limits_for", [(None, "Every kind"), *((kind, "") for kind in KINDS)], self._on_kind)
+        self.kind = chooser(
+            "limits_for", [(None, "Every kind"), *((kind, "") for kind in KINDS)], self._on_kind
+        )
         self.kind.setToolTip("A limit for one kind of defect replaces that for every kind")
         form = QGridLayout()
         for line, (name, field) in enumerate(FIELDS.items()):
@@ -73,7 +75,9 @@ class TolerancePanel(QWidget):
             box.set_value(value)
             box.setPlaceholderText("none" if general is None else f"{general:g}")
         for place, each in enumerate(KINDS, 1):
-            self.kind.setItemText(place, each.capitalize() + (" (own limits)" if getattr(tolerances, each) else ""))
+            self.kind.setItemText(
+                place, each.capitalize() + (" (own limits)" if getattr(tolerances, each) else "")
+            )
 
     def _refresh(self) -> None:
         state, findings = self._document.state, self._document.analysis.findings

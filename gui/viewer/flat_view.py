@@ -15,6 +15,7 @@ from rakelight.gui.document import Document
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.markers import MOST_NUMBERS, Marked
 from rakelight.gui.widgets.parts import column
+from rakelight.gui.widgets.plot import plot_widget, title_axes
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
@@ -37,12 +38,9 @@ class FlatView(QWidget):
         self._drawn: tuple[object, ...] = ()
         self._area = QRectF()
         self.flat = Derived["FlatMap"](document.runner, "Drawing the map")
-        self.plot = pg.PlotWidget(background=None, enableMenu=False)
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot = plot_widget()
         self.plot.setAspectLocked(True)
         self.plot.invertY(True)
-        self.plot.hideButtons()
-        self.plot.getPlotItem().setContentsMargins(4, 8, 10, 2)
         self.image = pg.ImageItem(axisOrder="row-major")
         self.rings = pg.ScatterPlotItem(pxMode=False, brush=None, pen=pg.mkPen(views.SELECTED, width=2))
         self.cross = pg.ScatterPlotItem(symbol="+", size=16, brush="k", pen="w")
@@ -110,7 +108,7 @@ class FlatView(QWidget):
             hours = [(self._factor * down, name) for down, name in flat.hours()]
             self.plot.getAxis("left").setTicks([hours] if flat.radius else None)
             titles = (f"Along the axis, {symbol}", "Clock") if flat.radius else (symbol, symbol)
-            theme.style_axes(self.plot, titles, look)
+            title_axes(self.plot, titles, look)
         self._annotate()
 
     def _annotate(self) -> None:

@@ -37,7 +37,9 @@ class Legend(QWidget):
         self.setFixedHeight(self.range.sizeHint().height() + 4)
         self._setter.hide()
 
-    def describe(self, swatches: Swatches, ramp: views.Ramp | None, unit: str | None, fixed: float | None) -> None:
+    def describe(
+        self, swatches: Swatches, ramp: views.Ramp | None, unit: str | None, fixed: float | None
+    ) -> None:
         """`fixed` is the range that the user has set."""
         if (unit, fixed) != (self._unit, self._range):
             self._unit, self._range = unit, fixed
@@ -58,7 +60,9 @@ class Legend(QWidget):
             def write(words: str, then: int = GAP) -> None:
                 nonlocal left
                 width = self.fontMetrics().horizontalAdvance(words)
-                painter.drawText(QRectF(left, 0, width + 2, self.height()), Qt.AlignmentFlag.AlignVCenter, words)
+                painter.drawText(
+                    QRectF(left, 0, width + 2, self.height()), Qt.AlignmentFlag.AlignVCenter, words
+                )
                 left += width + then
 
             if ramp := self.ramp:

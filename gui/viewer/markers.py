@@ -36,11 +36,14 @@ class Marked:
     gauge: int | None = None
 
     def by_priority(self) -> list[Item]:
-        """Selected first, then failed, then listed, then other defects and suspects. Deepest first in each."""
+        """Selected, then failed, then listed, then other defects and suspects. Deepest first in each."""
         selected, listed = set(self.selected), set(self.listed)
-        wanted = [each for each in self.items if each in selected or each.is_defect or each.state == "suspect"]
+        wanted = [
+            each for each in self.items if each in selected or each.is_defect or each.state == "suspect"
+        ]
         return sorted(
-            wanted, key=lambda item: (item not in selected, item.outcome != "fail", item not in listed, -item.depth)
+            wanted,
+            key=lambda item: (item not in selected, item.outcome != "fail", item not in listed, -item.depth),
         )
 
 
@@ -65,7 +68,9 @@ class Line:
     selected: bool
 
 
-def markers(items: Sequence[Item], selected: Sequence[Item], surface: Surface, camera: Camera) -> list[Marker]:
+def markers(
+    items: Sequence[Item], selected: Sequence[Item], surface: Surface, camera: Camera
+) -> list[Marker]:
     """For the first of `items` that are in view."""
     positions, chosen = np.reshape([item.position for item in items], (-1, 3)), set(selected)
     screen = camera.project(positions)[:2].T
@@ -81,7 +86,9 @@ def markers(items: Sequence[Item], selected: Sequence[Item], surface: Surface, c
 
 def twins(item: Item | None, surface: Surface, camera: Camera) -> list[tuple[QPolygonF, bool]]:
     """The outline of each place that a defect was judged against, and whether it is hidden."""
-    outlines = [each for each in (item.defect.twins if item and item.defect else ()) if len(each)][:MOST_TWINS]
+    outlines = [each for each in (item.defect.twins if item and item.defect else ()) if len(each)][
+        :MOST_TWINS
+    ]
     seen = picking.unhidden(surface, camera, np.reshape([each[0] for each in outlines], (-1, 3)))
     found = []
     for points, visible in zip(outlines, seen, strict=True):

@@ -1,15 +1,11 @@
 """What is drawn flat over the 3D view: axes, scale bar, numbers, twins, gauges and the stroke in progress."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from rakelight.core.inspection.numbers import shown_unit
 from rakelight.core.inspection import numbers
-from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.markers import Line, Marker
 
@@ -108,7 +104,9 @@ class Overlay(QWidget):
                 painter.drawEllipse(marker.centre, marker.radius, marker.radius)
         painter.setPen(QPen(QColor("white"), 1))
         painter.setBrush(colour)
-        painter.drawEllipse(badge, max(BADGE_RADIUS, self._text_box(item.label).width() / 2 + 3), BADGE_RADIUS)
+        painter.drawEllipse(
+            badge, max(BADGE_RADIUS, self._text_box(item.label).width() / 2 + 3), BADGE_RADIUS
+        )
         painter.drawText(QRectF(badge, badge).adjusted(-20, -20, 20, 20), CENTRED, item.label)
 
     def _draw_stroke(self, painter: QPainter) -> None:

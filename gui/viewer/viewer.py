@@ -13,8 +13,8 @@ from rakelight.gui.viewer import markers, picking
 from rakelight.gui.viewer.baking import Frame, bake
 from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.canvas import Canvas
-from rakelight.gui.viewer.overlay import Overlay
 from rakelight.gui.viewer.markers import Marked
+from rakelight.gui.viewer.overlay import Overlay
 from rakelight.gui.viewer.scene import Look, Scene
 from rakelight.gui.viewer.surface import QUICK_POINTS, Patch
 
@@ -107,7 +107,9 @@ class Viewer(QObject):
             surface = self.scene.surface
             span = max(SURROUNDINGS * item.length, min(FEWEST_DOTS * surface.dot, surface.diameter / 2))
             if item.defect and item.defect.twins:
-                nearest = min(np.linalg.norm(each - item.position, axis=1).max() for each in item.defect.twins)
+                nearest = min(
+                    np.linalg.norm(each - item.position, axis=1).max() for each in item.defect.twins
+                )
                 span = np.clip(2.2 * nearest, span, WIDER_FOR_A_TWIN * span)
             self._fly_to(item.position, item.normal, min(span, surface.diameter))
 

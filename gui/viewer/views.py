@@ -173,7 +173,9 @@ def marks_shown(scene: Scene, view: str) -> list[Mark]:
 
 def swatches(scene: Scene, view: str) -> list[tuple[str, tuple[Colour, ...]]]:
     """Every colour that is on no scale, by name. A hatching has two."""
-    named: list[tuple[str, tuple[Colour, ...]]] = [(name, (own,)) for name, own in colouring(scene, view).swatches]
+    named: list[tuple[str, tuple[Colour, ...]]] = [
+        (name, (own,)) for name, own in colouring(scene, view).swatches
+    ]
     named += [(MARKS[mark][0], (MARKS[mark][1],)) for mark in marks_shown(scene, view)]
     if scene.result and view not in UNJUDGING:
         named.append(("Not assessed", NOT_ASSESSED))

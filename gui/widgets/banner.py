@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.source import printable
 from rakelight.core.progress import Cancelled
-from rakelight.gui.widgets.parts import STRETCH, button, column, label, row
+from rakelight.gui.widgets.parts import button, label, row
 
 
 class Banner(QFrame):

@@ -12,7 +12,7 @@ import pytest
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QToolButton
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QScrollArea, QToolButton
 from shiboken6 import isValid
 
 from rakelight.core import samples
@@ -141,7 +141,9 @@ class User:
         return self.window.banner.message.text() if self.window.banner.isVisible() else ""
 
     def wait(self, condition=None):
-        condition = condition or (lambda: not (self.document.busy or self.viewer.busy or self.window.commands.lots.busy))
+        condition = condition or (
+            lambda: not (self.document.busy or self.viewer.busy or self.window.commands.lots.busy)
+        )
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
         QApplication.processEvents()
 
@@ -157,6 +159,9 @@ class User:
     def click(self, widget, at=None):
         QApplication.processEvents()
         assert widget.isVisible()
+        for column in self.window.findChildren(QScrollArea):
+            if column.isAncestorOf(widget):
+                column.ensureWidgetVisible(widget)
         QTest.mouseClick(
             widget.window().windowHandle(), LEFT, PLAIN, _place(widget, at or widget.rect().center())
         )
@@ -232,13 +237,13 @@ class User:
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
     def orange(self):
-        red, _, blue = self.pixels().transpose(2, 0, 1)
-        return np.count_nonzero(red > blue + 60)
+        red, green, blue = self.pixels().transpose(2, 0, 1)
+        return np.count_nonzero((red > blue + 60) & (red > 1.5 * green))
 
     def _activate(self, top):
+        """Again and again: with no window manager, a dialog that is closing may take the focus back."""
         if not top.isActiveWindow():
-            top.activateWindow()
-            self.qtbot.waitUntil(top.isActiveWindow)
+            self.qtbot.waitUntil(lambda: top.isActiveWindow() or bool(top.activateWindow()), timeout=60_000)
 
 
 def _place(widget, at):

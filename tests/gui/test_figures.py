@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from rakelight.gui.panels.item_model import COLUMNS
-from rakelight.gui.panels.plots import SIDES
+from rakelight.gui.widgets.plot import SIDES
 
 
 @pytest.fixture

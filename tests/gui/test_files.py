@@ -106,7 +106,7 @@ def test_an_ambiguous_table_asks_for_its_columns(user, part, tmp_path):
 
 def test_the_other_exports(inspecting, tmp_path):
     user = inspecting
-    anomalies, reference, mask, table, picture = user.window.commands.exporting.others
+    anomalies, reference, mask, table, _, picture = user.window.commands.exporting.others
     assert not mask.isEnabled()
     for action, name in ((anomalies, "a"), (reference, "r 1.5"), (table, "t.json"), (picture, "p.png")):
         with user.answering(tmp_path / name):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPoint
 
@@ -65,7 +67,8 @@ def test_the_whole_way(new_user, scan_file, tmp_path):
     with user.answering(tmp_path / "wing.rakelight"):
         user.tool("Open")
     user.wait()
-    assert np.allclose(user.viewer.camera.project(points), camera.project(points), atol=1)
+    restored = replace(user.viewer.camera, size=camera.size)
+    assert np.allclose(restored.project(points), camera.project(points), atol=1)
     with user.answering(tmp_path / "wing.ply"):
         user.keys("Ctrl+E")
     with user.answering(tmp_path / "wing.html"):

@@ -1,0 +1,85 @@
+"""A lot of parts, with real keys and clicks."""
+
+import numpy as np
+import pytest
+
+from rakelight.core.batch.summary import put_rows, read_rows
+from rakelight.core.cli.batch_job import Job
+from rakelight.core.inspection.recipe import Recipe
+
+
+@pytest.fixture
+def scans(tmp_path):
+    """Plates with dents 0.6, 0 and 1 deep, and a file that is no scan."""
+    (folder := tmp_path / "lot").mkdir()
+    rng = np.random.default_rng(0)
+    for name, depth in (("a", 0.6), ("b", 0), ("c", 1)):
+        flat = rng.uniform(-40, 40, (6000, 2))
+        dent = depth * np.cos(np.pi / 2 * (np.linalg.norm(flat, axis=1) / 9).clip(0, 1)) ** 2
+        np.save(folder / f"{name}.npy", np.c_[flat, rng.normal(0, 0.02, len(flat)) - dent])
+    (folder / "d.ply").write_text("no scan")
+    return folder
+
+
+def verdicts(user):
+    table = user.docks.parts.table
+    return [table.item(row, 1).text() for row in range(table.rowCount())]
+
+
+def summarised(folder):
+    return [row["verdict"] for row in sorted(read_rows(folder), key=lambda row: row["scan"])]
+
+
+def test_a_folder_is_inspected_judged_and_corrected(user, scans):
+    with user.answering(scans):
+        user.keys("Ctrl+Shift+O")
+    user.wait()
+    assert verdicts(user) == ["inconclusive"] * 3 + ["error"]
+    user.choose("unit", "mm")
+    user.keys("Ctrl+T")
+    user.fill(user.docks.tolerances.boxes["max_depth_mm"], "0.3", "Ctrl+L")
+    user.click(user.docks.parts.apply)
+    user.wait()
+    assert verdicts(user) == summarised(scans / "results") == ["fail", "pass", "fail", "error"]
+
+    user.keys("Esc, J, X, Ctrl+PgDown")  # before the answer has come, and with no question about saving
+    user.wait()
+    assert user.document.state.scan.title == "b.npy"
+    assert verdicts(user) == summarised(scans / "results") == ["pass", "pass", "fail", "error"]
+    assert "<strong>PASS" in (scans / "results/a.npy.html").read_text("utf-8")
+    user.keys("Ctrl+PgUp")
+    user.wait()
+    assert [item.state for item in user.document.selection.listed] == ["dismissed"]
+    user.keys("J, R")
+    assert user.window.close()
+    assert summarised(scans / "results")[0] == "fail"
+
+
+def test_the_results_of_a_batch_open_and_looking_changes_nothing(user, scans, tmp_path):
+    (results := tmp_path / "out").mkdir()
+    recipe = Recipe(tolerances={"max_depth_mm": 0.8}, read={"unit": "mm"})
+    put_rows(results, [Job(path, recipe, results, None).run() for path in sorted(scans.iterdir())])
+    before = {path: path.read_bytes() for path in results.iterdir()}
+    user.window.open(results)
+    user.wait()
+    assert verdicts(user) == ["pass", "pass", "fail", "error"]
+    table = user.docks.parts.table
+    user.click(table.viewport(), table.visualItemRect(table.item(2, 0)).center())
+    user.wait()
+    assert (user.document.state.scan.title, user.docks.summary.verdict.text()) == ("c.npy", "Fail")
+    assert {path: path.read_bytes() for path in results.iterdir()} == before
+    user.keys("Esc, J, X")
+    user.wait()
+    assert summarised(results)[2] == "pass"
+    user.keys("Ctrl+PgDown")
+    user.wait()
+    assert "d.ply has no results" in user.message
+
+
+def test_the_verdict_of_a_scan_that_has_changed_does_not_stand(user, scans):
+    user.window.open(scans)
+    user.wait()
+    (scans / "b.npy").write_bytes((scans / "c.npy").read_bytes())
+    user.window.open(scans)
+    user.wait()
+    assert verdicts(user)[1] == summarised(scans / "results")[1] == "error"
