@@ -1,7 +1,7 @@
 """Finding the table that a part was scanned on."""
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
+from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.scan import Scan
@@ -19,12 +19,17 @@ SEARCH_BAND = 0.004
 BAND_IN_DEVIATIONS = 5
 """Half its thickness afterwards: wide enough that noise leaves no specks of table behind."""
 REFITS = 5
+NEIGHBOURS = 8
+"""The distance to the last of these tells how much surface a point stands for."""
 LEAST_SHARE = 0.05
 """Of the scan, for the table and for the part."""
 MOST_BELOW = 0.1
 """Points under the table, such as the floor or reflections, for each point of the part."""
 LEAST_HEIGHT = 0.01
 """Of the part, as a share of the scan's size: anything lower is a mark on a flat sheet."""
+MOST_JUST_ABOVE = 0.15
+"""The area within one thickness above the table, as a share of its own. A part's foot has little. A curved
+face leaves its tangent plane gradually, and has at least √2 − 1, less what its borders cut off."""
 LEAST_AROUND = 0.25
 """Of the table, seen beside the part. A part's own flat underside has none."""
 REACH = 2
@@ -99,6 +104,10 @@ def _carries_a_part(local: Floats, band: float, size: float) -> bool:
     if len(table) < LEAST_SHARE * len(local) or len(part) < max(3, LEAST_SHARE * len(local)):
         return False
     if np.count_nonzero(heights < -band) > MOST_BELOW * len(part):
+        return False
+    areas = KDTree(local).query(local, [min(NEIGHBOURS, len(local))])[0][:, 0] ** 2
+    foot = (heights > band) & (heights <= 3 * band)
+    if areas[foot].sum() > MOST_JUST_ABOVE * areas[np.abs(heights) <= band].sum():
         return False
     if np.median(part[:, 2]) < max(LEAST_HEIGHT * size, 2 * band):
         return False

@@ -31,9 +31,10 @@ def test_the_floor_goes_with_the_table():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_a_part_alone_has_no_table(name):
+@pytest.mark.parametrize("points", [8000, 12_000])
+def test_a_part_alone_has_no_table_wherever_the_scanner_was(name, points):
     with pytest.raises(RakelightError, match="No table"):
-        find_table(sample(name, 8000))
+        find_table(Scan(sample(name, points).points))
 
 
 def test_a_hollow_in_a_flat_surface_is_not_a_part_on_a_table():
