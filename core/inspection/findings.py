@@ -154,12 +154,13 @@ def conclude(
     excluded = edits.excluded.mask(count)
     nearest = nearest_dents(defects, points) if tolerances.min_dent_distance_mm else {}
     judged = {each: judge_defect(each, tolerances, unit, nearest.get(each.number)) for each in defects}
+    suspects = dict(zip(numbers[len(defects) :], result.suspects, strict=False))
     scope = scope_of(result, excluded, deciding_depth(tolerances, unit))
     listing = Listing(points, result, edits, tolerances, unit)
     pipe = find_pipe(points, result, ~(excluded | result.strays))
     return Findings(
         result=result,
-        verdict=judge_part(judged, result.suspects, scope, tolerances, unit),
+        verdict=judge_part(judged, suspects, scope, tolerances, unit),
         defect_verdicts={defect.number: verdict for defect, verdict in judged.items()},
         corrected=_corrected(detected, result),
         scope=scope,

@@ -1,11 +1,11 @@
 """Defects and parts judged against tolerances."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from rakelight.core.defects.defect import Defect, Suspect
-from rakelight.core.inspection.numbers import percent
+from rakelight.core.inspection.numbers import percent, with_unit
 from rakelight.core.inspection.scope import Scope
 from rakelight.core.inspection.tolerances import Limits, Tolerances
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
@@ -61,7 +61,7 @@ def judge_defect(
 
 def judge_part(
     defects: Mapping[Defect, Verdict],
-    suspects: Sequence[Suspect],
+    suspects: Mapping[int, Suspect],
     scope: Scope,
     tolerances: Tolerances,
     unit: str | None,
@@ -84,8 +84,10 @@ def judge_part(
     if partly := [defect.number for defect, verdict in defects.items() if PARTLY_SEEN in verdict.reasons]:
         doubts.append(f"{_named(partly)} measured only in part, and may be out of tolerance.")
     doubts += _too_little_seen(scope, tolerances, unit)
-    if blocking := [each for each in suspects if could_fail(each, tolerances, unit)]:
-        doubts.append(_undecided(blocking, unit))
+    if blocking := [number for number, each in suspects.items() if could_fail(each, tolerances, unit)]:
+        deepest = with_unit(max(suspects[number].depth for number in blocking), unit, 3)
+        size = f"{'up to ' * (len(blocking) > 1)}{deepest} deep"
+        doubts.append(f"{_named(blocking, 'suspect')} {size}, could break a limit, and must be decided.")
     return _verdict(faults, doubts)
 
 
@@ -125,15 +127,6 @@ def _too_little_seen(scope: Scope, tolerances: Tolerances, unit: str | None) -> 
     ]
 
 
-def _undecided(suspects: Sequence[Suspect], unit: str | None) -> str:
-    deepest = max(suspects, key=lambda suspect: suspect.depth)
-    size = f"{deepest.depth * MILLIMETRES_PER_UNIT[unit]:.3g} mm" if unit else f"{deepest.depth:.3g}"
-    where = f"{size} deep at ({', '.join(f'{x:.4g}' for x in deepest.position)})"
-    if len(suspects) == 1:
-        return f"A suspect region, {where}, could break a limit and has not been decided."
-    return f"{len(suspects)} suspect regions could break a limit and have not been decided; one is {where}."
-
-
 def _is_small(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
     """Under a smallest size, and over no largest size."""
     if unit is None or _oversize(defect, tolerances.for_kind(defect.kind), unit):
@@ -162,14 +155,14 @@ def _oversize(defect: Defect, limits: Limits, unit: str) -> dict[str, str]:
     }
 
 
-def _named(numbers: list[int]) -> str:
-    """The start of a sentence about these defects."""
+def _named(numbers: list[int], thing: str = "defect") -> str:
+    """The start of a sentence about them."""
     numbers = sorted(numbers)
     if len(numbers) == 1:
-        return f"Defect {numbers[0]} is"
+        return f"{thing.capitalize()} {numbers[0]} is"
     if len(numbers) > MOST_NAMED:
-        return f"{len(numbers)} defects are"
-    return f"Defects {', '.join(map(str, numbers[:-1]))} and {numbers[-1]} are"
+        return f"{len(numbers)} {thing}s are"
+    return f"{thing.capitalize()}s {', '.join(map(str, numbers[:-1]))} and {numbers[-1]} are"
 
 
 def _beside(value: float, limit: float) -> str:
