@@ -8,13 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from rakelight.core.cli.options import AsJson, ScanPath, Truth, recipe_options, true_labels
-from rakelight.core.cli.terminal import EXIT_CODES, complain, print_json, print_table, progress_bar, rates
+from rakelight.core.cli.terminal import EXIT_CODES, complain, print_json, print_table, progress_bar
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation import compare as comparison
 from rakelight.core.evaluation.datasets import find_cases
 from rakelight.core.evaluation.metrics import METRICS
 from rakelight.core.evaluation.scoring import Score, Totals, score, warm_up
 from rakelight.core.inspection.findings import edits_for
+from rakelight.core.inspection.numbers import metric
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io import read
 from rakelight.core.progress import portion
@@ -44,7 +45,7 @@ def compare(path: ScanPath, recipe: Recipe, truth: Truth = None, as_json: AsJson
         ["Framework", "Flagged", "Defects", "Seconds", *(() if labels is None else (*METRICS, "AUROC"))],
         (
             [FRAMEWORKS[row.framework].title, f"{row.flagged:,}", f"{row.defects:,}", f"{row.seconds:.2f}"]
-            + (rates([*row.confusion.metrics().values(), row.auroc]) if row.confusion else [])
+            + ([*map(metric, [*row.confusion.metrics().values(), row.auroc])] if row.confusion else [])
             for row in rows
         ),
     )
@@ -94,4 +95,4 @@ def _values(totals: Totals | Score) -> dict[str, Any]:
 
 def _row(category: str, totals: Totals) -> list[str]:
     figures = [*totals.confusion.metrics().values(), *(getattr(totals, name) for name in AVERAGES.values())]
-    return [category, str(totals.scans), *rates(figures), f"{totals.mean_seconds:.2f}"]
+    return [category, str(totals.scans), *map(metric, figures), f"{totals.mean_seconds:.2f}"]

@@ -10,12 +10,13 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from rakelight.core.cli.outputs import Outputs, refuse_input
+from rakelight.core.cli.outputs import Outputs
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_field, labels_from_file, own_labels
 from rakelight.core.inspection.recipe import AUTOMATIC, Recipe
 from rakelight.core.inspection.tolerances import KINDS, Tolerances
 from rakelight.core.io import ReadOptions
+from rakelight.core.io.atomic import refuse_input
 from rakelight.core.report.wording import ONLY_FOR
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, Settings

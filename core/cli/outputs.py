@@ -14,7 +14,7 @@ from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
 from rakelight.core.inspection.source import Source
 from rakelight.core.io import WRITE_FORMATS, Content, write
-from rakelight.core.io.atomic import atomic_write, same_file
+from rakelight.core.io.atomic import atomic_write, refuse_input, same_file
 from rakelight.core.io.formats import MASK
 from rakelight.core.progress import Cancelled, Progress, portion, silent
 from rakelight.core.report.page import REPORT_SUFFIXES, write_report
@@ -37,11 +37,6 @@ def check_output(path: Path, suffixes: Sequence[str], inputs: Sequence[Path | No
         if path.exists() and not force:
             raise RakelightError(f"{path} exists already: use --force to replace it.")
         raise Cancelled
-
-
-def refuse_input(path: Path, inputs: Sequence[Path | None]) -> None:
-    if any(other and same_file(path, other) for other in inputs):
-        raise RakelightError(f"Cannot write {path}: it is an input, which is never overwritten.")
 
 
 def _option(*names: str, text: str, metavar: str = "FILE") -> Any:

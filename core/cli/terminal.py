@@ -60,8 +60,3 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Se
     for line in lines:
         cells = (f"{cell:{'<' if at in left else '>'}{widths[at]}}" for at, cell in enumerate(line))
         print("  ".join(cells).rstrip())
-
-
-def rates(values: Iterable[float | None]) -> list[str]:
-    """Metrics as the paper prints them, with a dash for one that is undefined."""
-    return ["-" if value is None else f"{value:.4f}" for value in values]

@@ -7,11 +7,12 @@ import typer
 
 from rakelight.core.cli.options import AsJson, ScanPath, Truth, recipe_options, true_labels
 from rakelight.core.cli.outputs import Force, check_output
-from rakelight.core.cli.terminal import print_json, print_table, progress_bar, rates, say
+from rakelight.core.cli.terminal import print_json, print_table, progress_bar, say
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.metrics import METRICS
 from rakelight.core.evaluation.tuning import Grid, Trial, flagged_share, grid_search, lam_for_share
 from rakelight.core.inspection.findings import edits_for, inspector_for
+from rakelight.core.inspection.numbers import metric
 from rakelight.core.inspection.recipe import RECIPE_SUFFIX, Recipe
 from rakelight.core.io import read
 from rakelight.core.progress import portion
@@ -93,7 +94,7 @@ def _print_trials(trials: list[Trial]) -> None:
         (
             [
                 *(_value(getattr(each.settings, name)) for name in SLIDERS),
-                *rates(each.confusion.metrics().values()),
+                *map(metric, each.confusion.metrics().values()),
             ]
             for each in trials[:MOST_LISTED]
         ),

@@ -42,4 +42,4 @@ def counted(count: int, thing: str) -> str:
 
 def metric(value: float | None) -> str:
     """A share from 0 to 1, or a dash where it is not defined."""
-    return "–" if value is None else f"{value:.4f}"
+    return "-" if value is None else f"{value:.4f}"

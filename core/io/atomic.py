@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -46,6 +46,12 @@ def same_file(first: Path, second: Path) -> bool:
         return first.samefile(second)
     except OSError:
         return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
+
+
+def refuse_input(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Raise if writing `path` would replace one of `inputs`."""
+    if any(other and same_file(path, other) for other in inputs):
+        raise RakelightError(f"Cannot write {path}: it is an input, which is never overwritten.")
 
 
 def cause(error: OSError) -> str:

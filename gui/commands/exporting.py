@@ -1,7 +1,6 @@
 """The files that leave the window. Each answers the settings and edits as they stood when asked for."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.source import printable
 from rakelight.core.io import WRITE_FORMATS, Content, write
-from rakelight.core.io.atomic import atomic_write
+from rakelight.core.io.atomic import atomic_write, refuse_input
 from rakelight.core.io.formats import MASK
 from rakelight.core.progress import Progress
 from rakelight.gui.commands.group import Group, describe
@@ -123,7 +122,7 @@ class Exporting(Group):
         self.banner.hide()
         wait_while(lambda: self.document.busy or self._stage.viewer.busy)
         try:
-            _spare(self.document.scan.path, path)
+            refuse_input(path, [self.document.scan.path])
             with atomic_write(path) as temporary:
                 if not self._stage.grab().save(str(temporary)):
                     raise RakelightError(f"Cannot write {path.name}.")
@@ -141,7 +140,7 @@ class Exporting(Group):
         engine, state, ready = self.document.engine, self.document.state, self.document.analysis.findings
 
         def work(progress: Progress) -> tuple[str, ...] | None:
-            _spare(state.scan.path, path)
+            refuse_input(path, [state.scan.path])
             return writer(replace(ready or engine.findings(state, progress), record=state.record), progress)
 
         self.document.runner.submit(Job("Exporting", work, partial(self._wrote, path)))
@@ -150,11 +149,3 @@ class Exporting(Group):
         self.say(f"Wrote {printable(path)}")
         if notices:
             self.banner.tell(" ".join(notices))
-
-
-def _spare(scan: Path | None, target: Path) -> None:
-    with suppress(OSError):
-        if scan and target.samefile(scan):
-            raise RakelightError(
-                f"Cannot write {target.name}: it is the open scan, which is never overwritten."
-            )
