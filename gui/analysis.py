@@ -1,4 +1,4 @@
-"""Keeps the answer in step with the question: first colours, then measures, then the limit of λ."""
+"""Keeps the answer in step with the question: a preview if need be, colours, measures, the limit of λ."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,6 +13,7 @@ from rakelight.core.result import Result
 from rakelight.core.settings import Settings
 from rakelight.gui.engine import Engine, Sketch
 from rakelight.gui.runner import Job, Runner
+from rakelight.gui.viewer.scene import Preview
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
@@ -21,6 +22,8 @@ T = TypeVar("T")
 
 QUIET_MS = 150
 """A pause this long ends a stream of requests. Only then is an old run cancelled, or a defect measured."""
+LATE_MS = 100
+"""If a large scan's colours take longer than this, a preview stands in for them."""
 
 
 class Analysis(QObject):
@@ -35,6 +38,13 @@ class Analysis(QObject):
         self._runner = runner
         self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
         self._quiet.timeout.connect(self._on_quiet)
+        self._late = QTimer(self, singleShot=True, interval=LATE_MS)
+        self._late.timeout.connect(self._ask_preview)
+        self._previewer = Runner(self)
+        """A worker of its own, as the other is busy with what is late."""
+        self.preview: Preview | None = None
+        """Only for the view. Whatever measures, judges or exports reads `findings`."""
+        self._previewing = False
         self.dragging = False
         """While a slider is held, every run may finish, so that colours keep coming however slow they are."""
         self.clear()
@@ -56,8 +66,13 @@ class Analysis(QObject):
         """Give up the newest request without a word."""
         self._asked: tuple[Engine, SavedInspection] | None = None
         self._quiet.stop()
+        self._end_preview()
         for kind in ("sketch", "findings", "limit"):
             self._runner.cancel(kind)
+
+    def close(self) -> None:
+        self.pause()
+        self._previewer.close()
 
     @property
     def result(self) -> Result | None:
@@ -85,8 +100,46 @@ class Analysis(QObject):
         if self.colours_are_current:
             self._runner.cancel("sketch")
         else:
+            if engine.coarse and self.sketch is None:  # First, since together both would take longer.
+                self._ask_preview(self._runner)
             self._submit("Detecting", "sketch", Engine.sketch, partial(self._on_sketch, state))
         self._quiet.start()
+        if not self._detecting:
+            shown = self.preview
+            self._end_preview()
+            if shown:
+                self.changed.emit()
+        elif engine.coarse and self.sketch and self._previewing:
+            self._ask_preview()
+        elif engine.coarse and self.sketch and not self._late.isActive():
+            self._late.start()
+
+    @property
+    def _detecting(self) -> bool:
+        """Whether the colours wait for a detection, and not merely for labels that were set by hand."""
+        if self._asked is None or self._sketched is None:
+            return self._asked is not None
+        asked, shown = self._asked[1], self._sketched
+        return (shown.settings, shown.edits.excluded) != (asked.settings, asked.edits.excluded)
+
+    def _ask_preview(self, runner: Runner | None = None) -> None:
+        """If it fails, the real answer is left to say why."""
+        if self._asked and self._detecting:
+            self._previewing = True
+            work = partial(Engine.preview, *self._asked)
+            (runner or self._previewer).submit(
+                Job("Previewing", work, self._on_preview, "preview", lambda _: None)
+            )
+
+    def _on_preview(self, preview: Preview | None) -> None:
+        self.preview = preview
+        self.changed.emit()
+
+    def _end_preview(self) -> None:
+        self.preview, self._previewing = None, False
+        self._late.stop()
+        for runner in (self._runner, self._previewer):
+            runner.cancel("preview")
 
     def _submit(
         self,
@@ -111,6 +164,10 @@ class Analysis(QObject):
         if self._sketched and self._sketched.settings.changed(lam=None) != state.settings.changed(lam=None):
             self.max_lam = None
         self.sketch, self._sketched, self.automatic = sketch, state, sketch.result.automatic
+        if not self._detecting:
+            self._end_preview()
+        elif self._late.isActive():  # Colours keep coming, so they are not late.
+            self._late.start()
         if self.colours_are_current and not self._quiet.isActive():
             self._on_quiet()
         self.changed.emit()

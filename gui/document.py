@@ -188,7 +188,7 @@ class Document(QObject):
         self.changed.emit()
 
     def close(self) -> None:
-        self.analysis.pause()
+        self.analysis.close()
         self.runner.close()
 
     def _adopt(self, engine: Engine, state: SavedInspection, path: Path | None) -> None:
@@ -201,7 +201,7 @@ class Document(QObject):
             tolerances = state.tolerances if state.tolerances.are_set else self.state.tolerances
             state = state.model_copy(update={"tolerances": tolerances, "record": record})
         self.state = self._saved = state
-        self.scene = Scene(engine.preview, engine.scan.unit, own_colours=engine.own_colours)
+        self.scene = Scene(engine.surface, engine.scan.unit, own_colours=engine.own_colours)
         self.truth_name, self._interrupted = None, False
         self._sliders.clear()
         self.history.clear()
@@ -244,7 +244,12 @@ class Document(QObject):
         if findings := self.analysis.findings:
             self._number(findings.edits.numbers, afresh=False)
         news = self.scene is not None and self.scene.findings is not latest
-        self._show(result=self.analysis.result, findings=latest, excluded=sketch.excluded if sketch else None)
+        self._show(
+            result=self.analysis.result,
+            findings=latest,
+            excluded=sketch.excluded if sketch else None,
+            preview=self.analysis.preview,
+        )
         if news:
             self.selection.follow(latest)
         self._follow_record()

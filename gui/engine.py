@@ -12,11 +12,16 @@ from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Array, Bools, Floats
+from rakelight.gui.viewer.scene import Preview
 from rakelight.gui.viewer.surface import Surface
 
 if TYPE_CHECKING:
+    from rakelight.core.inspection.coarse import Coarse
     from rakelight.core.inspection.findings import Findings
     from rakelight.core.pipeline.inspector import Inspector
+
+PREVIEW_FROM = 200_000
+"""Points. A smaller scan's real answer comes nearly as soon as a coarse one would."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +34,7 @@ class Sketch:
 
 
 class Engine:
-    """Keeps one scan's inspector and latest detection. Its methods run on the worker only."""
+    """Keeps one scan's inspector and latest detection. Its methods but `preview` run on the worker only."""
 
     def __init__(self, scan: Scan, progress: Progress) -> None:
         progress("Preparing the view", 0.9)
@@ -37,8 +42,13 @@ class Engine:
 
         self.label_fields = label_fields(scan)
         self.scan = scan
-        self.preview = Surface.of(scan)
+        self.surface = Surface.of(scan)
         self.own_colours: Array | None = colours(scan)
+        self.coarse: Coarse | None = None
+        if len(scan) >= PREVIEW_FROM:
+            from rakelight.core.inspection.coarse import coarse_for
+
+            self.coarse = coarse_for(scan, self.surface.quick.rows)
         self._inspector: tuple[PointSet, Inspector] | None = None
         self._detected: tuple[Settings, Result] | None = None
         self._shaded: tuple[Floats, Surface] | None = None
@@ -52,11 +62,20 @@ class Engine:
             self._inspector = edits.excluded, inspector_for(self.scan, edits)
         return self._inspector[1]
 
+    def preview(self, state: SavedInspection, progress: Progress) -> Preview | None:
+        if self.coarse is None:
+            return None
+        excluded = state.edits.excluded
+        return Preview(
+            self.coarse.run(state.settings, state.edits, progress),
+            excluded.mask(len(self.scan))[self.surface.quick.rows] if excluded else None,
+        )
+
     def sketch(self, state: SavedInspection, progress: Progress) -> Sketch:
         detected, edits = self._detect(state, progress), state.edits
         excluded = edits.excluded.mask(len(self.scan)) if edits.excluded else None
         if self._shaded is None or self._shaded[0] is not detected.relief:
-            self._shaded = detected.relief, self.preview.completed(detected.relief)
+            self._shaded = detected.relief, self.surface.completed(detected.relief)
         return Sketch(edits.sketched_on(detected), self._shaded[1], excluded)
 
     def findings(self, state: SavedInspection, progress: Progress) -> "Findings":

@@ -80,12 +80,15 @@ class Stage(QWidget):
         self._mark()
 
     def _describe(self) -> None:
-        if scene := self._document.scene:
+        if self._document.scene:
+            scene = self._document.scene.drawn
             view = self.viewer.look.view
             ramp = views.colouring(scene, view).ramp
             if ramp is None and scene.result and not self.flat.isHidden():
                 ramp = replace(views.deviation_ramp(scene), title="Map")
-            self.legend.describe(views.swatches(scene, view), ramp, scene.unit, scene.colour_range)
+            self.legend.describe(
+                views.swatches(scene, view), ramp, scene.unit, self._document.scene.colour_range
+            )
 
     def _mark(self) -> None:
         document, selection = self._document, self._document.selection

@@ -169,7 +169,7 @@ class Opening(Group):
         if not (stated.keys() & SCALE or shown.pitch or shown.height_scale or shown.intrinsics):
             shown = shown.changed(**preferences.height_map_options().model_dump(exclude_defaults=True))
         unscaled = not (stated.keys() & SCALE or shown.height_scale or source.read.pitch or shown.intrinsics)
-        guess = guess_step(self.document.engine.preview.extent, shown.pitch) if unscaled else None
+        guess = guess_step(self.document.engine.surface.extent, shown.pitch) if unscaled else None
 
         def answered(options: ReadOptions) -> None:
             if not stated.keys() & SCALE and (options.unit or not guess or options.height_scale != guess):

@@ -9,7 +9,7 @@ from rakelight.gui.document import Document
 def readout(document: Document, row: int) -> str:
     scan, scene, findings = document.scan, document.scene, document.analysis.findings
     result = document.analysis.result
-    precision = result.facts.spacing if result else document.engine.preview.dot
+    precision = result.facts.spacing if result else document.engine.surface.dot
     parts = [f"Point {numbers.coordinates(scan.points[row], precision / 10)}"]
     if scene and scene.excluded is not None and scene.excluded[row]:
         parts.append("excluded")

@@ -33,7 +33,7 @@ class ScanFacts(QWidget):
         document = self._document
         scan, result = document.scan, document.analysis.result
         self.title.setText(document.state.scan.title)
-        self._extent.setText(" × ".join(numbers.figure(side) for side in document.engine.preview.extent))
+        self._extent.setText(" × ".join(numbers.figure(side) for side in document.engine.surface.extent))
         if scan.unit:
             choose(self.unit, scan.unit)
         else:

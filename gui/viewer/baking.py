@@ -1,6 +1,6 @@
 """Colour and shading, baked into each point. OpenGL's own lighting would double the cost of a frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,8 @@ class Frame:
 
 
 def bake(scene: Scene, patch: Patch, camera: Camera, look: Look) -> Frame:
+    if scene.preview:
+        return replace(bake(scene.drawn, scene.drawn.surface.quick, camera, look), patch=scene.surface.quick)
     points = (scene.surface.scan.points.take(patch.rows, axis=0) - scene.surface.centre).astype(np.float32)
     colours = views.colouring(scene, look.view).colours(patch.rows)
     _mark_unassessed(colours, points, scene, patch.rows, camera, look)

@@ -19,6 +19,7 @@ BADGE_RADIUS = 10
 HIDDEN_OPACITY = 0.35
 SLANTS = [QPointF(x, y) * 0.5**0.5 for x, y in ((1, -1), (-1, -1), (1, 1), (-1, 1))]
 """The directions from a defect to its number, best first."""
+PREVIEW = "Preview from a thinned scan: small defects may be missing"
 CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
@@ -41,6 +42,7 @@ class Overlay(QWidget):
         self.markers: list[Marker] = []
         self.stroke = QPainterPath()
         self.caption = ""
+        self.preview = False
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -58,11 +60,12 @@ class Overlay(QWidget):
             self._draw_stroke(painter)
             self._draw_axes(painter, self.camera)
             self._draw_scale_bar(painter, self.camera)
-            if self.caption:
-                box = self._text_box(self.caption).adjusted(-12, -6, 12, 6)
-                box.moveCenter(QPointF(self.width() / 2, MARGIN + box.height() / 2))
+            captions = filter(None, (self.caption, PREVIEW * self.preview))
+            for line_number, caption in enumerate(captions):
+                box = self._text_box(caption).adjusted(-12, -6, 12, 6)
+                box.moveCenter(QPointF(self.width() / 2, MARGIN + box.height() * (0.5 + 1.1 * line_number)))
                 self._draw_plate(painter, box)
-                painter.drawText(box, CENTRED, self.caption)
+                painter.drawText(box, CENTRED, caption)
 
     def _text_box(self, words: str) -> QRectF:
         return QRectF(0, 0, self.fontMetrics().horizontalAdvance(words), self.fontMetrics().height())

@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
+class Preview:
+    """A coarse answer, with a row for each point of `Surface.quick`. It is only ever drawn."""
+
+    result: Result
+    excluded: Bools | None
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
     surface: Surface
     unit: str | None = None
@@ -25,6 +33,24 @@ class Scene:
     """The latest, for suspects, gaps and design. `result` may be newer."""
     colour_range: float | None = None
     """As the user has set it."""
+    preview: Preview | None = None
+    """Newer than `result`, and drawn in its place."""
+
+    @cached_property
+    def drawn(self) -> "Scene":
+        """This scene or, if it has a preview, one of the quick points alone."""
+        if self.preview is None:
+            return self
+        rows = self.surface.quick.rows
+        return Scene(
+            self.surface.only_quick(),
+            self.unit,
+            self.preview.result,
+            self.preview.excluded,
+            truth=None if self.truth is None else self.truth[rows],
+            own_colours=None if self.own_colours is None else self.own_colours[rows],
+            colour_range=self.reach if self.result else self.colour_range,
+        )
 
     @cached_property
     def reach(self) -> float:

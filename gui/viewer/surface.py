@@ -50,12 +50,12 @@ class Surface:
     """Drawn while things move."""
     normals: Floats
     """Unit normals of the scan itself, pointing either way."""
-    preview: Ints | None
+    normal_rows: Ints | None
     """The rows that have normals so far, or None if all have."""
 
     @classmethod
     def of(cls, scan: Scan) -> Self:
-        """A preview, made in about the same short time whatever the size of the scan."""
+        """Made in about the same short time whatever the size of the scan."""
         from rakelight.core.surface.preview import preview_normals
 
         rows = np.sort(np.random.default_rng(0).choice(len(scan), min(len(scan), PREVIEW_POINTS), False))
@@ -68,8 +68,8 @@ class Surface:
             quick = Patch(rows[_one_per_cell(points, cell)], max(EVEN_DOT * cell, dot))
         low, high = np.array([(column.min(), column.max()) for column in scan.points.T]).T
         dot *= np.sqrt(len(rows) / len(scan))
-        preview = rows if len(rows) < len(scan) else None
-        return cls(scan, (low + high) / 2, high - low, dot, quick, preview_normals(points), preview)
+        normal_rows = rows if len(rows) < len(scan) else None
+        return cls(scan, (low + high) / 2, high - low, dot, quick, preview_normals(points), normal_rows)
 
     def completed(self, relief: Floats) -> Self:
         """This surface with a normal for every point. One that has none in `relief` takes a neighbour's."""
@@ -79,7 +79,13 @@ class Surface:
             known, relief = self.quick.rows, relief.copy()
             _, nearest = KDTree(self.scan.points[known]).query(self.scan.points[missing], eps=1, workers=-1)
             relief[missing] = self.normals_at(known[nearest])
-        return replace(self, normals=relief, preview=None)
+        return replace(self, normals=relief, normal_rows=None)
+
+    def only_quick(self) -> Self:
+        """As if the quick points were the whole scan."""
+        rows = self.quick.rows
+        scan, quick = Scan(self.scan.points[rows]), Patch(np.arange(len(rows)), self.quick.dot)
+        return replace(self, scan=scan, quick=quick, normals=self.normals_at(rows), normal_rows=None)
 
     @property
     def diameter(self) -> float:
@@ -87,7 +93,7 @@ class Surface:
 
     def normals_at(self, rows: Ints) -> Floats:
         return self.normals.take(
-            rows if self.preview is None else np.searchsorted(self.preview, rows), axis=0
+            rows if self.normal_rows is None else np.searchsorted(self.normal_rows, rows), axis=0
         )
 
     def projected(self, camera: Camera) -> Iterator[tuple[int, Floats]]:
@@ -109,8 +115,8 @@ class Surface:
     def fine(self, camera: Camera) -> Patch:
         """What to draw at rest: the points in view, or `FINE_POINTS` of them."""
         dot = self.dot
-        if self.preview is not None:
-            return Patch(self.preview, dot * np.sqrt(len(self.scan) / len(self.preview)))
+        if self.normal_rows is not None:
+            return Patch(self.normal_rows, dot * np.sqrt(len(self.scan) / len(self.normal_rows)))
         if self.scan.faces is not None and len(self.scan) <= MESH_POINTS:
             return Patch(np.arange(len(self.scan)), dot, self.scan.faces)
         rows = self.within(camera, 0, 0, *camera.size)

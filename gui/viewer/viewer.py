@@ -175,7 +175,11 @@ class Viewer(QObject):
 
     def _refine(self) -> None:
         scene, camera, look = self.scene, self.camera, self.look
-        if scene and not self._held and len(scene.surface.quick.rows) < len(scene.surface.scan):
+        if (
+            scene
+            and not (self._held or scene.preview)
+            and len(scene.surface.quick.rows) < len(scene.surface.scan)
+        ):
             job = Job(
                 "Drawing", lambda _: bake(scene, scene.surface.fine(camera), camera, look), self._draw, "bake"
             )
@@ -189,8 +193,8 @@ class Viewer(QObject):
     def _annotate(self) -> None:
         if scene := self.scene:
             overlay, camera, selected = self.overlay, self.camera, self.marked.selected
-            overlay.camera, overlay.unit = camera, scene.unit
-            numbered = self._numbered if self.look.numbers else selected
+            overlay.camera, overlay.unit, overlay.preview = camera, scene.unit, scene.preview is not None
+            numbered = () if scene.preview else self._numbered if self.look.numbers else selected
             overlay.markers = markers.markers(numbered, selected, scene.surface, camera)
             overlay.twins = markers.twins(selected[-1] if selected else None, scene.surface, camera)
             overlay.lines = markers.lines(self.marked, camera, scene.unit)

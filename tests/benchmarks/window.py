@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from time import perf_counter, process_time
@@ -14,6 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from rakelight.core import samples
+from rakelight.core.settings import FRAMEWORKS
 from rakelight.gui.main_window import MainWindow
 from rakelight.gui.runner import wait_while
 from tests.gui.fidgeting import fidget, pause
@@ -89,25 +91,33 @@ def opening(window, clock, folder, points):
     np.save(folder / "scan.npy", samples.sample("panel", points).points)
     document, before, start = window.document, window.document.scan, perf_counter()
     clock.longest_stall()
-    preview = clock.seconds_to_show(
+    bare = clock.seconds_to_show(
         lambda: window.open(folder / "scan.npy"), lambda: document.scan is not before
     )
-    tell("Preview on screen", preview, "s")
-    clock.seconds_to_show(lambda: None, lambda: document.analysis.result or not document.busy)
-    tell("First colours on screen", perf_counter() - start, "s")
+    tell("The bare scan on screen", bare, "s")
+    analysis = document.analysis
+    clock.seconds_to_show(lambda: None, lambda: analysis.preview or analysis.result or not document.busy)
+    tell("First colours on screen", perf_counter() - start, "s", "at most 1.5 at a million")
+    clock.seconds_to_show(lambda: None, lambda: analysis.result or not document.busy)
+    tell("The whole scan's colours on screen", perf_counter() - start, "s")
     window.wait_until_idle()
     tell("Longest stall while opening", clock.longest_stall(), "s", "at most 0.1")
 
 
 def sliding(window, clock):
     analysis = window.document.analysis
-    for name, moves, target in (("lam", 9, "at most 0.25"), ("k", 3, ""), ("smoothness", 3, "")):
-        track, times = window.docks.detection.sliders[name].track, []
-        for _ in range(moves):
-            act = lambda track=track: track.setValue(track.value() + 15)  # noqa: E731
-            times.append(clock.seconds_to_show(act, lambda: analysis.colours_are_current))
-            window.wait_until_idle()
-        tell(f"New colours after a move of {name}, median of {moves}", np.median(times), "s", target)
+    for framework in reversed(FRAMEWORKS):
+        window.document.switch(framework)
+        window.wait_until_idle()
+        for name, slider in window.docks.detection.sliders.items():
+            times = []
+            for _ in range(3):
+                act = partial(slider.track.setValue, slider.track.value() + 15)
+                times.append(
+                    clock.seconds_to_show(act, lambda: analysis.preview or analysis.colours_are_current)
+                )
+                window.wait_until_idle()
+            tell(f"New colours, {framework}, {name}, median of 3", np.median(times), "s", "at most 0.3")
     tell("Longest stall while sliding", clock.longest_stall(), "s", "at most 0.1")
 
 
