@@ -85,7 +85,7 @@ def _plain_values(path: Path, scan: Scan) -> Array | None:
         values = np.squeeze(np.load(path, mmap_mode="r", allow_pickle=False))
         return np.array(values) if values.ndim == 1 or values.shape == scan.grid else None
     if suffix in READ_FORMATS["Text"]:
-        return label_list(read_text(path))
+        return label_list(read_text(path), LABEL_NAMES)
     return None
 
 

@@ -102,6 +102,7 @@ def test_what_an_export_did_not_assess_is_not_scored(tmp_path, name):
         ("Prüfung 7, 31.12.2026\n\nlabel;;\n", "{label},0;;\r\n", ";;\nEnd of data"),
         ("// labels\n48\n", '"{label}"\r', "Total,6"),
         (",label\n", "{index},{label}\n", ""),
+        ("Lot 7\nPoint;Label;Note\n", 'P{index};{label},0;"seen; twice"\n', ""),
     ],
 )
 def test_a_list_may_be_saved_as_a_table_of_points_may(tmp_path, encoding, head, row, foot):
