@@ -1,22 +1,15 @@
-"""BTF (Horwitz and Hoshen, 2023) on geometry alone: the paper's trained baseline.
-
-A memory bank holds FPFH features of good scans, and a point's score is its distance to the nearest of them.
-The bank here is a random tenth of the features, where the authors pick a tenth greedily. They give no
-threshold, so ours is the score that 1% of the points of unseen good scans exceed, about the paper's FPR.
-"""
+"""BTF (Horwitz and Hoshen, 2023) on geometry alone: a memory bank of FPFH features."""
 
 import numpy as np
 from scipy.spatial import cKDTree
-from sklearn.neighbors import NearestNeighbors
 
 from rakelight.core.frameworks.local.histograms import SPFH_BINS, angles, fpfh
 from rakelight.core.frameworks.local.neighbourhoods import Pairs
 from rakelight.core.surface.normals import tangent_planes
 from rakelight.core.surface.surface import build_surface
+from tests.benchmarks.memory_bank import MemoryBank
 
 NORMAL_POINTS, FEATURE_POINTS = 30, 100
-BANK_SHARE, FALSE_ALARMS = 0.1, 0.01
-HELD_BACK = 5  # one good scan in this many sets the threshold and stays out of the bank
 RANGES = np.array([1, 1, np.pi])  # of α, φ and θ
 
 
@@ -29,27 +22,24 @@ def published_fpfh(points, normals, count):
     return fpfh(pairs, np.float32(bins), np.ones(near.size, np.float32))
 
 
-def features(scan_points):
-    surface = build_surface(scan_points)
-    points = surface.points.astype(float)
+def outward_normals(scan):
+    """Towards the scanner if its place is known, and else out of the convex side."""
+    points = scan.points - scan.points.mean(axis=0)
     normals = tangent_planes(points, cKDTree(points).query(points, NORMAL_POINTS)[1])[0]
-    normals[np.einsum("ij,ij->i", normals, surface.per_point(surface.normals)) < 0] *= -1
-    return published_fpfh(points, normals, FEATURE_POINTS).reshape(len(points), -1)[surface.place]
+    if scan.viewpoint is None:
+        surface = build_surface(scan.points)
+        site = cKDTree(surface.frame.outward(surface.sites)).query(scan.points)[1]
+        out = surface.normals[site] @ surface.frame.axes.T
+    else:
+        out = scan.viewpoint[:3] - scan.viewpoint[3] * scan.points
+    return normals * np.where(np.einsum("ij,ij->i", normals, out) < 0, -1, 1)[:, None]
 
 
-class Btf:
-    """Trained on the points of two or more good scans of one kind of part."""
+def features(scan):
+    """(N, 33)."""
+    points = scan.points - scan.points.mean(axis=0)
+    return published_fpfh(points / points.std(), outward_normals(scan), FEATURE_POINTS).reshape(len(scan), -1)
 
-    def __init__(self, good):
-        rng = np.random.default_rng(0)
-        kept = [features(points) for number, points in enumerate(good) if number % HELD_BACK]
-        bank = np.concatenate([each[rng.random(len(each)) < BANK_SHARE] for each in kept])
-        self._bank = NearestNeighbors(n_neighbors=1, algorithm="brute").fit(bank)
-        unseen = np.concatenate([self.scores(points) for points in good[::HELD_BACK]])
-        self._threshold = np.quantile(unseen, 1 - FALSE_ALARMS)
 
-    def scores(self, points):
-        return self._bank.kneighbors(features(points))[0][:, 0]
-
-    def labels(self, points):
-        return self.scores(points) > self._threshold
+def btf(good):
+    return MemoryBank(features, good)

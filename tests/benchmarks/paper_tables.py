@@ -1,38 +1,79 @@
-"""The paper's Tables 1 and 2 for our frameworks, beside its trained baseline BTF.
+"""The paper's Tables 1 and 2: its four methods, and our frameworks beside them.
 
     python -m tests.benchmarks.paper_tables [MVTEC_FOLDER] [--points 3000] [--train 50]
 
 Without a folder the parts are generated, so the figures cannot be compared with the paper's own.
+CPMF needs the extra `baselines`, and is left out without it.
 """
 
 import argparse
-from collections import defaultdict
+from dataclasses import dataclass, field
 from functools import partial
+from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 from time import perf_counter
 
+import numpy as np
+
 from rakelight.core import detect
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.datasets import Case, find_cases
-from rakelight.core.evaluation.metrics import METRICS, Confusion
+from rakelight.core.evaluation.metrics import METRICS, Confusion, auroc
 from rakelight.core.samples import LABEL_FIELD, sample
 from rakelight.core.samples.parts import PARTS
-from rakelight.core.settings import FRAMEWORKS
-from tests.benchmarks.btf import Btf
+from tests.benchmarks.btf import btf
 
-UNTRAINED = {text.title: {"framework": name} for name, text in FRAMEWORKS.items()}
-UNTRAINED["PointSGRADE"] = {"solver": "pointsgrade"}
-TRAINED = "BTF (trained)"
+UNTRAINED = {
+    "PointSGRADE": {"solver": "pointsgrade"},
+    "FPFH (local geometry)": {"framework": "local", "descriptor": "fpfh"},
+    "Decomposition": {"framework": "decomposition"},
+    "Latent variable": {"framework": "latent"},
+}
 DAMAGED, GOOD = 4, 1  # generated test scans of each part
 
 
+@dataclass
+class Tally:
+    """One method's answers: labels, scores and truth for each scan, and the seconds spent."""
+
+    scans: list = field(default_factory=list)
+    inference: list = field(default_factory=list)
+    training: list = field(default_factory=list)
+
+    def accuracy(self):
+        labels, scores, truth = map(np.concatenate, zip(*self.scans, strict=True))
+        return *Confusion.of(labels, truth).metrics().values(), auroc(scores, truth)
+
+    def cost(self):
+        points = fmean(len(labels) for labels, *_ in self.scans)
+        training, inference = fmean(self.training) if self.training else None, fmean(self.inference)
+        return f"{points:.0f}", training, inference, (training or 0) + inference
+
+
+def detected(scan, **options):
+    result = detect(scan, **options)
+    return result.labels, result.scores
+
+
+def trainers():
+    """Each makes, from good scans, a function that gives a scan's labels and scores."""
+    found = {"BTF": btf}
+    if find_spec("timm"):
+        from tests.benchmarks.cpmf import cpmf
+
+        found["CPMF"] = cpmf
+    else:
+        print('CPMF is left out: run pip install ".[baselines]".')
+    return found
+
+
 def generated(points, train):
-    """Per kind of part: the points of its good scans, and its test scans with their true labels."""
+    """Per kind of part: its good scans, and its test scans with their true labels."""
     for name in (name for name, part in PARTS.items() if part.flaws):
         tests = [sample(name, points, seed, defects=seed < DAMAGED) for seed in range(DAMAGED + GOOD)]
-        good = [sample(name, points, len(tests) + seed, defects=False).points for seed in range(train)]
+        good = [sample(name, points, len(tests) + seed, defects=False) for seed in range(train)]
         yield good, [(scan, scan.fields[LABEL_FIELD]) for scan in tests]
 
 
@@ -41,12 +82,12 @@ def mvtec(folder, points, train):
     load = partial(Case.load, sample=points, remove_table=True)
     found = find_cases(folder)
     if any(case.path.parent.name != "xyz" for case in found):
-        raise RakelightError(f"{folder} is not laid out as MVTec 3D-AD is, so BTF has nothing to train on.")
+        raise RakelightError(f"{folder} is not laid out as MVTec 3D-AD is, so there is nothing to train on.")
     for root, cases in groupby(found, lambda case: case.path.parents[3]):
         paths = sorted(root.glob("train/good/xyz/*.tif*"))[:train]
         if len(paths) < 2:
-            raise RakelightError(f"BTF needs at least two scans in {root / 'train/good/xyz'}.")
-        good = [load(Case(root.name, path, path.with_suffix(".png")))[0].points for path in paths]
+            raise RakelightError(f"Training needs at least two scans in {root / 'train/good/xyz'}.")
+        good = [load(Case(root.name, path, path.with_suffix(".png")))[0] for path in paths]
         yield good, map(load, cases)
 
 
@@ -55,26 +96,23 @@ def timed(call, *args, **options):
     return call(*args, **options), perf_counter() - start
 
 
-def measure(parts):
-    """By method, the pooled counts and each scan's seconds; BTF's training times; the scans' sizes."""
-    methods = {
-        name: lambda scan, options=options: detect(scan, **options).labels
-        for name, options in UNTRAINED.items()
-    }
-    for method in (*methods.values(), lambda scan: Btf([scan.points] * 2)):
-        method(sample(points=1000))  # loads the kernels
-    counts, seconds, training, sizes = defaultdict(Confusion), defaultdict(list), [], []
+def measure(parts, trained):
+    """A tally for each method."""
+    methods = {name: partial(detected, **options) for name, options in UNTRAINED.items()}
+    small = sample(points=1000)
+    for method in (*methods.values(), *(train([small] * 2) for train in trained.values())):
+        method(small)  # loads the kernels and the network
+    tallies = {name: Tally() for name in (*methods, *trained)}
     for good, tests in parts:
-        btf, took = timed(Btf, good)
-        training.append(took)
-        methods[TRAINED] = lambda scan, btf=btf: btf.labels(scan.points)
+        for name, train in trained.items():
+            methods[name], took = timed(train, good)
+            tallies[name].training.append(took)
         for scan, truth in tests:
-            sizes.append(len(scan))
             for name, method in methods.items():
-                labels, took = timed(method, scan)
-                counts[name] += Confusion.of(labels, truth)
-                seconds[name].append(took)
-    return counts, seconds, training, sizes
+                answer, took = timed(method, scan)
+                tallies[name].scans.append((*answer, truth))
+                tallies[name].inference.append(took)
+    return tallies
 
 
 def print_table(title, heads, rows, digits):
@@ -88,23 +126,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path, help="MVTec 3D-AD, or one of its categories")
     parser.add_argument("--points", type=int, default=3000, help="in each scan")
-    parser.add_argument("--train", type=int, default=50, help="good scans for BTF; the paper has 300")
+    parser.add_argument("--train", type=int, default=50, help="good scans to train on; the paper has 300")
     args = parser.parse_args()
     if args.train < 2:
-        parser.error("BTF needs at least two good scans.")
+        parser.error("Training needs at least two good scans.")
     parts = partial(mvtec, args.folder) if args.folder else generated
     try:
-        counts, seconds, training, sizes = measure(parts(args.points, args.train))
+        tallies = measure(parts(args.points, args.train), trainers())
     except RakelightError as error:
         parser.exit(1, f"{error}\n")
-    print(f"{len(sizes)} test scans of {args.folder or 'generated parts, not the data of the paper'}")
-    accuracy = {name: each.metrics().values() for name, each in counts.items()}
-    print_table("Table 1: all points pooled. The paper's FOR column is the miss rate.", METRICS, accuracy, 4)
-    times = {}
-    for name, each in seconds.items():
-        trained = fmean(training) if name == TRAINED else None
-        times[name] = f"{fmean(sizes):.0f}", trained, fmean(each), (trained or 0) + fmean(each)
-    print_table("Table 2: seconds for one scan.", ("Points", "Training", "Inference", "Total"), times, 3)
+    origin = args.folder or "generated parts, not the data of the paper"
+    print(f"{len(tallies['BTF'].scans)} test scans of {origin}")
+    accuracy = {name: each.accuracy() for name, each in tallies.items()}
+    title = "Table 1: all points pooled. The paper's FOR column is the miss rate."
+    print_table(title, (*METRICS, "AUROC"), accuracy, 4)
+    costs = {name: each.cost() for name, each in tallies.items()}
+    print_table("Table 2: seconds for one scan.", ("Points", "Training", "Inference", "Total"), costs, 3)
 
 
 if __name__ == "__main__":
