@@ -10,7 +10,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from rakelight.core.inspection.source import printable
-from rakelight.core.progress import Progress
+from rakelight.core.progress import Progress, silent
 
 EXIT_CODES = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
 """2 is also what a mistyped option gives."""
@@ -31,16 +31,16 @@ def say(line: str) -> None:
 def progress_bar() -> Iterator[Progress]:
     """Drawn only on a terminal, and gone when the work is done."""
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield silent
+        return
     columns = (
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeElapsedColumn(),
         bars.TextColumn("{task.description}", markup=False),
     )
-    hidden = not console.is_terminal
-    with bars.Progress(
-        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
-    ) as bar:
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda stage, done: bar.update(task, description=harmless(stage), completed=done)
 
