@@ -61,10 +61,11 @@ class HeightMapDialog(Question):
             form.addRow(box.accessibleName(), box)
         form.addRow("Unit of length", self.unit)
         intro = f"{name} is a height map. Give its scale, so that depths and lengths come out right."
-        if known := [f"{NUMBERS[key][0].lower()} {stated[key]:g}" for key in NUMBERS if key in stated]:
-            intro += f"\n\nIt states its {', '.join(known)}."
+        known = [f"{NUMBERS[key][0].lower()} = {stated[key]:g}" for key in NUMBERS if key in stated]
         if "unit" in stated:
-            intro += f" Lengths are in {stated['unit']}."
+            known.append(f"lengths in {stated['unit']}")
+        if known:
+            intro += f"\n\nThe file states: {', '.join(known)}."
         if guess:
             self.numbers["height_scale"].set_value(guess)
             intro += (
