@@ -7,12 +7,16 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.atomic import cause
+from rakelight.core.io.blocks import check_not_zero_filled
 from rakelight.core.io.formats import ARCHIVE, METROPRO, READERS, TEXT, Format, format_of
 from rakelight.core.io.limits import check_size
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Cancelled, Progress, portion, silent
 from rakelight.core.scan import Scan
+
+SECTOR = 512
+"""The fewest bytes that a disk leaves unwritten."""
 
 
 def read(
@@ -54,7 +58,20 @@ def _records(path: Path, options: ReadOptions, progress: Progress) -> Records:
     except Exception as error:
         # Each library has exceptions of its own for bytes that make no sense, and none lists them all.
         raise RakelightError(f"The file is damaged, incomplete or not in {kind.title} format.") from error
+    if not options.verbatim:
+        _check_tail(path, records)
     return records
+
+
+def _check_tail(path: Path, records: Records) -> None:
+    """Refuse a file whose only empty records are NUL bytes at its end, unless they are whole rows."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - SECTOR, 0))
+        if file.read() != bytes(SECTOR):
+            return
+    blank = np.isnan(records.points[:, 2]) | ~records.points.any(axis=1)
+    if records.grid is None or all(blank.sum() % side for side in records.grid):
+        check_not_zero_filled(blank)
 
 
 def _checked_format(path: Path) -> Format:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tifffile
 
 from rakelight.core import RakelightError, read
 
@@ -77,3 +78,35 @@ def test_a_file_that_turns_to_nul_bytes_is_refused(make, name):
     path.write_bytes(data[: len(data) * 2 // 3].ljust(len(data), b"\0"))
     with pytest.raises(RakelightError, match="ends in NUL bytes"):
         read(path)
+
+
+@pytest.mark.parametrize("name", ["a.ply", "a.pcd", "a.npy", "heights.npy", "heights.tif"])
+def test_binary_records_that_turn_to_nul_bytes_are_not_taken_for_no_data(tmp_path, name):
+    rng, path = np.random.default_rng(0), tmp_path / name
+    values = rng.normal(5, 0.01, (50, 60) if "heights" in name else (1000, 3)).astype("<f4")
+    headers = {
+        ".ply": "ply\nformat binary_little_endian 1.0\nelement vertex 1000\n"
+        + "".join(f"property float {axis}\n" for axis in "xyz")
+        + "end_header\n",
+        ".pcd": "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 1000\nDATA binary\n",
+    }
+
+    def saved():
+        if path.suffix in headers:
+            path.write_bytes(headers[path.suffix].encode() + values.tobytes())
+        else:
+            (np.save if path.suffix == ".npy" else tifffile.imwrite)(path, values)
+        return path
+
+    values.ravel()[-999:] = 0
+    with pytest.raises(RakelightError, match="ends in NUL bytes"):
+        read(saved())
+    values.ravel()[300:303] = 0
+    assert read(saved()).skipped == (1002 if "heights" in name else 334)
+
+
+def test_a_height_map_may_end_in_empty_rows(tmp_path):
+    heights = np.random.default_rng(0).normal(5, 0.01, (50, 60))
+    heights[-7:] = 0
+    np.save(tmp_path / "a.npy", heights)
+    assert len(read(tmp_path / "a.npy")) == 43 * 60
