@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.progress import Progress
+from rakelight.core.progress import Cancelled, Progress
 from rakelight.core.result import Result
 from rakelight.core.settings import Settings
 from rakelight.gui.engine import Engine, Sketch
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
 
 T = TypeVar("T")
+Asked = tuple[Engine, SavedInspection]
 
 QUIET_MS = 150
 """A pause this long ends a stream of requests. Only then is an old run cancelled, or a defect measured."""
@@ -64,7 +65,7 @@ class Analysis(QObject):
 
     def pause(self) -> None:
         """Give up the newest request without a word."""
-        self._asked: tuple[Engine, SavedInspection] | None = None
+        self._asked: Asked | None = None
         self._quiet.stop()
         self._end_preview()
         for kind in ("sketch", "findings", "limit"):
@@ -97,21 +98,17 @@ class Analysis(QObject):
         self._asked, self.findings = (engine, state), None
         self._runner.cancel("findings")
         self._runner.cancel("limit")
-        if self.colours_are_current:
-            self._runner.cancel("sketch")
-        else:
-            if engine.coarse and self.sketch is None:  # First, since together both would take longer.
-                self._ask_preview(self._runner)
-            self._submit("Detecting", "sketch", Engine.sketch, partial(self._on_sketch, state))
         self._quiet.start()
+        if engine.coarse and self._detecting and (self._previewing or self.sketch is None):
+            self._ask_preview()
+            return
+        self._ask_sketch()
         if not self._detecting:
             shown = self.preview
             self._end_preview()
             if shown:
                 self.changed.emit()
-        elif engine.coarse and self.sketch and self._previewing:
-            self._ask_preview()
-        elif engine.coarse and self.sketch and not self._late.isActive():
+        elif engine.coarse and not self._late.isActive():
             self._late.start()
 
     @property
@@ -122,18 +119,35 @@ class Analysis(QObject):
         asked, shown = self._asked[1], self._sketched
         return (shown.settings, shown.edits.excluded) != (asked.settings, asked.edits.excluded)
 
-    def _ask_preview(self, runner: Runner | None = None) -> None:
-        """If it fails, the real answer is left to say why."""
-        if self._asked and self._detecting:
-            self._previewing = True
-            work = partial(Engine.preview, *self._asked)
-            (runner or self._previewer).submit(
-                Job("Previewing", work, self._on_preview, "preview", lambda _: None)
-            )
+    def _ask_sketch(self) -> None:
+        if self.colours_are_current:
+            self._runner.cancel("sketch")
+        elif self._asked:
+            self._submit("Detecting", "sketch", Engine.sketch, partial(self._on_sketch, self._asked[1]))
 
-    def _on_preview(self, preview: Preview | None) -> None:
+    def _ask_preview(self) -> None:
+        """It gets the cores first, and the real answer follows. If it fails, that is left to say why."""
+        if self._asked:
+            engine, state = self._asked
+            self._asked = asked = engine, state  # Asked anew, so that this cancel does not count as a stop.
+            self._previewing = True
+            self._runner.cancel("sketch")
+            done, stopped = partial(self._on_preview, asked), partial(self._on_no_preview, asked)
+            # The first one may have to compile, which only the usual worker shows and lets the user stop.
+            runner = self._previewer if self.sketch else self._runner
+            runner.submit(Job("Previewing", partial(Engine.preview, *asked), done, "preview", stopped))
+
+    def _on_preview(self, asked: Asked, preview: Preview | None) -> None:
         self.preview = preview
+        if asked is self._asked:
+            self._ask_sketch()
         self.changed.emit()
+
+    def _on_no_preview(self, asked: Asked, error: Exception) -> None:
+        if not isinstance(error, Cancelled):
+            self._on_preview(asked, None)
+        elif self._previewing:
+            self._on_stopped(asked, error)
 
     def _end_preview(self) -> None:
         self.preview, self._previewing = None, False
@@ -181,7 +195,7 @@ class Analysis(QObject):
         self.max_lam = max_lam
         self.changed.emit()
 
-    def _on_stopped(self, asked: tuple[Engine, SavedInspection], error: Exception) -> None:
+    def _on_stopped(self, asked: Asked, error: Exception) -> None:
         if asked is self._asked:  # the colours on show answer another question, and must go
             self.pause()
             self.sketch = self._sketched = self.latest = self.max_lam = None
