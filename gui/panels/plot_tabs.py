@@ -20,7 +20,7 @@ class Plots(QTabWidget):
         self.tabBar().setDrawBase(False)
         for plot, title in ((self.section, "Section"), (self.histogram, "Histogram"), (self.axial, "Axial")):
             self.addTab(plot, title)
-        self.level = QCheckBox("No form")
+        self.level = QCheckBox("Level")
         self.level.setToolTip(level.toolTip())
         self.level.clicked.connect(lambda: level.trigger())
         level.toggled.connect(self.level.setChecked)
