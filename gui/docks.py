@@ -60,8 +60,9 @@ class Docks:
         split.addWidget(self.plots)
         split.setSizes([640, 360])
 
-        main = self.facts, self.summary, self.detection, self.advanced, _rule(), self.display, STRETCH
-        self.main = self._add("Detection", _Side(column(*main, gap=10), 41), Area.LeftDockWidgetArea)
+        main = self.facts, self.summary, self.detection, self.advanced, _rule(), self.display
+        side = _Side(column(*main, self.summary.scope, STRETCH, gap=10), 41)
+        self.main = self._add("Detection", side, Area.LeftDockWidgetArea)
         self.main.setTitleBarWidget(QWidget())
         self.defects = self._add("Defects", split, Area.BottomDockWidgetArea, "Ctrl+D")
         self.defects.setTitleBarWidget(

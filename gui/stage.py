@@ -37,9 +37,9 @@ class Stage(QWidget):
         self._split.addWidget(self.viewer.widget)
         self._split.addWidget(self.flat)
         self.flat.hide()
-        self._column = column(self.banner, self._split, self.legend, gap=0)
-        self._column.setStretchFactor(self._split, 1)
-        self.setLayout(self._column)
+        layout = column(self.banner, self._split, self.legend, gap=0)
+        layout.setStretchFactor(self._split, 1)
+        self.setLayout(layout)
 
         selection = document.selection
         document.opened.connect(self._on_opened)
@@ -67,7 +67,6 @@ class Stage(QWidget):
 
     def _on_opened(self) -> None:
         self.banner.hide()
-        self._column.activate()  # The part is fitted to the room that the banner has left.
         self._on_changed()
         if camera := self._document.state.camera:
             self.viewer.restore(camera)

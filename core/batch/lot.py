@@ -1,5 +1,6 @@
 """A lot of parts under review: a folder of scans, or the results of a batch."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -33,6 +34,11 @@ def scans_in(folder: Path) -> list[Path]:
     return scans
 
 
+def _as_counted(name: str) -> list[str | int]:
+    """A key by which part 2 comes before part 10."""
+    return [int(run) if place % 2 else run for place, run in enumerate(re.split("([0-9]+)", name.casefold()))]
+
+
 @dataclass(frozen=True)
 class Lot:
     """Its methods that write must not run at the same time, as they share the summary."""
@@ -47,8 +53,9 @@ class Lot:
     def open(cls, folder: Path) -> Self:
         folder = folder.absolute()
         if (folder / SUMMARY).is_file():
-            return cls(folder, folder, {row["scan"]: None for row in read_rows(folder)})
-        scans = scans_in(folder)
+            names = sorted((row["scan"] for row in read_rows(folder)), key=_as_counted)
+            return cls(folder, folder, dict.fromkeys(names))
+        scans = sorted(scans_in(folder), key=lambda path: _as_counted(path.name))
         try:
             (folder / RESULTS).mkdir(exist_ok=True)
         except OSError as error:

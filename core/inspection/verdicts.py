@@ -87,7 +87,7 @@ def judge_part(
     if blocking := [number for number, each in suspects.items() if could_fail(each, tolerances, unit)]:
         deepest = with_unit(max(suspects[number].depth for number in blocking), unit, 3)
         size = f"{'up to ' * (len(blocking) > 1)}{deepest} deep"
-        doubts.append(f"{_named(blocking, 'suspect')} {size}, could break a limit, and must be decided.")
+        doubts.append(f"{_named(blocking, 'suspect')} undecided, {size}, and could break a limit.")
     return _verdict(faults, doubts)
 
 

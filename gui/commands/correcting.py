@@ -147,6 +147,7 @@ class Correcting(Group):
 
     def _exclude_table(self, table: Bools) -> None:
         self.banner.hide()
+        self._viewer.fit_what_remains()
         self.document.edit("Remove table", self.document.state.edits.exclude(table))
         self.say(f"Excluded the table: {numbers.counted(int(table.sum()), 'point')}")
 

@@ -43,7 +43,7 @@ class Signing(Group):
                 self.unnamed.emit()
                 self.say(str(error))
             else:
-                self.say(f"Signed: {findings.verdict.outcome}. Save the inspection to keep the signature")
+                self.say(f"Signed, with the verdict “{findings.verdict.outcome}”")
 
     def _on_opened(self) -> None:
         self._just_opened = self.document.path is not None

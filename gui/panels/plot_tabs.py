@@ -22,6 +22,7 @@ class Plots(QTabWidget):
             self.addTab(plot, title)
         self.level = QCheckBox("Level")
         self.level.setToolTip(level.toolTip())
+        self.level.setStyleSheet("padding-right: 8px")
         self.level.clicked.connect(lambda: level.trigger())
         level.toggled.connect(self.level.setChecked)
         self.setCornerWidget(self.level, Qt.Corner.TopRightCorner)

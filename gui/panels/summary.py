@@ -18,6 +18,8 @@ class Summary(QFrame):
         self.coverage = label(" \n ")
         self.coverage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(column(row(self.headline, STRETCH, self.verdict), self.coverage, gap=3, margin=10))
+        self.scope = label(role="note", wrap=True)
+        """Not on the card: it goes below the sliders, which would move as it comes and goes."""
         document.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -26,6 +28,9 @@ class Summary(QFrame):
         findings = analysis.findings
         self.headline.setEnabled(findings is not None)
         self.coverage.setEnabled(findings is not None)
+        self.scope.setEnabled(findings is not None)
+        latest = analysis.latest
+        self.scope.setText(wording.scope(latest) if latest and latest.tolerances.are_set else "")
         say(
             self.verdict,
             findings.verdict.outcome.capitalize() if findings and findings.tolerances.are_set else "",

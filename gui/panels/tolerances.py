@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection import numbers
 from rakelight.core.inspection.tolerances import KINDS, Limits, Tolerances, unit_of
-from rakelight.core.report import wording
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, chooser, column, label, row, say, set_role
@@ -38,12 +37,12 @@ class TolerancePanel(QWidget):
         form.setVerticalSpacing(3)
         self.fault = label(role="notice", wrap=True)
         self.verdict = label(role="waiting")
-        self.reason, self.scope = label(wrap=True), label(role="note", wrap=True)
+        self.reason = label(wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.reason.setMinimumHeight(2 * self.fontMetrics().height())
         verdict = row(label("The part", "heading"), STRETCH, self.verdict)
         limits = row(label("Limits for", "heading"), self.kind)
-        self.setLayout(column(verdict, self.reason, limits, form, self.fault, self.scope, STRETCH))
+        self.setLayout(column(verdict, self.reason, limits, form, self.fault, STRETCH))
         self.fault.hide()
         document.changed.connect(self._refresh)
 
@@ -90,7 +89,5 @@ class TolerancePanel(QWidget):
             small = f" Too small to report: {numbers.counted(findings.too_small, 'mark')}."
             reason = findings.verdict.reason or "It is within every tolerance."
             self.reason.setText(reason + small * bool(findings.too_small))
-            self.scope.setText(wording.scope(findings))
         elif self._document.analysis.result is None:
             self.reason.clear()
-            self.scope.clear()

@@ -72,10 +72,12 @@ class Camera:
             self, centre=centre, axes=axes / np.linalg.norm(axes, axis=1, keepdims=True), span=span
         )
 
-    def facing(self, towards: ArrayLike) -> Self:
-        """Seen from the direction `towards`, with z up or, from above and below, y."""
+    def facing(self, towards: ArrayLike, up: Floats | None = None) -> Self:
+        """Seen from the direction `towards`. Unless told, z is up or, from above and below, y."""
         towards = np.asarray(towards, float) / np.linalg.norm(np.asarray(towards, float))
         right = np.cross((0, 1, 0) if abs(towards[2]) > np.sqrt(0.5) else (0, 0, 1), towards)
+        if up is not None and np.cross(up, towards).any():
+            right = np.cross(up, towards)
         right /= np.linalg.norm(right)
         return replace(self, axes=np.array([right, np.cross(towards, right), towards]))
 

@@ -45,6 +45,7 @@ class Legend(QWidget):
             self._unit, self._range = unit, fixed
             self._show_range()
         self.swatches, self.ramp = swatches, ramp
+        self.setToolTip("\n".join(name for name, _ in swatches))
         self._setter.setVisible(ramp is not None and ramp.low < 0)
         self.update()
 
@@ -74,12 +75,22 @@ class Legend(QWidget):
                 painter.drawImage(QRectF(left, top, width, SWATCH), strip)
                 left += width + GAP
                 write(f"{figure(ramp.high * factor, 2)} {symbol}", 3 * GAP)
-            for name, colours in self.swatches:
-                for stripe in range(3):
+            names = [name for name, _ in self.swatches]
+            for name, (_, colours) in zip(self._shortened(names, right - left), self.swatches, strict=True):
+                for stripe in range(3 if colours else 0):
                     box = QRectF(left + stripe * SWATCH / 3, top, SWATCH / 3, SWATCH).toRect()
                     painter.fillRect(box, QColor(*colours[stripe % len(colours)]))
-                left += SWATCH + GAP
+                left += (SWATCH + GAP) * bool(colours)
                 write(name, 2 * GAP)
+
+    def _shortened(self, names: list[str], room: float) -> list[str]:
+        """The longest are cut until all fit, so that no colour goes unexplained. The tip has them whole."""
+        metrics, room = self.fontMetrics(), room - len(names) * (SWATCH + 3 * GAP)
+        widths = [metrics.horizontalAdvance(name) + 1 for name in names]
+        most = max(widths, default=0)
+        while most > SWATCH and sum(min(width, most) for width in widths) > room:
+            most -= 2
+        return [metrics.elidedText(name, Qt.TextElideMode.ElideRight, most) for name in names]
 
     def _show_range(self) -> None:
         self.range.set_value(self._range and self._range * shown_unit(self._unit)[1])

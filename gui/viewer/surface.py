@@ -133,7 +133,21 @@ class Surface:
         points = self.scan.points[self.quick.rows]
         points = points - points.mean(axis=0)
         thinnest: Floats = np.linalg.eigh(points.T @ points)[1][:, 0]
-        return thinnest if thinnest @ (0.1, -0.3, 1) > 0 else -thinnest  # from above, else from the front
+        image = self._image_axes()
+        likely = (0.1, -0.3, 1) if image is None else np.cross(*image)  # from above, else from the front
+        return thinnest if thinnest @ likely > 0 else -thinnest
+
+    def up(self) -> Floats | None:
+        """Towards the first row of a gridded scan, so that a camera's scan stands as its image does."""
+        return None if (image := self._image_axes()) is None else np.asarray(-image[0])
+
+    def _image_axes(self) -> Floats | None:
+        """The directions in which the rows and the columns of a gridded scan are counted."""
+        if self.scan.grid is None or self.scan.height_map:
+            return None
+        rows = self.quick.rows
+        image = np.c_[*np.divmod(self.scan.pixel_numbers()[rows], self.scan.grid[1]), np.ones(len(rows))]
+        return np.linalg.lstsq(image, self.scan.points[rows] - self.centre)[0][:2]
 
 
 def _spacing_and_dot(points: Floats) -> tuple[float, float]:

@@ -46,6 +46,9 @@ class Viewer(QObject):
         self.marked = Marked()
         self._numbered: list[Item] = []
         self._held = False
+        self._refit = False
+        self._fitted = False
+        """Whether the whole part was asked for, and so stays in view when a panel takes some room."""
         self._baker = Runner(self)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._refine)
@@ -64,10 +67,15 @@ class Viewer(QObject):
         """The camera stays, unless the scene has another scan's points."""
         earlier, self.scene = self.scene, scene
         if earlier is None or earlier.surface.quick is not scene.surface.quick:
-            self.marked, self._numbered = Marked(), []
-            camera = replace(self.camera, centre=scene.surface.centre).facing(scene.surface.front())
+            self.marked, self._numbered, self._refit = Marked(), [], False
+            camera = replace(self.camera, centre=scene.surface.centre).facing(
+                scene.surface.front(), scene.surface.up()
+            )
             dx, dy = np.array(TILT) * camera.size[1] / 1000
             self.fit(camera.orbited(dx, dy, camera.centre))
+        elif self._refit and scene.excluded is not earlier.excluded:
+            self._refit = False
+            self.fit()
         else:
             self._redraw()
 
@@ -87,6 +95,7 @@ class Viewer(QObject):
 
     def move(self, camera: Camera) -> None:
         self._flight.stop()
+        self._fitted = False
         self._aim(camera)
 
     def restore(self, saved: SavedCamera) -> None:
@@ -99,7 +108,11 @@ class Viewer(QObject):
             rows, excluded = self.scene.surface.quick.rows, self.scene.excluded
             included = rows if excluded is None or excluded[rows].all() else rows[~excluded[rows]]
             self.move((camera or self.camera).fitted(self.scene.surface.scan.points[included]))
-            self.pivot = self.camera.centre
+            self.pivot, self._fitted = self.camera.centre, True
+
+    def fit_what_remains(self) -> None:
+        """`fit`, once an exclusion that is on its way is shown."""
+        self._refit = True
 
     def fly_to(self, item: Item) -> None:
         """Turn its outside to the eye by the shortest way, and close in."""
@@ -139,15 +152,22 @@ class Viewer(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self.overlay.resize(self.widget.size())
-            self._aim(self.camera)
+            if self._fitted and self.scene:
+                self.fit(replace(self.camera, size=self._size))
+            else:
+                self._aim(self.camera)
         return False
+
+    @property
+    def _size(self) -> tuple[int, int]:
+        return max(1, self.widget.width()), max(1, self.widget.height())
 
     def _fly_to(self, position: Floats, normal: Floats, span: float) -> None:
         up = self.camera.axes[np.abs(self.camera.axes[1:] @ normal).argmin() + 1]
         right = np.cross(up, normal)
         right /= np.linalg.norm(right)
         axes = np.array([right, np.cross(normal, right), normal])
-        self.pivot = position
+        self.pivot, self._fitted = position, False
         self._flight.stop()
         self._route = self.camera, replace(self.camera, centre=position, axes=axes, span=span)
         self._flight.start()
@@ -156,7 +176,7 @@ class Viewer(QObject):
         self._aim(self._route[0].blended(self._route[1], share))
 
     def _aim(self, camera: Camera) -> None:
-        self.camera = replace(camera, size=(max(1, self.widget.width()), max(1, self.widget.height())))
+        self.camera = replace(camera, size=self._size)
         self.drawn = None
         self._redraw()
 

@@ -34,7 +34,9 @@ NOT_ASSESSED: tuple[Colour, Colour] = ((128, 104, 184), (170, 152, 214))
 EXCLUDED: Colour = (104, 110, 120)
 
 DIVERGING = np.array(pv.LookupTable("RdBu_r").values[:, :3])
-SEQUENTIAL = np.array(pv.LookupTable("YlOrRd").values[:, :3])
+SEQUENTIAL = np.array(pv.LookupTable("Reds").values[:, :3])
+DEPTHS = np.array(pv.LookupTable("Blues").values[:, :3])
+"""No scale holds the yellow of suspects."""
 RANGE_IN_DETECTABLE = 4
 """The scale of the detectable depth reaches this many times the typical one."""
 RANGE_IN_LAMBDA = 3
@@ -89,15 +91,15 @@ def _deviation(scene: Scene, result: Result) -> Colouring:
 
 def _detectable(scene: Scene, result: Result) -> Colouring:
     highest = float(f"{RANGE_IN_DETECTABLE * result.facts.detectable_depth:.0e}") or 1.0
-    ramp = Ramp("Detectable from", 0, highest, SEQUENTIAL, lengths=True)
+    ramp = Ramp("Detectable from", 0, highest, DEPTHS, lengths=True)
     return Colouring(lambda rows: ramp(result.detectable[rows]), ramp=ramp)
 
 
 def _design(scene: Scene, result: Result) -> Colouring:
     if (findings := scene.findings) is None:
         return _labels(scene, result)
-    names = [f"G{group}: {words}" for group, words in design_groups(findings).items()] or ["No features"]
-    if len(names) >= len(GROUPS):
+    names = [f"G{group}: {words}" for group, words in design_groups(findings).items()]
+    if len(names) > len(GROUPS):
         names[len(GROUPS) - 1 :] = ["Others"]
     swatches = {"Defect": DEFECT, "Sound": SOUND} | dict(zip(names, GROUPS, strict=False))
 
@@ -176,6 +178,8 @@ def swatches(scene: Scene, view: str) -> list[tuple[str, tuple[Colour, ...]]]:
     named: list[tuple[str, tuple[Colour, ...]]] = [
         (name, (own,)) for name, own in colouring(scene, view).swatches
     ]
+    if view == "design" and scene.findings and not scene.findings.result.features:
+        named.append(("(nothing was taken as design)", ()))
     named += [(MARKS[mark][0], (MARKS[mark][1],)) for mark in marks_shown(scene, view)]
     if scene.result and view not in UNJUDGING:
         named.append(("Not assessed", NOT_ASSESSED))

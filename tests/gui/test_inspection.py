@@ -124,8 +124,10 @@ def test_one_key_removes_the_table(user, tmp_path):
     np.save(tmp_path / "dome.npy", np.c_[flat, height + rng.normal(0, 0.02, len(flat))])
     user.window.open(tmp_path / "dome.npy")
     user.wait()
+    span = user.viewer.camera.span
     user.keys("T")
     user.wait()
+    assert user.viewer.camera.span < 0.8 * span
     assert user.document.scene.excluded[height == 0].all()
     assert not user.document.scene.excluded[height > 1].any()
 

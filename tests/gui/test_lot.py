@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from rakelight.core.batch.lot import Lot
 from rakelight.core.batch.summary import put_rows, read_rows
 from rakelight.core.cli.batch_job import Job
 from rakelight.core.inspection.recipe import Recipe
@@ -83,3 +84,10 @@ def test_the_verdict_of_a_scan_that_has_changed_does_not_stand(user, scans):
     user.window.open(scans)
     user.wait()
     assert verdicts(user)[1] == summarised(scans / "results")[1] == "error"
+
+
+def test_parts_are_listed_as_people_count_them(tmp_path):
+    names = ["a2.ply", "A9.ply", "a10.ply", "b.ply"]
+    for name in names:
+        (tmp_path / name).touch()
+    assert list(Lot.open(tmp_path).scans) == names

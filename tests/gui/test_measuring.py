@@ -112,6 +112,8 @@ def test_the_unrolled_map_is_linked_to_the_view_and_exported(pipe, tmp_path):
     user, flat, defect = pipe, pipe.window.stage.flat, pipe.document.defects[0]
     user.keys("U, Ctrl+D")
     user.wait()
+    seen = user.viewer.camera.project(user.document.scan.points)[:2].T
+    assert ((seen > 0) & (seen < user.view.size().toTuple())).all()
     assert user.document.analysis.findings.on_pipe[1].angle == pytest.approx(np.pi / 6, abs=0.03)
     place = flat.flat.value.place_of(defect.indices)
     assert place[0] == pytest.approx(60, abs=2)

@@ -131,3 +131,17 @@ def test_the_brush_touches_only_the_near_face_of_a_thin_wall(qapp, side):
     behind = picking.points_inside(surface, camera, stroke)
     assert np.array_equal(touched, np.flatnonzero(behind & (side * points[:, 2] > 0)))
     assert behind.sum() > 1.9 * len(touched) > 500
+
+
+def test_a_cameras_scan_stands_as_its_image_does(user, tmp_path):
+    down, right = np.mgrid[-40:40, -50:50].reshape(2, -1)
+    points = np.c_[right, down, np.random.default_rng(0).normal(300, 0.02, len(down))]
+    header = (
+        "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH 100\nHEIGHT 80\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 8000"
+    )
+    np.savetxt(tmp_path / "camera.pcd", points, header=f"VERSION 0.7\n{header}\nDATA ascii", comments="")
+    user.window.open(tmp_path / "camera.pcd")
+    user.wait()
+    first, last = user.where(points[0]), user.where(points[-1])
+    assert first.x() < last.x()
+    assert first.y() < last.y()

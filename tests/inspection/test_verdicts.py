@@ -154,9 +154,9 @@ def test_lower_bounds_can_break_a_limit_but_never_meet_one(plate, limits, outcom
     ("limits", "outcome", "reason"),
     [
         ({"max_depth_mm": 4}, "pass", ""),
-        ({"max_depth_mm": 2.5}, "inconclusive", "Suspect 4 is 3.00 mm deep"),
-        ({"max_depth_mm": 1.5}, "inconclusive", "Suspects 4 and 5 are up to"),
-        ({"max_depth_mm": 4, "max_length_mm": 99}, "inconclusive", "Suspects 4 and 5 are up to"),
+        ({"max_depth_mm": 2.5}, "inconclusive", "Suspect 4 is undecided, 3.00 mm deep"),
+        ({"max_depth_mm": 1.5}, "inconclusive", "Suspects 4 and 5 are undecided, up to"),
+        ({"max_depth_mm": 4, "max_length_mm": 99}, "inconclusive", "Suspects 4 and 5 are undecided, up to"),
         ({"max_count": 9, "report_from_depth_mm": 3.5}, "pass", ""),
     ],
 )
