@@ -60,6 +60,7 @@ class Document(QObject):
         self.readings = Derived[tuple["Reading", ...]](self.runner, "Reading the gauges")
         self.truth_name: str | None = None
         self._sliders: dict[FrameworkName, Settings] = {}
+        self._openings = 0
         self._interrupted = False
         """Whether opening a file cut short the work on the scan that is open."""
 
@@ -103,16 +104,17 @@ class Document(QObject):
             done()
 
         def carry_on(error: Exception) -> None:
-            if not (self.runner.expects("open") or self.runner.closed):
+            if opening == self._openings and not self.runner.closed:
                 if self._interrupted:  # a scan that failed would fail again, and hide this error with its own
                     self._interrupted = False
                     self.resume()
                 failed(error)
 
+        opening = self._openings = self._openings + 1
         self._interrupted |= self.analysis.pending
         self.analysis.pause()
         self.runner.cancel_droppable()
-        self.runner.submit(Job("Opening", work, adopt, "open", carry_on))
+        self.runner.submit(Job("Opening", work, adopt, "open", carry_on, overtakes=True))
 
     def resume(self) -> None:
         """Ask again for findings that were cancelled."""

@@ -29,6 +29,8 @@ class Job(Generic[T]):
     """A job replaces the waiting one of its kind. One without a kind, such as an export, is never dropped."""
     stopped: Callable[[Exception], object] | None = None
     """Hears of a failure or a cancel instead of `Runner.failed`."""
+    overtakes: bool = False
+    """It shares nothing with other jobs, so need not wait for a cancelled one, which may be compiling."""
     cancelled: Event = field(default_factory=Event, init=False)
 
 
@@ -45,16 +47,17 @@ class Runner(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._worker = ThreadPoolExecutor(1, "rakelight-worker")
+        self._worker = ThreadPoolExecutor(2, "rakelight-worker")
         self._waiting: list[Job[Any]] = []
         self._running: Job[Any] | None = None
+        self._overtaken: Job[Any] | None = None
         self.closed = False
         self._failures = 0
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return self._running is not None or bool(self._waiting)
+        return bool(self._running or self._overtaken or self._waiting)
 
     def submit(self, job: Job[Any]) -> None:
         if self.closed:
@@ -99,8 +102,18 @@ class Runner(QObject):
         self._worker.shutdown()
 
     def _start_next(self) -> None:
+        running, job = self._running, next((job for job in self._waiting if not job.cancelled.is_set()), None)
+        dropped = running and running.kind and running.cancelled.is_set()
+        if dropped and job and job.overtakes and self._overtaken is None:
+            self._overtaken, self._running = running, None
         if self._running is None and self._waiting:
-            job = self._running = self._waiting.pop(0)
+            if self._overtaken is None:
+                job = self._waiting[0]
+            elif not (job and job.overtakes):
+                self.progressed.emit("Waiting for earlier work to end", 0.0)
+                return
+            self._waiting.remove(job)
+            self._running = job
             self.progressed.emit(job.title, 0.0)
             future = self._worker.submit(self._work, job)
             future.add_done_callback(lambda future: self._ended.emit(job, future))
@@ -120,7 +133,10 @@ class Runner(QObject):
         return job.work(progress)
 
     def _deliver(self, job: Job[T], future: Future[T]) -> None:
-        self._running = None
+        if job is self._overtaken:
+            self._overtaken = None
+        else:
+            self._running = None
         try:
             outcome = future.result()
             if job.kind and job.cancelled.is_set():

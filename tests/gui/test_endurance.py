@@ -1,6 +1,7 @@
 """Quick forms. The long ones are in tests/benchmarks/window.py."""
 
 import gc
+import threading
 import weakref
 
 import numpy as np
@@ -10,6 +11,7 @@ from shiboken6 import isValid
 
 from rakelight.core import detect, read
 from rakelight.core.inspection.findings import inspect
+from rakelight.core.pipeline.inspector import Inspector
 from tests.gui.fidgeting import fidget
 
 
@@ -102,6 +104,26 @@ def test_opening_during_a_computation(inspecting, gate):
     assert float(user.docks.detection.sliders["lam"].box.text()) == pytest.approx(
         user.result.settings.lam, 0.01
     )
+
+
+def test_a_scan_opens_while_a_kernel_compiles(user, scan_file, monkeypatch):
+    run, compiling, compiled = Inspector.run, threading.Event(), threading.Event()
+
+    def deaf(self, *arguments, **options):
+        compiling.set()
+        assert compiled.wait(60)
+        return run(self, *arguments, **options)
+
+    monkeypatch.setattr(Inspector, "run", deaf)
+    user.window.open_sample("pipe", 5000)
+    user.wait(compiling.is_set)
+    user.window.open(scan_file)
+    user.qtbot.waitUntil(lambda: user.document.scan.path == scan_file, timeout=30_000)
+    assert user.document.analysis.result is None
+    compiled.set()
+    user.wait()
+    assert len(user.result.labels) == len(user.document.scan)
+    assert user.message == ""
 
 
 def test_closing_during_a_computation(inspecting, gate):
