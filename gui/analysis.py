@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Asked = tuple[Engine, SavedInspection]
+Move = tuple[str, ...]
+"""A framework, and the settings in which a request differs from the colours on show."""
 
 QUIET_MS = 150
 """A pause this long ends a stream of requests. Only then is an old run cancelled, or a defect measured."""
@@ -62,6 +64,9 @@ class Analysis(QObject):
         self.max_lam: float | None = None
         self.automatic: Settings | None = None
         self._sketched: SavedInspection | None = None
+        self._took: dict[Move, float] = {}
+        self._preview_took: dict[Move, float] = {}
+        """Seconds, the last time."""
 
     def pause(self) -> None:
         """Give up the newest request without a word."""
@@ -99,7 +104,10 @@ class Analysis(QObject):
         self._runner.cancel("findings")
         self._runner.cancel("limit")
         self._quiet.start()
-        if engine.coarse and self._detecting and (self._previewing or self.sketch is None):
+        took, preview_took = self._took.get(move := self._move(state), 0), self._preview_took.get(move, 0)
+        slow = took > LATE_MS / 1000
+        helps = engine.coarse and not (slow and preview_took > took / 2)
+        if helps and self._detecting and (slow or self._previewing or self.sketch is None):
             self._ask_preview()
             return
         self._ask_sketch()
@@ -108,7 +116,7 @@ class Analysis(QObject):
             self._end_preview()
             if shown:
                 self.changed.emit()
-        elif engine.coarse and not self._late.isActive():
+        elif helps and not self._late.isActive():
             self._late.start()
 
     @property
@@ -118,6 +126,11 @@ class Analysis(QObject):
             return self._asked is not None
         asked, shown = self._asked[1], self._sketched
         return (shown.settings, shown.edits.excluded) != (asked.settings, asked.edits.excluded)
+
+    def _move(self, state: SavedInspection) -> Move:
+        shown = self._sketched.settings if self._sketched else None
+        differing = (name for name, value in state.settings if shown and getattr(shown, name) != value)
+        return state.settings.framework, *differing
 
     def _ask_sketch(self) -> None:
         if self.colours_are_current:
@@ -139,6 +152,8 @@ class Analysis(QObject):
 
     def _on_preview(self, asked: Asked, preview: Preview | None) -> None:
         self.preview = preview
+        if preview:
+            self._preview_took[self._move(asked[1])] = preview.seconds
         if asked is self._asked:
             self._ask_sketch()
         self.changed.emit()
@@ -177,6 +192,7 @@ class Analysis(QObject):
     def _on_sketch(self, state: SavedInspection, sketch: Sketch) -> None:
         if self._sketched and self._sketched.settings.changed(lam=None) != state.settings.changed(lam=None):
             self.max_lam = None
+        self._took[self._move(state)] = sketch.seconds
         self.sketch, self._sketched, self.automatic = sketch, state, sketch.result.automatic
         if not self._detecting:
             self._end_preview()

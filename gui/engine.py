@@ -1,6 +1,7 @@
 """The worker's side of a document. The detector is imported on first use, so the window need not wait."""
 
 from dataclasses import dataclass
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from rakelight.core.inspection.edits import Edits
@@ -31,6 +32,8 @@ class Sketch:
     result: Result
     surface: Surface
     excluded: Bools | None
+    seconds: float
+    """That the detection took."""
 
 
 class Engine:
@@ -51,6 +54,7 @@ class Engine:
             self.coarse = coarse_for(scan, self.surface.quick.rows)
         self._inspector: tuple[PointSet, Inspector] | None = None
         self._detected: tuple[Settings, Result] | None = None
+        self._seconds = 0.0
         self._shaded: tuple[Floats, Surface] | None = None
         self._max_lam: tuple[Settings, float] | None = None
 
@@ -65,10 +69,11 @@ class Engine:
     def preview(self, state: SavedInspection, progress: Progress) -> Preview | None:
         if self.coarse is None:
             return None
-        excluded = state.edits.excluded
+        excluded, start = state.edits.excluded, monotonic()
         return Preview(
             self.coarse.run(state.settings, state.edits, progress),
             excluded.mask(len(self.scan))[self.surface.quick.rows] if excluded else None,
+            monotonic() - start,
         )
 
     def sketch(self, state: SavedInspection, progress: Progress) -> Sketch:
@@ -76,7 +81,7 @@ class Engine:
         excluded = edits.excluded.mask(len(self.scan)) if edits.excluded else None
         if self._shaded is None or self._shaded[0] is not detected.relief:
             self._shaded = detected.relief, self.surface.completed(detected.relief)
-        return Sketch(edits.sketched_on(detected), self._shaded[1], excluded)
+        return Sketch(edits.sketched_on(detected), self._shaded[1], excluded, self._seconds)
 
     def findings(self, state: SavedInspection, progress: Progress) -> "Findings":
         from rakelight.core.inspection.findings import conclude
@@ -96,7 +101,8 @@ class Engine:
         return self._max_lam[1]
 
     def _detect(self, state: SavedInspection, progress: Progress) -> Result:
-        inspector = self.inspector(state.edits)
+        start, inspector = monotonic(), self.inspector(state.edits)
         if self._detected is None or self._detected[0] != state.settings:
             self._detected = state.settings, inspector.run(state.settings, progress=progress)
+            self._seconds = monotonic() - start
         return self._detected[1]

@@ -19,6 +19,8 @@ class Preview:
 
     result: Result
     excluded: Bools | None
+    seconds: float
+    """That it took."""
 
 
 @dataclass(frozen=True, eq=False)
