@@ -22,6 +22,7 @@ def test_the_sample_opens_with_its_defects_coloured_and_little_else_on_show(user
 
 @pytest.mark.parametrize("name", SLIDERS)
 def test_colours_follow_a_slider_before_it_is_let_go(inspecting, part, tmp_path, name):
+    inspecting.keys("Alt+3")  # Scores follow any move, while clear defects keep their labels.
     user, before, camera = inspecting, inspecting.pixels(), inspecting.viewer.camera
     automatic = user.result.settings
     track, at = user.handle(name)
