@@ -68,8 +68,9 @@ class Surface:
             quick = Patch(rows[_one_per_cell(points, cell)], max(EVEN_DOT * cell, dot))
         low, high = np.array([(column.min(), column.max()) for column in scan.points.T]).T
         dot *= np.sqrt(len(rows) / len(scan))
-        normal_rows = rows if len(rows) < len(scan) else None
-        return cls(scan, (low + high) / 2, high - low, dot, quick, preview_normals(points), normal_rows)
+        normal_rows = quick.rows if len(rows) < len(scan) else None
+        normals = preview_normals(points, points if normal_rows is None else scan.points[normal_rows])
+        return cls(scan, (low + high) / 2, high - low, dot, quick, normals, normal_rows)
 
     def completed(self, relief: Floats) -> Self:
         """This surface with a normal for every point. One that has none in `relief` takes a neighbour's."""
@@ -116,7 +117,7 @@ class Surface:
         """What to draw at rest: the points in view, or `FINE_POINTS` of them."""
         dot = self.dot
         if self.normal_rows is not None:
-            return Patch(self.normal_rows, dot * np.sqrt(len(self.scan) / len(self.normal_rows)))
+            return self.quick
         if self.scan.faces is not None and len(self.scan) <= MESH_POINTS:
             return Patch(np.arange(len(self.scan)), dot, self.scan.faces)
         rows = self.within(camera, 0, 0, *camera.size)

@@ -195,11 +195,9 @@ class Viewer(QObject):
 
     def _refine(self) -> None:
         scene, camera, look = self.scene, self.camera, self.look
-        if (
-            scene
-            and not (self._held or scene.preview)
-            and len(scene.surface.quick.rows) < len(scene.surface.scan)
-        ):
+        if scene is None or self._held or scene.preview or scene.surface.normal_rows is not None:
+            return
+        if len(scene.surface.quick.rows) < len(scene.surface.scan):
             job = Job(
                 "Drawing", lambda _: bake(scene, scene.surface.fine(camera), camera, look), self._draw, "bake"
             )
