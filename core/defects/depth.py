@@ -7,22 +7,32 @@ from rakelight.core.support.arrays import Floats, Ints
 
 PRECISION = 0.02  # of the depth: no more points are averaged than this needs
 TRIED = 48  # places at which the floor is fitted
+BESIDE = 9  # points that must bear out a depth
 COUNTS = (12, 24, 48, 96, 192, 384)  # of points in a fit
 FITS = 1.25  # in noise deviations: a fit that leaves more is rounding off the floor
 
 
-def deepest(flat: Floats, depths: Floats, noise: float) -> tuple[int, float]:
-    """The deepest of the points at `flat`, and the depth there.
+def deepest(feet: Floats, normals: Floats, depths: Floats, noise: float) -> tuple[int, float]:
+    """The deepest of the points whose `feet` lie on the reference, and the depth there.
 
-    Quadrics are fitted around the deepest points, ever wider while they still follow the floor.
+    A depth needs the agreement of the points beside it. Quadrics are then fitted around the deepest points,
+    ever wider while they still follow the floor.
     """
+    tree, tried = cKDTree(feet, balanced_tree=False), np.argsort(-depths)[: 2 * TRIED]
+    if len(depths) >= BESIDE:
+        near = np.sort(depths[tree.query(feet[tried], BESIDE)[1]], axis=1)
+        # A floor may go on falling as it does from the shallower of them to the third deepest.
+        depths = depths.copy()
+        depths[tried] = np.minimum(
+            depths[tried], near[:, -3] + 2 * (near[:, -3] - near[:, BESIDE // 3]) + 2 * noise
+        )
     tried = np.argsort(-depths)[:TRIED]
     levels, error = depths[tried], noise
-    tree = cKDTree(flat, balanced_tree=False)
+    flat = feet @ np.linalg.svd(normals[tried].sum(axis=0)[None])[2][1:].T
     for count in COUNTS:
         if count > len(depths) or error <= PRECISION * levels.max():
             break
-        fitted, spread, left = _floor_at(flat, depths, tree.query(flat[tried], count)[1])
+        fitted, spread, left = _floor_at(flat, depths, tree.query(feet[tried], count)[1])
         top = np.argsort(-fitted)[: 1 + len(tried) // 4]
         # The smallest fit has few points to spare, so its residual is itself uncertain.
         if np.median(left[top]) > FITS * noise * (2 if count == COUNTS[0] else 1):

@@ -3,23 +3,37 @@
 import numpy as np
 
 from rakelight.core.defects.defect import Suspect
-from rakelight.core.pipeline.stages import Reference, Stages
+from rakelight.core.references.estimate import REASONS, Doubt
+from rakelight.core.references.reference import Reference
 from rakelight.core.support.arrays import Bools
+from rakelight.core.surface.links import components, spread
+from rakelight.core.surface.surface import Surface
 
-SETTLED = 0.1  # share of a region's sites: with a label in so many, it is in a defect or a person has seen it
+REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 
 
-def suspects_of(stages: Stages, reference: Reference, settled: Bools) -> tuple[Suspect, ...]:
-    """The clear candidates, and regions set aside as form, whose points are not `settled`."""
-    surface = stages.surface
-    seen = np.zeros(len(surface.sites), bool)
-    seen[stages.located(settled)[2]] = True
-    clear = [each.region for each in reference.candidates if each.clear]
-    regions = [region for region in clear + reference.set_aside if seen[region.core].mean() < SETTLED]
-    found, site = [], stages.from_sites(np.arange(1, len(seen) + 1)) - 1
-    for region in regions:
-        depth = surface.frame.depth_scale * max(region.depth, region.shared_depth)
-        position = surface.frame.outward(surface.sites[region.core[0]])
-        indices = np.flatnonzero(np.isin(site, region.core))
-        found.append(Suspect(depth, position, indices, "It may be the part's own form."))
+def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple[Suspect, ...]:
+    """The doubted regions, and the clear ones, as far as their points are not `settled`. Deepest first."""
+    regions, count = reference.regions, len(surface.sites)
+    clear = regions.clear[regions.number] & (np.abs(regions.level) > reference.points.outline)
+    zone = components(surface.links, (clear | (reference.suspect > 0)).astype(np.int32))
+    height = np.where(reference.suspect > 0, reference.height, np.abs(regions.level)) * (zone > 0)
+    seen = np.zeros(count + 1, np.int32)
+    seen[surface.site_of[settled]] = 1
+    left = height * (spread(surface.links, seen[:-1], 1) == 0)
+    whole, depth = np.zeros((2, zone.max() + 1))
+    np.maximum.at(whole, zone, height)
+    np.maximum.at(depth, zone, left)
+    kept = (depth > REST * whole) | (
+        np.bincount(zone, (reference.suspect > 0) & (left > 0)) > np.bincount(zone) / 2
+    )
+    number = surface.from_sites(zone * kept[zone]) * ~settled
+    rows = np.flatnonzero(number)
+    rows = rows[np.argsort(number[rows], kind="stable")]
+    found = []
+    for indices in np.split(rows, np.flatnonzero(np.diff(number[rows])) + 1) if len(rows) else ():
+        peak = surface.site_of[indices[np.argmax(left[surface.site_of[indices]])]]
+        size = max(left[peak], regions.depth[regions.number[peak]] * (left[peak] == whole[zone[peak]]))
+        position, reason = surface.frame.outward(surface.sites[peak]), REASONS[Doubt(reference.suspect[peak])]
+        found.append(Suspect(surface.frame.depth_scale * float(size), position, indices, reason))
     return tuple(sorted(found, key=lambda each: -each.depth))

@@ -1,19 +1,15 @@
-"""Y = X + A + E: equation 8, solved for A with the reference held fixed."""
+"""Y = X + A + E: equation 8. The reference X was fitted with A left out, and this solves for A at any λ."""
 
 import numpy as np
 
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.progress import Progress
-from rakelight.core.references.smooth.candidates.relief import depths_in
-from rakelight.core.references.smooth.candidates.significance import CLEAR
-from rakelight.core.references.smooth.candidates.weighing import Candidate
-from rakelight.core.references.smooth.fitting import Reference
-from rakelight.core.references.smooth.patches.ladder import automatic_k
+from rakelight.core.references.estimate import CLEAR
 from rakelight.core.settings import Settings
-from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.arrays import Floats
 
 LONE = 1 / 3  # weight of a point's residual where no region backs it up
-RIM = 1.8  # in scatters: a defect's outline at the automatic λ, midway between noise and a clear displacement
+STIFFENING = 0.25  # sigma falls by this power of the smoothness, so threefold over each half of the slider
 
 
 class Decomposition(Framework):
@@ -22,35 +18,21 @@ class Decomposition(Framework):
     That is the group LOG penalty with ε = λ². It is convex, and a = 0 exactly if z ≤ λ.
     """
 
-    def automatic(self) -> dict[str, float]:
-        return {"lam": CLEAR, "k": automatic_k(self.stages.surface), "smoothness": 1.0}
-
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
-        lam, k, stiffness = settings.sliders()
-        reference = self.stages.reference(progress, settings.flip, k, stiffness)
-        scores, assessed = self.stages.cache.get("residuals", reference.key, lambda: self._scores(reference))
-        spanned = [n for n, each in enumerate(reference.candidates) if each.significance > min(lam, CLEAR)]
-        return Judgement(
-            scores > lam, scores, assessed, reference, lam * reference.resolution, spanned=spanned
-        )
+        lam, k, smoothness = settings.sliders()
+        scores = self.cache.get("scores", (k, smoothness), lambda: self._scores(k, smoothness))
+        return Judgement(scores > lam, scores, self.sound(), lam / smoothness**STIFFENING)
 
-    def _scores(self, reference: Reference) -> tuple[Floats, Bools]:
-        """In a candidate: depth over the outline's, up to the candidate's significance. Elsewhere: small."""
-        surface = self.stages.surface
-        scores = np.abs(reference.deviation) * surface.per_point(np.float32(LONE) / reference.scatter)
-        scores = scores * reference.explained
-        assessed = reference.explained.copy()
-        for candidate in reference.candidates:
-            points, depths = depths_in(surface, candidate)
-            own = np.minimum(CLEAR * depths / _outline(candidate), candidate.significance)
-            if candidate.clear:
-                assessed[points] |= own > -CLEAR
-            scores[points] = np.maximum(scores[points], own)
-        return self.stages.per_scan_point(scores), self.stages.per_scan_point(assessed)
+    def _scores(self, k: int, smoothness: float) -> Floats:
+        """In a region: depth over the outline's, up to the region's significance. Elsewhere: small."""
+        surface, reference = self.surface, self.reference
+        lone, outlined = self.cache.get("residuals", None, self._residuals)
+        significance = self.favoured(reference.regions.significance * smoothness**STIFFENING, k)
+        most = surface.per_point(significance.astype(np.float32)[reference.points.region])
+        return surface.per_scan_point(np.maximum(lone, np.minimum(outlined, most)))
 
-
-def _outline(candidate: Candidate) -> float:
-    """The depth at which a defect ends."""
-    depth = candidate.region.depth
-    by_noise = min(RIM * np.hypot(candidate.noise, candidate.waviness), depth / 2)
-    return float(max(by_noise, candidate.skirt))
+    def _residuals(self) -> tuple[Floats, Floats]:
+        points, estimate, per_point = self.reference.points, self.reference.estimate, self.surface.per_point
+        scatter = np.hypot(estimate.scatter, estimate.sigma)
+        lone = np.abs(points.deviation) * points.agrees * per_point((LONE / scatter).astype(np.float32))
+        return lone, points.depth * per_point((CLEAR / points.outline).astype(np.float32))

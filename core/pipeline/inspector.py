@@ -15,7 +15,7 @@ from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools
 from rakelight.core.support.kernels import announcing_compilation
 
-BUILDING = 0.5  # share of a first answer's time that goes into the surface
+BUILDING, FITTING = 0.35, 0.85  # how far a first answer is once it has the surface, and the reference
 
 
 class Inspector:
@@ -38,7 +38,8 @@ class Inspector:
         asked = (settings or Settings()).changed(**changes)
         with announcing_compilation(progress) as progress:
             framework, automatic, used, progress = self._prepare(asked, progress)
-            return result_of(framework.stages, framework.judge(used, progress), used, automatic)
+            assert self._stages
+            return result_of(self._stages, framework, framework.judge(used, progress), used, automatic)
 
     def max_lam(self, settings: Settings | None = None, *, progress: Progress = silent) -> float:
         """The λ from which nothing is flagged."""
@@ -49,10 +50,15 @@ class Inspector:
         """The framework, its automatic settings, those to use, and the progress of what is left to do."""
         if self._stages is None:
             self._stages = Stages(self.scan, self.excluded, portion(progress, 0, BUILDING))
-            progress = portion(progress, BUILDING, 1)
-        framework = framework_for(asked)(self._stages)
+        reference, cache = self._stages.reference(asked.flip, portion(progress, BUILDING, FITTING))
+        framework = framework_for(asked)(self._stages.surface, reference, cache)
         automatic = asked.changed(**framework.automatic())
-        return framework, automatic, automatic.changed(**asked.model_dump(exclude_none=True)), progress
+        return (
+            framework,
+            automatic,
+            automatic.changed(**asked.model_dump(exclude_none=True)),
+            portion(progress, FITTING, 1),
+        )
 
 
 def detect(

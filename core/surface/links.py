@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
+
+NEIGHBOURS = 8  # linked to each site
+LONGEST = 4.0  # in neighbourhood radii of either end: longer links lead to stray points
 
 
 class Links(NamedTuple):
@@ -25,6 +28,18 @@ def as_matrix(links: Links) -> csr_array:
 def as_links(matrix: csr_array) -> Links:
     """The graph of a symmetric matrix's entries off the diagonal."""
     return Links(*_without_loops(matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)))
+
+
+def mutual(neighbours: Ints, distances: Floats) -> Links:
+    """Each site joined to its nearest, and they to it."""
+    kept = distances <= LONGEST * distances[:, -1][neighbours]
+    one_way = as_matrix(Links(np.r_[0, np.cumsum(kept.sum(axis=1))], neighbours[kept]))
+    return as_links(one_way + one_way.T)
+
+
+def widened(links: Links, chosen: Bools, steps: int = 1) -> Bools:
+    """The chosen nodes, and those within so many links of them."""
+    return spread(links, chosen.astype(np.int32), steps) > 0
 
 
 def contracted(links: Links, cell: Ints, count: int) -> Links:
@@ -57,6 +72,54 @@ def averaged(links: Links, values: Floats, weights: Floats) -> Floats:
         if weight > 0:
             means[i] = total / weight
     return means
+
+
+@kernel
+def spread(links: Links, numbers: Ints, steps: int) -> Ints:
+    """`numbers`, with each 0 that is within so many links of another number replaced by the nearest."""
+    numbers, queue, head, tail = numbers.copy(), np.empty(len(numbers), np.int32), 0, 0
+    for i in range(len(numbers)):
+        if numbers[i]:
+            queue[tail], tail = i, tail + 1
+    for _ in range(steps):
+        for i in queue[head:tail]:
+            head += 1
+            for j in links.to[links.start[i] : links.start[i + 1]]:
+                if not numbers[j]:
+                    numbers[j], queue[tail], tail = numbers[i], j, tail + 1
+    return numbers
+
+
+@kernel
+def around(links: Links, nodes: Ints, count: int, seen: Bools) -> Ints:
+    """`nodes` and the nearest others along the links, up to `count` in all. `seen` is all False, and stays so."""
+    walk, head, tail = np.empty(count, np.int32), 0, len(nodes)
+    for n, i in enumerate(nodes):
+        walk[n], seen[i] = i, True
+    while head < tail < count:
+        for j in links.to[links.start[walk[head]] : links.start[walk[head] + 1]]:
+            if not seen[j] and tail < count:
+                walk[tail], seen[j], tail = j, True, tail + 1
+        head += 1
+    for i in walk[:tail]:
+        seen[i] = False
+    return walk[:tail]
+
+
+@kernel
+def components(links: Links, kinds: Ints) -> Ints:
+    """A number from 1 for each connected set of nodes of one kind. Nodes of kind 0 get 0."""
+    numbers, queue, count = np.zeros(len(kinds), np.int32), np.empty(len(kinds), np.int32), 0
+    for first in range(len(kinds)):
+        if kinds[first] and not numbers[first]:
+            count += 1
+            numbers[first], queue[0], head, tail = count, first, 0, 1
+            while head < tail:
+                for j in links.to[links.start[queue[head]] : links.start[queue[head] + 1]]:
+                    if kinds[j] == kinds[first] and not numbers[j]:
+                        numbers[j], queue[tail], tail = count, j, tail + 1
+                head += 1
+    return numbers
 
 
 @kernel

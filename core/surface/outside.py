@@ -4,7 +4,7 @@ import numpy as np
 
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.surface.normals import spreading, sums
+from rakelight.core.surface.pieces import spreading, sums
 from rakelight.core.surface.surface import Surface
 
 CLOSED = 0.15  # a piece whose normals average to less than this surrounds its inside
@@ -12,11 +12,11 @@ CUPPED = 0.3  # one whose normals spread from its centre by more than this has a
 AGREED = 0.6  # hints count if those for one side outweigh the others by this share
 
 
-def outside(surface: Surface, scan: Scan, rows: Ints) -> tuple[Floats, Bools]:
+def outside(surface: Surface, scan: Scan) -> tuple[Floats, Bools]:
     """Per site, 1 if its normal points out of the part and −1 if in; and whether that is known.
 
     What the file states comes first. Failing that, a closed or cupped piece has its convex side out, and
-    any other the side that faces +z. `rows` is a point of the scan for each site.
+    any other the side that faces +z.
     """
     normals, piece = surface.normals @ surface.frame.axes.T, surface.piece
     count = np.bincount(piece)
@@ -24,7 +24,7 @@ def outside(surface: Surface, scan: Scan, rows: Ints) -> tuple[Floats, Bools]:
     closed = np.linalg.norm(mean, axis=1) < CLOSED
     convex = closed | (spreading(surface.sites, surface.normals, piece) > CUPPED)
     out, known = convex | (mean[:, 2] >= 0), closed
-    for hints in _hints(scan, rows):
+    for hints in _hints(scan, surface.row_of_site):
         votes = np.bincount(piece, np.sign(np.nan_to_num(np.einsum("ij,ij->i", normals, hints)))) / count
         out, known = np.where(np.abs(votes) > AGREED, votes > 0, out), known | (np.abs(votes) > AGREED)
     return np.where(out, 1.0, -1.0)[piece], known[piece]

@@ -8,23 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from rakelight.core.errors import RakelightError
-from rakelight.core.progress import Progress, silent
-from rakelight.core.support.arrays import Array, Floats, Ints
-from rakelight.core.support.kernels import THREADS, kernel
-from rakelight.core.surface.cloud import Frame, canonical
-from rakelight.core.surface.links import Links, as_links, as_matrix
-from rakelight.core.surface.normals import oriented, tangent_planes
-from rakelight.core.surface.thinning import Level, pyramid, spread_out
-
-FEWEST_POINTS = 200  # two patches' worth: with fewer there is no surrounding surface to judge by
-BASE_SITES, POINTS_PER_EXTRA_SITE = 30_000, 20  # sites grow more slowly than points
-NEIGHBOURS = 8  # linked to each site
-LONGEST_LINK = 4.0  # in neighbourhood radii of either end: longer ones lead to stray points
-LINE, BLOB = 0.08, 0.12  # ratios of principal variances beyond which a neighbourhood is no sheet
-STAGE = "Finding neighbours"
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints, read_only
+from rakelight.core.surface.borders import borders_of
+from rakelight.core.surface.cloud import Frame
+from rakelight.core.surface.links import Links, averaged
+from rakelight.core.surface.noise import PLANE_FIT
+from rakelight.core.surface.thinning import Level, pyramid
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +25,9 @@ class Surface:
     points: Floats
     """(M, 3) float32: the distinct points, site by site."""
     place: Ints
-    """Where each input point is in `points`."""
+    """Where each point of the scan is in `points`, or −1 for one that is stray or excluded."""
+    strays: Ints
+    """The points of the scan that belong to no surface."""
     start: Ints
     """Site s owns `points[start[s]:start[s + 1]]`."""
     sites: Floats
@@ -49,11 +41,23 @@ class Surface:
     """The scatter of each site's neighbourhood about its tangent plane."""
     area: Floats
     """The share of the surface that each site stands for."""
+    floor: float
+    """The least scatter to believe, however smooth the scan looks."""
+
+    @cached_property
+    def noise(self) -> float:
+        """The scatter of typical sites that is independent from one to the next."""
+        return max(PLANE_FIT * float(np.median(self.thickness)), self.floor / 2)
 
     @cached_property
     def counts(self) -> Floats:
         """The number of points that each site owns."""
         return np.diff(self.start).astype(np.float64)
+
+    @cached_property
+    def pitch(self) -> Floats:
+        """The distance between sites, around each."""
+        return np.exp(self.smoothed(np.log(self.area + 1e-30), 2) / 2)
 
     @cached_property
     def site_spacing(self) -> float:
@@ -68,7 +72,36 @@ class Surface:
     @cached_property
     def levels(self) -> list[Level]:
         """Ever coarser copies of the sites."""
-        return pyramid(self.sites, self.links, self.site_spacing)
+        return pyramid(self.sites, self.links, self.pitch)
+
+    def level(self, number: int) -> Level:
+        """The copy with about 4 ** `number` sites to a node, or the coarsest."""
+        return self.levels[min(number, len(self.levels) - 1)]
+
+    @cached_property
+    def borders(self) -> Bools:
+        """Per site: whether the scan ends there."""
+        return borders_of(self.sites, self.normals, self.links)
+
+    @cached_property
+    def site_of(self) -> Ints:
+        """The site of each point of the scan, or −1."""
+        owners = np.r_[self.per_point(np.arange(len(self.sites), dtype=np.int32)), np.int32(-1)]
+        sites: Ints = owners.take(self.place)
+        return sites
+
+    @cached_property
+    def row_of_site(self) -> Ints:
+        """A point of the scan for each site."""
+        rows = np.empty(len(self.sites) + 1, np.int64)
+        rows[self.site_of] = np.arange(len(self.place))
+        return rows[:-1]
+
+    def smoothed(self, values: Floats, rounds: int = 1) -> Floats:
+        """Each site's value averaged with its neighbours', so many times over."""
+        for _ in range(rounds):
+            values = averaged(self.links, values.astype(np.float64, copy=False), self.counts)
+        return values
 
     def per_point(self, values: Array) -> Array:
         """Each site's value, for every point that it owns."""
@@ -80,92 +113,14 @@ class Surface:
         points: Ints = np.repeat(self.start[sites + 1] - np.cumsum(counts), counts) + np.arange(counts.sum())
         return points
 
-    def per_site(self, values: Array) -> Floats:
-        """The mean of the points' values in each site."""
-        means: Floats = np.add.reduceat(values, self.start[:-1], dtype=np.float64) / self.counts
-        return means
+    def per_scan_point(self, values: Array) -> Array:
+        """From a row per point of the surface to a read-only row per point of the scan, 0 where it has none."""
+        return _taken(values, self.place)
+
+    def from_sites(self, values: Array) -> Array:
+        """The same, from a row per site."""
+        return _taken(values, self.site_of)
 
 
-def build_surface(scan_points: Floats, progress: Progress = silent, stretch: float = 1.0) -> Surface:
-    """Thin at the finest affordable spacing at which neighbourhoods are sheets, not scan lines or noise."""
-    progress(STAGE, 0.0)
-    _require(len(scan_points))
-    frame, points, place = canonical(scan_points, stretch)
-    _require(len(points))
-    radius = _affordable_radius(points)
-    while True:
-        progress(STAGE, 0.3)
-        seeds = points[spread_out(points, radius)]
-        if len(seeds) < 2 * FEWEST_POINTS or _is_sheet(seeds):
-            break
-        radius *= 1.4
-    if len(seeds) <= 2 * NEIGHBOURS:
-        raise RakelightError("The points lie in a few clumps, so there is no surface to inspect.")
-    progress(STAGE, 0.5)
-    owner = (
-        _tree(seeds).query(points, workers=THREADS)[1] if len(seeds) < len(points) else np.arange(len(points))
-    )
-    points, moved, start, sites = _by_site(points, owner, len(seeds))
-    progress(STAGE, 0.8)
-    distances, neighbours = _tree(sites).query(sites, NEIGHBOURS + 1, workers=THREADS)
-    normals, variances = tangent_planes(sites, neighbours)
-    links = _mutual(neighbours, distances)
-    normals, piece = oriented(sites, normals, np.sqrt(variances[:, 0] / (variances[:, 1] + 1e-30)), links)
-    area = np.pi * np.mean(distances[:, NEIGHBOURS // 2 :] ** 2, axis=1) / (0.75 * NEIGHBOURS + 0.5)
-    return Surface(
-        frame, points, moved[place], start, sites, links, normals, piece, np.sqrt(variances[:, 0]), area
-    )
-
-
-def _require(count: int) -> None:
-    if count < FEWEST_POINTS:
-        raise RakelightError(f"There are only {count} distinct points, and inspection needs {FEWEST_POINTS}.")
-
-
-def _tree(points: Floats) -> cKDTree:
-    return cKDTree(points, balanced_tree=False, compact_nodes=False)
-
-
-def _probes(points: Floats, count: int = 500) -> Floats:
-    return points[:: max(1, len(points) // count)]
-
-
-def _affordable_radius(points: Floats) -> float:
-    """The thinning radius that leaves about the budget of sites."""
-    sample, many = _probes(points, 20_000), 64  # enough neighbours to reach across scan lines
-    reach = _tree(sample).query(_probes(sample), [many])[0]
-    area = np.pi * np.mean(np.minimum(reach, 3 * np.median(reach)) ** 2) / many * len(sample)
-    budget = min(4 * len(points), BASE_SITES + len(points) / POINTS_PER_EXTRA_SITE)
-    return 0.72 * float(np.sqrt(area / budget))
-
-
-def _is_sheet(points: Floats) -> bool:
-    neighbours = _tree(points).query(_probes(points), NEIGHBOURS + 1)[1]
-    least, middle, most = tangent_planes(points.astype(np.float64), neighbours)[1].T
-    return bool(np.mean(middle < LINE * most) < 0.03 and np.mean(least > BLOB * middle) < 0.5)
-
-
-@kernel
-def _by_site(points: Floats, owner: Ints, count: int) -> tuple[Floats, Ints, Ints, Floats]:
-    """The points sorted by owner, where each went, where each site starts, and the sites' centroids."""
-    start = np.zeros(count + 1, np.int32)
-    for site in owner:
-        start[site + 1] += 1
-    for site in range(count):
-        start[site + 1] += start[site]
-    free, moved = start.copy(), np.empty(len(points), np.int32)
-    ordered, sites = np.empty_like(points), np.zeros((count, 3))
-    for i, site in enumerate(owner):
-        moved[i] = free[site]
-        free[site] += 1
-        for a in range(3):
-            ordered[moved[i], a] = points[i, a]
-            sites[site, a] += np.float64(points[i, a]) / (start[site + 1] - start[site])
-    return ordered, moved, start, sites
-
-
-def _mutual(neighbours: Ints, distances: Floats) -> Links:
-    reach = distances[:, -1]
-    kept = distances <= LONGEST_LINK * reach[neighbours]
-    one_way = as_matrix(Links(np.r_[0, np.cumsum(kept.sum(axis=1))], neighbours[kept]))
-    return as_links(one_way + one_way.T)
+def _taken(values: Array, rows: Ints) -> Array:
+    return read_only(np.concatenate([values, np.zeros_like(values[:1])]).take(rows, axis=0))

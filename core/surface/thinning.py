@@ -51,23 +51,23 @@ def _bucket(x: float, y: float, z: float) -> int:
     return int(np.floor(x / 2)) * 73856093 + int(np.floor(y / 2)) * 19349663 + int(np.floor(z / 2)) * 83492791
 
 
-def pyramid(sites: Floats, links: Links, spacing: float) -> list[Level]:
+def pyramid(sites: Floats, links: Links, pitch: Floats) -> list[Level]:
     """All sites, then levels of twice the spacing each, until one spans the scan."""
     everything = np.arange(len(sites), dtype=np.int32)
     levels = [Level(everything, everything, links)]
-    radius = 1.55 * spacing  # a greedy packing at this radius keeps about a quarter
+    radius = 1.55  # in pitches: a greedy packing at this radius keeps about a quarter
     while len(levels[-1].links.to):
         below = levels[-1]
-        nodes, cell = _cells(sites[below.sites], below.links, radius)
+        nodes, cell = _cells(sites[below.sites], below.links, radius * pitch[below.sites])
         levels.append(Level(below.sites[nodes], cell[below.cell], contracted(below.links, cell, len(nodes))))
         radius *= 2
     return levels
 
 
 @kernel
-def _cells(points: Floats, links: Links, radius: float) -> tuple[Ints, Ints]:
-    """Seeds at least `radius` apart along the links, and the nearest seed of every node."""
-    cell, nearest = np.full(len(points), -1, np.int32), np.full(len(points), radius**2)
+def _cells(points: Floats, links: Links, radii: Floats) -> tuple[Ints, Ints]:
+    """Seeds at least their `radii` apart along the links, and the nearest seed of every node."""
+    cell, nearest = np.full(len(points), -1, np.int32), np.full(len(points), np.inf)
     seeds, queue, count = np.empty_like(cell), np.empty_like(cell), 0
     for seed in range(len(points)):
         if cell[seed] >= 0:
@@ -78,7 +78,7 @@ def _cells(points: Floats, links: Links, radius: float) -> tuple[Ints, Ints]:
             for e in range(links.start[queue[head]], links.start[queue[head] + 1]):
                 other = links.to[e]
                 gap = gap_squared(points, seed, points, other)
-                if cell[other] != count and gap < nearest[other]:
+                if cell[other] != count and gap < min(nearest[other], radii[seed] ** 2):
                     cell[other], nearest[other], queue[tail] = count, gap, other
                     tail += 1
             head += 1

@@ -5,8 +5,8 @@ from scipy.spatial import cKDTree
 
 from rakelight.core.frameworks.local.histograms import SPFH_BINS, angles, fpfh
 from rakelight.core.frameworks.local.neighbourhoods import Pairs
+from rakelight.core.surface.building import build_surface
 from rakelight.core.surface.normals import tangent_planes
-from rakelight.core.surface.surface import build_surface
 from tests.benchmarks.memory_bank import MemoryBank
 
 NORMAL_POINTS, FEATURE_POINTS = 30, 100

@@ -18,137 +18,143 @@ from rakelight.core.frameworks.latent.network import (
     log_unary,
 )
 from rakelight.core.frameworks.latent.tensors import log_changes
-from rakelight.core.progress import Progress, portion
-from rakelight.core.references.smooth.candidates.relief import depths_in
-from rakelight.core.references.smooth.candidates.significance import CLEAR
-from rakelight.core.references.smooth.candidates.weighing import Candidate
-from rakelight.core.references.smooth.fitting import STRAY, Reference
-from rakelight.core.references.smooth.patches.ladder import automatic_k
-from rakelight.core.references.smooth.spans import Spans, span_candidates
+from rakelight.core.progress import Progress
+from rakelight.core.references.estimate import CLEAR
+from rakelight.core.references.points import OUTLINE
 from rakelight.core.settings import Settings
-from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.surface.links import NEIGHBOURS, spread
+from rakelight.core.surface.strays import STRAY
 
 COUPLING = 0.3  # β at smoothness 1
 ROUNDS = 8  # of EM
-FAINT = 3.0  # significance from which a candidate gets parameters of its own
+FAINT = 3.0  # significance from which a region gets parameters of its own
 PER_NODE = 1 / 40  # of λ: the prior penalty on each anomalous node, beside that on its defect
-OWN_SAY, NEIGHBOURS_SAY = 6.0, 2.0  # limits of what each adds to a point's log odds: walls stay sharp
+OWN_ODDS, NEIGHBOURS_ODDS = 6.0, 2.0  # limits of what each adds to a point's log odds: walls stay sharp
+POOLING = 4.0  # the most that averaging over a region gains: a part of any estimate's error is not noise
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """All that no slider changes."""
+
+    graph: Graph
+    pooled: Floats
+    """Per region: its significance, with the noise of all its points averaged."""
+    region: Ints
+    """Per site: the region whose parameters it has, or 0."""
+    unit: Floats
+    """Per site: the unit of its depth."""
+    rows: Ints
+    """The points of the surface that are in such a region."""
+    depths: Floats
+    """Theirs, in their site's unit."""
+    lone: Floats
+    """Per point of the surface: the log likelihood ratio of one that is not."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """All that λ does not change."""
+    """All that λ and k do not change."""
 
     graph: Graph
     theta: Parameters
     q: Floats
-    significance: Floats
-    """Per site: the greatest of the candidates there."""
     evidence: Floats
     """Per point of the scan: the log likelihood ratio of anomaly to reference."""
-    assessed: Bools
 
 
 class Latent(Framework):
-    """Sites are the network's nodes. Each point then weighs its own depth against its site's neighbours."""
-
-    def automatic(self) -> dict[str, float]:
-        return {"lam": CLEAR, "k": automatic_k(self.stages.surface), "smoothness": 1.0}
+    """All sites are the network's nodes. Each point then weighs its own depth against its site's neighbours."""
 
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
-        lam = settings.sliders()[0]
-        reference, model = self._model(settings, progress)
+        lam, k, smoothness = settings.sliders()
+        progress("Learning the classes", 0.0)
+        model = self.cache.get("latent", smoothness, lambda: self._learnt(smoothness))
         # A defect is as likely as exp(significance² / 2) makes it. Below λ, no evidence makes up for that.
-        there = log_expit((model.significance**2 - lam**2) / 2 - OWN_SAY - NEIGHBOURS_SAY)
-        prior = there - PER_NODE * lam
+        there = log_expit((self._significance(k) ** 2 - lam**2) / 2 - OWN_ODDS - NEIGHBOURS_ODDS)
+        prior = there[self._observed().region] - PER_NODE * lam
         unary = log_unary(model.graph, model.theta)
         unary[:, ANOMALY] += prior
         support = infer(model.graph, model.theta, unary, model.q.copy())
-        odds = (prior + np.clip(support, -NEIGHBOURS_SAY, NEIGHBOURS_SAY)).astype(np.float32)
-        odds = self.stages.from_sites(odds) + model.evidence
-        spanned = [
-            n for n, each in enumerate(reference.candidates) if each.pooled_significance > min(lam, CLEAR)
-        ]
-        scores = expit(odds) * model.assessed
-        return Judgement(
-            scores > 0.5, scores, model.assessed, reference, lam * reference.resolution, spanned=spanned
-        )
+        odds = (prior + np.clip(support, -NEIGHBOURS_ODDS, NEIGHBOURS_ODDS)).astype(np.float32)
+        scores = expit(self.surface.from_sites(odds) + model.evidence)
+        return Judgement(scores > 0.5, scores, self.sound(), lam)
 
     def max_lam(self, settings: Settings, progress: Progress) -> float:
         """Where the prior outweighs the most that a point and its neighbours can say."""
-        top = self._model(settings, progress)[1].significance.max()
-        return min(float(top), (OWN_SAY + NEIGHBOURS_SAY) / PER_NODE)
+        top = self._significance(settings.sliders()[1]).max()
+        return min(float(top), (OWN_ODDS + NEIGHBOURS_ODDS) / PER_NODE)
 
-    def _model(self, settings: Settings, progress: Progress) -> tuple[Reference, Model]:
-        _, k, smoothness = settings.sliders()
-        reference = self.stages.reference(portion(progress, 0, 0.7), settings.flip, k)
-        progress("Learning the classes", 0.7)
-        return reference, self.stages.cache.get(
-            "latent", (reference.key, smoothness), lambda: self._learnt(reference, smoothness)
+    def _significance(self, k: int) -> Floats:
+        return self.cache.get("pooled", k, lambda: self.favoured(self._observed().pooled, k))
+
+    def _observed(self) -> Observed:
+        return self.cache.get("observed", None, self._observe)
+
+    def _observe(self) -> Observed:
+        surface, estimate, regions = self.surface, self.reference.estimate, self.reference.regions
+        points, peak = self.reference.points, regions.peak
+        sigma = np.where(estimate.known, estimate.sigma, estimate.scatter)
+        # Sigma holds the noise of a site and its neighbours, and the rest of it does not average out.
+        count = np.bincount(regions.number, surface.counts) + 1
+        noise = np.minimum(estimate.scatter / np.sqrt(NEIGHBOURS * surface.counts), sigma)
+        waves = np.sqrt(np.maximum(sigma**2 - 2 * noise**2, 0))
+        gain = sigma[peak] / np.sqrt(waves[peak] ** 2 + 2 * estimate.scatter[peak] ** 2 / count)
+        pooled = regions.significance * np.clip(gain, 1, POOLING)
+        region = spread(surface.links, regions.numbers_of(pooled > CLEAR), 2)
+        region = np.where(region, region, spread(surface.links, regions.numbers_of(pooled > FAINT), 2))
+        region *= estimate.held
+        side, unit = (
+            np.where(region, regions.side[region], 1),
+            np.hypot(estimate.scatter / np.sqrt(surface.counts), waves),
+        )
+        # Wavy surface sags around a defect, by more than the spread of the reference class covers.
+        sag = np.maximum(points.outline - OUTLINE * estimate.scatter, 0) * (region > 0)
+        depth = _beyond(sag, side * estimate.offset) / unit * estimate.known
+        group = np.unique(np.r_[0, region], return_inverse=True)[1][1:].astype(np.int32)
+        changes = log_changes(surface.links, surface.normals)
+        graph = Graph(surface.links, group, depth, changes, max(np.abs(depth).max(), 10 * STRAY), COUPLING)
+        sites = np.flatnonzero(region)
+        rows, site = surface.points_of(sites), np.repeat(sites, np.diff(surface.start)[sites])
+        depths = _beyond(sag[site], side[site] * points.deviation[rows]) / unit[site]
+        lone = (
+            np.abs(points.deviation) * points.agrees / surface.per_point(estimate.scatter.astype(np.float32))
+        )
+        return Observed(
+            graph, pooled, region, unit, rows, depths, np.minimum(lone, STRAY) - np.float32(OWN_ODDS)
         )
 
-    def _learnt(self, reference: Reference, smoothness: float) -> Model:
-        surface, candidates = self.stages.surface, reference.candidates
-        chosen = [n for n, each in enumerate(candidates) if each.pooled_significance > FAINT]
-        spans = span_candidates(surface, reference, chosen)
-        # Group 0 is the surface outside every candidate.
-        group = spans.owner + 1
-        side = np.array([1.0] + [each.region.side for each in candidates])[group]
-        noise = np.where(
-            group, np.array([0.0] + [each.noise for each in candidates])[group], reference.scatter
+    def _learnt(self, smoothness: float) -> Model:
+        observed, regions = self._observed(), self.reference.regions
+        graph = observed.graph._replace(coupling=COUPLING * smoothness)
+        q = np.zeros((len(graph.group), 3))
+        q[:, ANOMALY] = (observed.region > 0) & (regions.number == observed.region)
+        q[:, ANOMALY] *= np.abs(regions.level) > np.minimum(
+            self.reference.points.outline, regions.depth[regions.number] / 2
         )
-        waves = np.array([0.0] + [each.waviness for each in candidates])[group]
-        sag = np.array([0.0] + [_sag(each) for each in candidates])[group]
-        scatter = np.sqrt(noise**2 / surface.counts + waves**2)
-        depth = _beyond(sag, side * surface.per_site(spans.deviation)) / scatter
-        change = self.stages.cache.get("tensors", None, lambda: log_changes(surface.links, surface.normals))
-        graph = Graph(
-            surface.links, group, depth, change, max(np.abs(depth).max(), 10 * STRAY), COUPLING * smoothness
-        )
-        significance = np.array([0.0] + [each.pooled_significance for each in candidates])[group]
-        q = np.zeros((len(group), 3))
-        for each in (candidates[number] for number in chosen):
-            core = each.region.core[side[each.region.core] == each.region.side]
-            q[core, ANOMALY], significance[core] = (
-                1.0,
-                np.maximum(significance[core], each.pooled_significance),
-            )
-        q[:, OUTLIER] = (np.abs(depth) > STRAY) * (1 - q[:, ANOMALY])
+        q[:, OUTLIER] = (np.abs(graph.depth) > STRAY) * (1 - q[:, ANOMALY])
         q[:, REFERENCE] = 1 - q.sum(axis=1)
         theta = learn(graph, q, ROUNDS)
-        evidence, assessed = self._evidence(spans, theta, scatter)
-        return Model(graph, theta, q, significance, *map(self.stages.per_scan_point, (evidence, assessed)))
+        return Model(graph, theta, q, self.surface.per_scan_point(self._evidence(observed, theta)))
 
-    def _evidence(self, spans: Spans, theta: Parameters, scatter: Floats) -> tuple[Floats, Bools]:
-        """Per point of the surface: its log likelihood ratio, and whether it is assessed."""
-        surface, reference = self.stages.surface, spans.reference
-        owner = surface.per_point(spans.owner)
-        lone = np.abs(reference.deviation) / surface.per_point(reference.scatter)
-        evidence, assessed = (
-            np.minimum(lone, STRAY) * (owner < 0) - np.float32(OWN_SAY),
-            reference.explained.copy(),
+    def _evidence(self, observed: Observed, theta: Parameters) -> Floats:
+        """Per point of the surface: its log likelihood ratio."""
+        sites, counts = np.flatnonzero(observed.region), self.surface.counts
+        site = np.repeat(sites, counts[sites].astype(int))
+        # A point has all of the noise, of which its site's mean has only a part.
+        extra = (self.reference.estimate.scatter[site] / observed.unit[site]) ** 2 * (1 - 1 / counts[site])
+        mean, variance = theta.mean[observed.graph.group[site]], theta.variance[observed.graph.group[site]]
+        # The broad class would also claim depths on the far side of the reference.
+        depths = np.maximum(observed.depths, mean.min(axis=1))
+        sound, anomalous = (
+            log_density(depths, mean[:, c], variance[:, c] + extra) for c in (REFERENCE, ANOMALY)
         )
-        for number in np.unique(spans.owner[spans.owner >= 0]):
-            candidate = reference.candidates[number]
-            points, depths = depths_in(surface, candidate)
-            points, depths = points[owner[points] == number], depths[owner[points] == number]
-            unit = np.median(scatter[spans.owner == number])
-            # A point has all of the noise, of which its site's mean has only a part.
-            extra = candidate.noise**2 * (1 - (surface.spacing / surface.site_spacing) ** 2)
-            mean, variance = unit * theta.mean[number + 1], unit**2 * theta.variance[number + 1] + extra
-            # The broad class would also claim depths on the far side of the reference.
-            depths = np.clip(_beyond(_sag(candidate), depths), min(mean), None)
-            sound, anomalous = (log_density(depths, mean[c], variance[c]) for c in (REFERENCE, ANOMALY))
-            ratio = np.where(depths > max(mean), np.abs(anomalous - sound), anomalous - sound)
-            evidence[points] = np.clip(ratio, -OWN_SAY, OWN_SAY)
-            assessed[points] |= candidate.pooled_significance > CLEAR
-        return evidence, assessed
+        ratio = np.where(depths > mean.max(axis=1), np.abs(anomalous - sound), anomalous - sound)
+        evidence = observed.lone.copy()
+        evidence[observed.rows] = np.clip(ratio, -OWN_ODDS, OWN_ODDS)
+        return evidence
 
 
-def _sag(candidate: Candidate) -> float:
-    """The part of a candidate's skirt that the spread of the reference class does not cover."""
-    return max(candidate.skirt - 1.5 * float(np.hypot(candidate.noise, candidate.waviness)), 0.0)
-
-
-def _beyond(sag: Floats | float, depths: Floats) -> Floats:
+def _beyond(sag: Floats, depths: Floats) -> Floats:
     return depths - np.clip(depths, 0, sag)

@@ -5,10 +5,10 @@ A pair has a place on each angle's scale of bins. A place between two bins is sh
 
 import numpy as np
 
-from rakelight.core.frameworks.local.neighbourhoods import Pairs
+from rakelight.core.frameworks.local.neighbourhoods import Form, Pairs, laid_flat
 from rakelight.core.support.arrays import Floats
-from rakelight.core.support.kernels import in_chunks, kernel
-from rakelight.core.surface.links import dot, gap_squared
+from rakelight.core.support.kernels import in_chunks, kernel, wide
+from rakelight.core.surface.links import dot
 
 SPFH_BINS, PFH_BINS = 11, 5  # per angle, as Rusu et al. have them
 EVEN = 3.0  # in median angles: bins are even up to here, and widen beyond
@@ -16,10 +16,10 @@ WIDEST = 1.0  # the angle of the outer bins
 PFH_REACH = 0.25  # PFH pairs the nearest quarter of a neighbourhood, whose members all neighbour each other
 
 
-def angles(points: Floats, normals: Floats, pairs: Pairs) -> Floats:
+def angles(points: Floats, normals: Floats, pairs: Pairs, form: Form | None = None) -> Floats:
     """α, φ and θ of each pair's Darboux frame, with v of unit length."""
     found = np.empty((len(pairs.to), 3), np.float32)
-    in_chunks(_darboux, len(points), points, normals, pairs, found)
+    in_chunks(_darboux, len(points), points, normals, form or Form.none(len(points)), pairs, found)
     return found
 
 
@@ -52,19 +52,20 @@ def pfh(pairs: Pairs, at: Floats, weights: Floats) -> Floats:
 
 
 @kernel
-def _darboux(first: int, last: int, points: Floats, normals: Floats, pairs: Pairs, found: Floats) -> None:
+def _darboux(
+    first: int, last: int, points: Floats, normals: Floats, form: Form, pairs: Pairs, found: Floats
+) -> None:
+    far = np.empty((2, 3))
     for i in range(first, last):
         for e in range(pairs.start[i], pairs.start[i + 1]):
-            j, volume = pairs.to[e], 0.0
-            gap, cosine = np.sqrt(gap_squared(points, i, points, j)) + 1e-30, dot(normals, i, normals, j)
-            phi = (dot(normals, i, points, j) - dot(normals, i, points, i)) / gap
-            back = (dot(normals, j, points, i) - dot(normals, j, points, j)) / gap
+            laid_flat(points, normals, form, i, wide(pairs.to[e]), far)
+            gap, cosine, volume = np.sqrt(dot(far, 0, far, 0)) + 1e-30, dot(normals, i, far, 1), 0.0
+            phi, back = dot(normals, i, far, 0) / gap, -dot(far, 1, far, 0) / gap
             if abs(phi) < abs(back):  # the source is the end whose normal is nearer the line
                 phi, back = back, phi
             for a in range(3):  # (pⱼ − pᵢ) · nᵢ × nⱼ, which is the same from either end
                 b, c = (a + 1) % 3, (a + 2) % 3
-                cross = normals[i, b] * normals[j, c] - normals[i, c] * normals[j, b]
-                volume += (points[j, a] - points[i, a]) * cross
+                volume += far[0, a] * (normals[i, b] * far[1, c] - normals[i, c] * far[1, b])
             sine = np.sqrt(max(1 - phi * phi, 1e-12))
             found[e, 0], found[e, 1] = volume / (gap * sine), phi
             found[e, 2] = np.arctan2(-(back + phi * cosine) / sine, cosine)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.references.reference import Reference
+from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
-from rakelight.core.surface.links import Links, gap_squared
-from rakelight.core.surface.noise import noise_of
-from rakelight.core.surface.normals import sums
+from rakelight.core.surface.links import Links, dot, gap_squared
+from rakelight.core.surface.pieces import sums
 from rakelight.core.surface.surface import Surface
 
 FEWEST_MEMBERS = 24  # nodes in a neighbourhood, however low k is
@@ -17,24 +17,28 @@ MOST_PAIRS = 2_000_000  # sets how finely the surface is described
 WIDEST_SITE = 4.0  # in median areas: a stray point's wide neighbourhood is air, not surface
 
 
+class Form(NamedTuple):
+    """What is taken out of a shape: the reference's normals, and the heights over it."""
+
+    normals: Floats
+    heights: Floats
+
+    @classmethod
+    def none(cls, count: int) -> "Form":
+        """For describing a shape as it is."""
+        return cls(np.zeros((count, 3)), np.zeros(count))
+
+
 class Nodes(NamedTuple):
     """The means of a level's cells: at a finer spacing, noise would swamp the angles between normals."""
 
     points: Floats
     normals: Floats
+    form: Form
     area: Floats
-    counts: Floats
-    """Of the scan's points."""
-    thickness: Floats
     links: Links
     cell: Ints
     """The node of each site."""
-
-    def moved(self, heights: Floats, tilts: Floats) -> "Nodes":
-        """Raised along their normals, to which `tilts` are then added."""
-        return self._replace(
-            points=self.points + heights[:, None] * self.normals, normals=_unit(self.normals + tilts)
-        )
 
 
 class Pairs(NamedTuple):
@@ -61,33 +65,63 @@ class Pairs(NamedTuple):
         return means
 
 
-def nodes_of(surface: Surface, share: float) -> Nodes:
+def nodes_of(surface: Surface, reference: Reference, share: float) -> Nodes:
     """The finest level that can be afforded, if each neighbourhood holds this `share` of the surface."""
     for level in surface.levels[:-1]:
         if len(level.sites) * max(share * len(level.sites), FEWEST_MEMBERS) <= MOST_PAIRS:
             break
-    counts, floor = np.bincount(level.cell, surface.counts).astype(float), noise_of(surface).floor / 2
-    shares = surface.counts / counts[level.cell]
-    nodes = Nodes(
-        sums(surface.sites * shares[:, None], level.cell),
-        _unit(sums(surface.normals * shares[:, None], level.cell)),
-        np.bincount(level.cell, np.minimum(surface.area, WIDEST_SITE * surface.site_spacing**2)).astype(
-            float
-        ),
-        counts,
-        np.bincount(level.cell, np.maximum(surface.thickness, floor) * shares).astype(float),
-        level.links,
-        level.cell,
+    estimate, cell = reference.estimate, level.cell
+    shares = surface.counts / np.bincount(cell, surface.counts)[cell]
+    # A height counts less where the estimate is less sure than is typical.
+    trust = np.minimum(reference.noise / np.hypot(estimate.scatter, estimate.sigma), 1) * (
+        reference.suspect == 0
     )
+    heights = np.bincount(cell, shares * trust * estimate.offset).astype(float)
     # Add the least noise to believe, or rounding errors would be rare on an exact plane.
-    noise = np.random.default_rng(0).normal(0, floor, (len(counts), 4))
-    return nodes.moved(noise[:, 0], noise[:, 1:] / np.sqrt(np.median(nodes.area)))
+    heights += np.random.default_rng(0).normal(0, surface.floor / 2, len(heights))
+    points = sums(surface.sites * shares[:, None], cell)
+    form = Form(_unit(sums(estimate.normal * shares[:, None], cell)), heights)
+    area = np.bincount(cell, np.minimum(surface.area, WIDEST_SITE * surface.site_spacing**2)).astype(float)
+    return Nodes(
+        points, _unit(form.normals - _slopes(points, form, level.links)), form, area, level.links, cell
+    )
 
 
-def pairs_within(nodes: Nodes, share: float, blocked: Bools) -> Pairs:
-    """Found by walking links, never through `blocked` nodes, so the far face of a wall is no neighbour."""
+@kernel
+def laid_flat(points: Floats, normals: Floats, form: Form, i: int, j: int, out: Floats) -> None:
+    """Fill two rows of `out` with the line from node i to j, and j's normal, as if the form were a plane."""
+    up, gap = form.normals, gap_squared(points, i, points, j)
+    rise = dot(up, i, points, j) - dot(up, i, points, i)
+    stretch = np.sqrt(gap / max(gap - rise**2, 1e-30))
+    for a in range(3):
+        out[0, a] = stretch * (points[j, a] - points[i, a] - rise * up[i, a])
+        out[0, a] += (form.heights[j] - form.heights[i]) * up[i, a]
+        out[1, a] = normals[j, a] - up[j, a] + up[i, a]
+    length = np.sqrt(dot(out, 1, out, 1)) + 1e-30
+    for a in range(3):
+        out[1, a] /= length
+
+
+@kernel
+def _slopes(points: Floats, form: Form, links: Links) -> Floats:
+    """The gradient of the heights, from links that are taken to lie evenly around each node."""
+    slopes, up = np.zeros_like(points), form.normals
+    for i in range(len(points)):
+        near, spread = links.to[links.start[i] : links.start[i + 1]], 1e-30
+        for j in near:
+            spread += gap_squared(points, i, points, j) / 2
+        for j in near:
+            rise = dot(up, i, points, j) - dot(up, i, points, i)
+            for a in range(3):
+                aside = points[j, a] - points[i, a] - rise * up[i, a]
+                slopes[i, a] += (form.heights[j] - form.heights[i]) * aside / spread
+    return slopes
+
+
+def pairs_within(nodes: Nodes, share: float) -> Pairs:
+    """Found by walking links, so the far face of a wall is no neighbour."""
     radius = float(np.sqrt(max(share, FEWEST_MEMBERS / len(nodes.area)) * nodes.area.sum() / np.pi))
-    pieces = in_chunks(_walk, len(nodes.points), nodes.points, nodes.links, blocked, radius)
+    pieces = in_chunks(_walk, len(nodes.points), nodes.points, nodes.links, radius)
     counts, to, reach = map(np.concatenate, zip(*pieces, strict=True))
     return Pairs(np.r_[0, np.cumsum(counts)].astype(np.int32), to, reach, radius)
 
@@ -98,9 +132,7 @@ def _unit(vectors: Floats) -> Floats:
 
 
 @kernel
-def _walk(
-    first: int, last: int, points: Floats, links: Links, blocked: Bools, radius: float
-) -> tuple[Ints, Ints, Floats]:
+def _walk(first: int, last: int, points: Floats, links: Links, radius: float) -> tuple[Ints, Ints, Floats]:
     seen, counts = np.full(len(points), -1, np.int32), np.empty(last - first, np.int32)
     to, reach, tail = np.empty(len(points), np.int32), np.empty(len(points), np.float32), 0
     for i in range(first, last):
@@ -111,7 +143,7 @@ def _walk(
             node = i if head < begin else to[head]
             for e in range(links.start[node], links.start[node + 1]):
                 other = links.to[e]
-                if seen[other] != i and not (blocked[i] or blocked[other]):
+                if seen[other] != i:
                     seen[other], to[tail] = i, other
                     reach[tail] = gap_squared(points, i, points, other) / radius**2
                     tail += reach[tail] < 1

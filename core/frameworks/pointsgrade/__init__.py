@@ -48,23 +48,23 @@ class PointSgrade(Framework):
         return {"lam": SLIDER * LAM, "k": POINTS.most, "smoothness": 1.0}
 
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
-        stages, lam = self.stages, settings.sliders()[0]
+        surface, lam = self.surface, settings.sliders()[0]
         thinned, problem = self._problem(settings, portion(progress, 0, 0.6))
-        pull = stages.cache.get(
+        pull = self.cache.get(
             "pointsgrade",
             settings.sliders(),
             lambda: (
                 problem.solve(thinned.start, lam / SLIDER, PENALTY, STEPS, portion(progress, 0.6, 0.9)).pull
             ),
         )
-        scores = stages.per_scan_point(SLIDER * pull[thinned.nearest])
-        assessed = stages.per_scan_point((problem.matrix.diagonal() > 0)[thinned.nearest])
+        scores = surface.per_scan_point(SLIDER * pull[thinned.nearest])
+        assessed = surface.per_scan_point((problem.matrix.diagonal() > 0)[thinned.nearest])
         # A lone point's row of A leaves zero when its depth reaches λ / 2√ε.
         depth = thinned.unit * lam / SLIDER / (2 * EPSILON**0.5)
         kept, count = len(thinned.points), len(thinned.nearest)
         notice = f"PointSGRADE judged {kept:,} of {count:,} points; the others took the label of the nearest."
-        reference = stages.reference(portion(progress, 0.9, 1), settings.flip)
-        return Judgement(scores > lam, scores, assessed, reference, depth, (notice,) if kept < count else ())
+        sigmas, notices = 2 * depth / self.reference.noise, (notice,) if kept < count else ()
+        return Judgement(scores > lam, scores, assessed & self.sound(), sigmas, notices)
 
     def max_lam(self, settings: Settings, progress: Progress) -> float:
         """From here the first step empties A, and no step leaves A = 0."""
@@ -76,14 +76,14 @@ class PointSgrade(Framework):
         _, k, smoothness = settings.sliders()
         if k > MOST_K:
             raise RakelightError(f"PointSGRADE takes a k of at most {MOST_K}, not {k}.")
-        thinned = self.stages.cache.get("thinned", None, lambda: self._thinned(portion(progress, 0, 0.1)))
+        thinned = self.cache.get("thinned", None, lambda: self._thinned(portion(progress, 0, 0.1)))
         wider = k / POINTS.most
         pairing = POINTS._replace(
             candidates=round(POINTS.candidates * wider),
             most=k,
             sigma=POINTS.sigma * (wider * smoothness) ** 0.5,
         )
-        return thinned, self.stages.cache.get(
+        return thinned, self.cache.get(
             "roughness",
             (k, smoothness),
             lambda: Problem(
@@ -92,7 +92,7 @@ class PointSgrade(Framework):
         )
 
     def _thinned(self, progress: Progress) -> Thinned:
-        surface = self.stages.surface
+        surface = self.surface
         points, radius = surface.points, 0.7 * surface.spacing * (len(surface.points) / MOST_POINTS) ** 0.5
         while len(points) > MOST_POINTS:
             points, radius = surface.points[spread_out(surface.points, radius)], 1.1 * radius

@@ -4,22 +4,19 @@ In a frame (u, v, w) about its points, a patch is the surface
 
     w = P(u, v) + γ w²
 
-with P a cubic or a quartic. The term in γ makes spheres and cylinders exact. A patch is stored as one
-row of floats, so that kernels can keep many in an array.
+with P a cubic or a quartic. The term in γ makes spheres and cylinders exact.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import kernel
 from rakelight.core.support.penalty import shrunk, slope
+from rakelight.core.support.statistics import MEDIAN_TO_DEVIATION, quantile
+from rakelight.core.surface.borders import tangents
 
-# The layout of a row.
-ORIGIN, AXES, RADIUS, COEFFICIENTS = 0, 3, 12, 13
-SCATTER = 29  # the standard deviation of its sound points
-DOUBT, QUARTIC_PART = 30, 31  # at a chosen point: its standard error, and what degree 4 adds there
-BEND, WARP = 32, 33  # the root mean square, over its points, of degree 2 and of the degrees above
-ROW = 34
 CUBIC, QUARTIC = 11, 16  # numbers of terms
 GAMMA = 6  # the index of the term in w²
 BLOCKS = (3, 7, CUBIC, QUARTIC)  # where the terms of degree 1, 2, 3 and 4 end
@@ -30,58 +27,77 @@ UNEVEN = 1.4  # noise has up to this much more variance in one place than is typ
 SHRINKAGE = 2.0  # a block of terms is kept if it explains this many times what chance would
 SETTLED = 0.02  # mean change of weight at which the alternation stops
 
+PATCH = np.dtype(
+    [
+        ("origin", float, 3),
+        ("axes", float, (3, 3)),  # u, v and w, as rows
+        ("radius", float),  # the unit of u, v and w; 0 for a patch that could not be fitted
+        ("terms", float, QUARTIC),
+        ("scatter", float),  # the standard deviation of its sound points
+        ("error", float),  # the standard error at a chosen point
+        ("quartic", float),  # what degree 4 adds there
+        ("bend", float),  # the root mean square of degree 2 over its points
+        ("warp", float),  # and of the degrees above
+    ]
+)
+Patch = Any
+"""One record of `PATCH`."""
+
+
+class Nodes(NamedTuple):
+    """What patches are fitted to."""
+
+    points: Floats
+    normals: Floats
+    noise: float
+    """The part of their scatter that is independent from one to the next."""
+    floor: float
+    """The least scatter to believe."""
+
 
 @kernel
-def local(patch: Floats, points: Floats, i: int) -> tuple[float, float, float]:
+def local(patch: Patch, points: Floats, i: int) -> tuple[float, float, float]:
     """(u, v, w) of a point, in radii of the patch."""
-    x, y, z = points[i, 0] - patch[ORIGIN], points[i, 1] - patch[ORIGIN + 1], points[i, 2] - patch[ORIGIN + 2]
+    x, y, z = points[i, 0] - patch.origin[0], points[i, 1] - patch.origin[1], points[i, 2] - patch.origin[2]
+    axes, unit = patch.axes, 1 / patch.radius
     return (
-        x * patch[AXES] + y * patch[AXES + 1] + z * patch[AXES + 2],
-        x * patch[AXES + 3] + y * patch[AXES + 4] + z * patch[AXES + 5],
-        x * patch[AXES + 6] + y * patch[AXES + 7] + z * patch[AXES + 8],
+        unit * (x * axes[0, 0] + y * axes[0, 1] + z * axes[0, 2]),
+        unit * (x * axes[1, 0] + y * axes[1, 1] + z * axes[1, 2]),
+        unit * (x * axes[2, 0] + y * axes[2, 1] + z * axes[2, 2]),
     )
 
 
 @kernel
-def _height(patch: Floats, u: float, v: float, w: float) -> tuple[float, float, float, float]:
+def height(patch: Patch, u: float, v: float, w: float) -> tuple[float, float, float, float]:
     """Signed distance from the patch, in radii, and its unit normal in (u, v, w)."""
-    c = COEFFICIENTS
-    p0 = patch[c] + v * (patch[c + 2] + v * (patch[c + 5] + v * (patch[c + 10] + v * patch[c + 15])))
-    p1 = patch[c + 1] + v * (patch[c + 4] + v * (patch[c + 9] + v * patch[c + 14]))
-    p2 = patch[c + 3] + v * (patch[c + 8] + v * patch[c + 13])
-    p3 = patch[c + 7] + v * patch[c + 12]
-    q0 = patch[c + 2] + v * (2 * patch[c + 5] + v * (3 * patch[c + 10] + v * 4 * patch[c + 15]))
-    q1 = patch[c + 4] + v * (2 * patch[c + 9] + v * 3 * patch[c + 14])
-    q2 = patch[c + 8] + v * 2 * patch[c + 13]
-    value = p0 + u * (p1 + u * (p2 + u * (p3 + u * patch[c + 11])))
-    by_u = p1 + u * (2 * p2 + u * (3 * p3 + u * 4 * patch[c + 11]))
-    by_v = q0 + u * (q1 + u * (q2 + u * patch[c + 12]))
-    root = np.sqrt(max(1 - 4 * patch[c + GAMMA] * value, 0.01))
+    c = patch.terms
+    p0 = c[0] + v * (c[2] + v * (c[5] + v * (c[10] + v * c[15])))
+    p1 = c[1] + v * (c[4] + v * (c[9] + v * c[14]))
+    p2 = c[3] + v * (c[8] + v * c[13])
+    p3 = c[7] + v * c[12]
+    q0 = c[2] + v * (2 * c[5] + v * (3 * c[10] + v * 4 * c[15]))
+    q1 = c[4] + v * (2 * c[9] + v * 3 * c[14])
+    q2 = c[8] + v * 2 * c[13]
+    value = p0 + u * (p1 + u * (p2 + u * (p3 + u * c[11])))
+    by_u = p1 + u * (2 * p2 + u * (3 * p3 + u * 4 * c[11]))
+    by_v = q0 + u * (q1 + u * (q2 + u * c[12]))
+    root = np.sqrt(max(1 - 4 * c[GAMMA] * value, 0.01))
     unit = 1 / np.sqrt(by_u * by_u + by_v * by_v + root * root)
     return (w - 2 * value / (1 + root)) * root * unit, -by_u * unit, -by_v * unit, root * unit
 
 
 @kernel
-def offset(patch: Floats, points: Floats, i: int) -> tuple[float, float, float, float]:
+def offset(patch: Patch, points: Floats, i: int) -> tuple[float, float, float, float]:
     """A point's signed distance from the patch, and the patch's unit normal there."""
     u, v, w = local(patch, points, i)
-    height, a, b, c = _height(patch, u, v, w)
-    radius = patch[RADIUS]
+    rise, a, b, c = height(patch, u, v, w)
+    axes = patch.axes
     return (
-        radius * height,
-        radius * (a * patch[AXES] + b * patch[AXES + 3] + c * patch[AXES + 6]),
-        radius * (a * patch[AXES + 1] + b * patch[AXES + 4] + c * patch[AXES + 7]),
-        radius * (a * patch[AXES + 2] + b * patch[AXES + 5] + c * patch[AXES + 8]),
+        patch.radius * rise,
+        a * axes[0, 0] + b * axes[1, 0] + c * axes[2, 0],
+        a * axes[0, 1] + b * axes[1, 1] + c * axes[2, 1],
+        a * axes[0, 2] + b * axes[1, 2] + c * axes[2, 2],
     )
-
-
-@kernel
-def offsets(patch: Floats, points: Floats, ids: Ints) -> Floats:
-    """The signed distances of `points[ids]` from the patch."""
-    distances = np.empty(len(ids))
-    for n, i in enumerate(ids):
-        distances[n] = offset(patch, points, i)[0]
-    return distances
 
 
 @kernel
@@ -97,71 +113,37 @@ def soundness(residual: float, scatter: float) -> float:
 
 
 @kernel
-def quantile(values: Floats, share: float) -> float:
-    """The value that `share` of them lie below. Reorders them; NumPy's takes seconds to compile."""
-    rank, low, high = min(int(share * len(values)), len(values) - 1), 0, len(values) - 1
-    while low < high:
-        pivot, below, level = values[(low + high) // 2], low, low
-        for i in range(low, high + 1):
-            values[i], values[below] = values[below], values[i]
-            below += values[below] < pivot
-        level = below
-        if rank >= below:
-            for i in range(below, high + 1):
-                values[i], values[level] = values[level], values[i]
-                level += not values[level] > pivot
-            if rank < level:
-                break
-            low = level
-        else:
-            high = below - 1
-    return float(values[rank])
-
-
-@kernel
 def scatter_of(residuals: Floats, weights: Floats) -> float:
     """The standard deviation, by the median, of the residuals that have any weight to speak of."""
     sizes, count = np.empty(len(residuals)), 0
     for i in range(len(residuals)):
         sizes[count] = abs(residuals[i])
         count += weights[i] > 0.2
-    return 1.4826 * quantile(sizes[:count], 0.5) if count else 0.0
+    return MEDIAN_TO_DEVIATION * quantile(sizes[:count], 0.5) if count else 0.0
 
 
 @kernel
-def fit(
-    patch: Floats,
-    points: Floats,
-    normals: Floats,
-    ids: Ints,
-    weights: Floats,
-    terms: int,
-    stiffness: float,
-    noise: float,
-    floor: float,
-    probe: int,
-) -> None:
-    """Fit `patch` to `points[ids]`, alternating least squares with the threshold on residuals.
+def fit(patch: Patch, nodes: Nodes, ids: Ints, weights: Floats, terms: int, probe: int) -> None:
+    """Fit `patch` to the nodes `ids`, alternating least squares with the threshold on residuals.
 
-    `weights` are the starting ones, and end as each point's `soundness`. `noise` is the part of the
-    scatter that is independent from point to point, and `floor` the least scatter to believe.
+    `weights` are the starting ones, and end as each node's `soundness`. The errors are those at `probe`.
     """
-    count = len(ids)
+    (points, normals, noise, floor), count = nodes, len(ids)
     _set_frame(patch, points, normals, ids, weights)
     table, residuals = np.empty((terms + 1, count)), np.empty(count)
     us, vs, ws = np.empty(count), np.empty(count), np.empty(count)
     for n in range(count):
         us[n], vs[n], ws[n] = local(patch, points, ids[n])
     _tabulate(table, us, vs, ws)
-    factor, kept, radius, chance = np.zeros((terms + 1, terms + 1)), np.ones(terms), patch[RADIUS], 0.0
+    factor, kept, radius, chance = np.zeros((terms + 1, terms + 1)), np.ones(terms), patch.radius, 0.0
     for _ in range(6):
-        chance = _solve(patch, table, weights, factor, kept, stiffness, noise / radius)
+        chance = _solve(patch, table, weights, factor, kept, noise / radius)
         for n in range(count):
-            residuals[n] = radius * _height(patch, us[n], vs[n], ws[n])[0]
-        patch[SCATTER] = max(scatter_of(residuals, weights) * (1 + 0.5 * terms / count), floor)
+            residuals[n] = radius * height(patch, us[n], vs[n], ws[n])[0]
+        patch.scatter = max(scatter_of(residuals, weights) * (1 + 0.5 * terms / count), floor)
         change = 0.0
         for n in range(count):
-            weight = soundness(residuals[n], patch[SCATTER])
+            weight = soundness(residuals[n], patch.scatter)
             change, weights[n] = change + abs(weight - weights[n]), weight
         if change < SETTLED * count:
             break
@@ -172,9 +154,9 @@ def fit(
 
 
 @kernel
-def _appraise(patch: Floats, column: Floats, factor: Floats, kept: Floats, chance: float) -> None:
-    """Fill in the end of the row, for the point whose terms are `column`. The rest is as `_solve` left it."""
-    terms, radius = len(kept), patch[RADIUS]
+def _appraise(patch: Patch, column: Floats, factor: Floats, kept: Floats, chance: float) -> None:
+    """Fill in the errors and sizes, for the point whose terms are `column`. The rest is as `_solve` left it."""
+    terms, radius = len(kept), patch.radius
     leverage = quartic = bend = warp = 0.0
     for a in range(terms):
         for b in range(a):
@@ -185,12 +167,17 @@ def _appraise(patch: Floats, column: Floats, factor: Floats, kept: Floats, chanc
         quartic += (a >= CUBIC) * size * column[a, 0]
         bend += (BLOCKS[0] <= a < BLOCKS[1]) * size**2
         warp += (a >= BLOCKS[1]) * size**2
-    patch[DOUBT], patch[QUARTIC_PART] = radius * np.sqrt(chance * leverage), radius * abs(quartic)
-    patch[BEND], patch[WARP] = radius * np.sqrt(bend) / factor[0, 0], radius * np.sqrt(warp) / factor[0, 0]
+    # γ belongs to a sphere or a cylinder as far as it matches a curvature. Beyond that it rounds off an edge.
+    c = patch.terms
+    mean, half = (c[3] + c[5]) / 2, np.hypot(c[3] - c[5], c[4]) / 2
+    unmatched = c[GAMMA] - min(max(c[GAMMA], min(mean - half, 0.0)), max(mean + half, 0.0))
+    patch.error = radius * np.sqrt(chance * leverage)
+    patch.quartic = radius * (abs(quartic) + 10 * abs(unmatched) * bend / factor[0, 0] ** 2)
+    patch.bend, patch.warp = radius * np.sqrt(bend) / factor[0, 0], radius * np.sqrt(warp) / factor[0, 0]
 
 
 @kernel
-def _set_frame(patch: Floats, points: Floats, normals: Floats, ids: Ints, weights: Floats) -> None:
+def _set_frame(patch: Patch, points: Floats, normals: Floats, ids: Ints, weights: Floats) -> None:
     """Origin at the weighted centroid, w along the mean normal, and the radius of a disc of equal spread."""
     total = square = x = y = z = a = b = c = 0.0
     for n, i in enumerate(ids):
@@ -203,13 +190,10 @@ def _set_frame(patch: Floats, points: Floats, normals: Floats, ids: Ints, weight
         square += (weights[n] + 1e-9) * (
             (points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2 + (points[i, 2] - z) ** 2
         )
-    radius, a, b, c = np.sqrt(2 * square / total) + 1e-12, a / length, b / length, c / length
-    side = 1.0 if c >= 0 else -1.0  # a branch-free orthonormal basis about (a, b, c)
-    f = -1 / (side + c)
-    axes = (1 + side * a * a * f, side * a * b * f, -side * a, a * b * f, side + b * b * f, -b, a, b, c)
-    patch[ORIGIN], patch[ORIGIN + 1], patch[ORIGIN + 2], patch[RADIUS] = x, y, z, radius
-    for n in range(9):
-        patch[AXES + n] = axes[n] / radius
+    patch.origin[0], patch.origin[1], patch.origin[2] = x, y, z
+    patch.axes[2, 0], patch.axes[2, 1], patch.axes[2, 2] = a / length, b / length, c / length
+    patch.radius = np.sqrt(2 * square / total) + 1e-12
+    tangents(a, b, c, patch.axes)
 
 
 @kernel
@@ -229,19 +213,18 @@ def _tabulate(table: Floats, us: Floats, vs: Floats, ws: Floats) -> None:
 
 @kernel
 def _solve(
-    patch: Floats,
+    patch: Patch,
     table: Floats,
     weights: Floats,
     factor: Floats,
     kept: Floats,
-    stiffness: float,
     noise: float,
 ) -> float:
     """Weighted least squares, with each degree shrunk by how little it explains beyond the lower ones.
 
     With BᵀWB = LLᵀ and c = L⁻¹BᵀWw, a block of c is scaled by
 
-        max(0, 1 − stiffness · SHRINKAGE · d s² / ‖c‖²),
+        max(0, 1 − SHRINKAGE · d s² / ‖c‖²),
 
     where d is its size and s² the variance that chance gives one c. Returns s².
     """
@@ -273,13 +256,13 @@ def _solve(
         for a in range(first, last):
             explained += factor[terms, a] ** 2
         for a in range(first, last):
-            kept[a] = max(0.0, 1 - stiffness * SHRINKAGE * (last - first) * chance / explained)
+            kept[a] = max(0.0, 1 - SHRINKAGE * (last - first) * chance / explained)
     for a in range(QUARTIC - 1, -1, -1):
         value = 0.0
         if a < terms:
             value = kept[a] * factor[terms, a]
             for b in range(a + 1, terms):
-                value -= factor[b, a] * patch[COEFFICIENTS + b]
+                value -= factor[b, a] * patch.terms[b]
             value /= factor[a, a]
-        patch[COEFFICIENTS + a] = value
+        patch.terms[a] = value
     return float(chance)

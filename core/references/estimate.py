@@ -1,0 +1,95 @@
+"""What a source says that the surface should be, and how sure it is."""
+
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from rakelight.core.support.arrays import Bools, Floats, Ints
+
+CLEAR = 8.0  # significance that a textured but flawless surface does not reach by chance
+AGREED = 3.0  # in deviations: what lies closer is the same surface
+
+
+class Source(IntEnum):
+    """Where an estimate comes from. A later one overrules an earlier."""
+
+    PATCHES = 0
+    """The finest patches, which follow any dent: they count only where no wider estimate disagrees."""
+    SPAN = 1
+    TWINS = 2
+    NOMINAL = 3
+
+
+class Doubt(IntEnum):
+    """Why surface that stands out may yet be as it was designed."""
+
+    NONE = 0
+    UNSURE = 1
+    OPEN = 2
+    ONE_TWIN = 3
+    MACHINED = 4
+    SWEPT = 5
+    PART = 6
+    MISSING = 7
+
+
+REASONS = {
+    Doubt.NONE: "It stands out clearly, but these settings do not flag it.",
+    Doubt.UNSURE: "The surface around it is too curved or too rough to tell it from the part's form.",
+    Doubt.OPEN: "It runs on over an edge, so it may be the start of a designed face.",
+    Doubt.ONE_TWIN: "It differs from the one place that is like it, and either could be the right one.",
+    Doubt.MACHINED: "It has the upright walls, or the flat floor and regular outline, that a machine makes.",
+    Doubt.SWEPT: "It keeps one profile all along, as a bead, a weld or a groove does.",
+    Doubt.PART: "It is large and tall enough to be a handle, a boss or a part on a table.",
+    Doubt.MISSING: "The nominal has material here that the scan lacks.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A row per site, in the units of the surface's frame. Signs follow the sites' normals."""
+
+    offset: Floats
+    """The site's signed distance from the estimated surface."""
+    normal: Floats
+    """The estimated surface's."""
+    sigma: Floats
+    """How far sound surface could be off, once averaged over a site and its neighbours; inf without evidence."""
+    scatter: Floats
+    """How far its single points could be off."""
+    source: Ints
+    doubt: Ints
+    island: Ints
+    """A number for each unsure span, or 0. What stands out from one says nothing of the surface beside it."""
+
+    @classmethod
+    def of(cls, source: Source, offset: Floats, normal: Floats, sigma: Floats, scatter: Floats) -> Self:
+        """From one source, without doubts."""
+        none = np.zeros(len(offset), np.int8)
+        return cls(offset, normal, sigma, scatter, none + np.int8(source), none, none.astype(np.int32))
+
+    @property
+    def known(self) -> Bools:
+        """Where there is evidence."""
+        known: Bools = np.isfinite(self.sigma)
+        return known
+
+    @property
+    def held(self) -> Bools:
+        """Where the evidence owes nothing to the site's own neighbourhood."""
+        held: Bools = self.known & (self.source != Source.PATCHES)
+        return held
+
+    def with_rows_of(self, other: Self, chosen: Bools) -> Self:
+        """This estimate, but the other at the chosen sites."""
+        rows, merged = np.flatnonzero(chosen), {}
+        for name in (each.name for each in fields(self)):
+            merged[name] = getattr(self, name).copy()
+            merged[name][rows] = getattr(other, name)[rows]
+        return replace(self, **merged)
+
+    def without(self, chosen: Bools) -> Self:
+        """With no evidence at the chosen sites."""
+        return replace(self, sigma=np.where(chosen, np.inf, self.sigma))

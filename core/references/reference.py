@@ -1,0 +1,82 @@
+"""The surface that the part should have: every source's estimate, combined."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rakelight.core.progress import Progress, portion
+from rakelight.core.references.doubts import LARGE, doubted
+from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
+from rakelight.core.references.points import Points, doubled, points_of
+from rakelight.core.references.regions import Regions, regions_of
+from rakelight.core.references.repeats.source import Repeats, repeats_source
+from rakelight.core.references.smooth.scales import usual_relief
+from rakelight.core.references.smooth.source import Smooth, smooth_source
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.surface.links import widened
+from rakelight.core.surface.surface import Surface
+
+PLAIN = 10.0  # in the scan's noise: so deep a region is not called sound just because its estimate is unsure
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """All that frameworks, measures and verdicts know of the sources. No slider changes it."""
+
+    estimate: Estimate
+    regions: Regions
+    points: Points
+    suspect: Ints
+    """Per site: the `Doubt` for which a person must look at it, or 0."""
+    height: Floats
+    """Per site: how far a suspect stands out."""
+    smooth: Smooth
+    repeats: Repeats
+
+    @cached_property
+    def noise(self) -> float:
+        """The typical scatter of sound points."""
+        return float(np.median(self.estimate.scatter))
+
+    @cached_property
+    def widest(self) -> float:
+        """The width up to which a defect would stand out: that of the widest precise patches or twins."""
+        surface, scales = self.repeats.part.surface, self.smooth.scales
+        sizes = np.array([scale.size / 8 for scale in scales])
+        size = sizes[usual_relief(scales, sizes) < 2 * self.noise].max(initial=sizes[0])
+        for twins in self.repeats.twins:
+            if np.median(twins.estimate.sigma) < 2 * self.noise:
+                size = max(size, len(surface.sites) / 6)
+        return surface.site_spacing * float(np.sqrt(4 * size / np.pi))
+
+
+def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Reference:
+    """`outward` is 1 or −1 per site where the outside is known, or 0."""
+    smooth = smooth_source(surface, portion(progress, 0, 0.5))
+    repeats = repeats_source(surface, smooth, portion(progress, 0.5, 0.9))
+    progress("Measuring points", 0.9)
+    estimate = doubted(surface, repeats.estimate, outward)
+    regions = regions_of(surface, estimate)
+    estimate = estimate.without(widened(surface.links, doubled(surface, estimate, regions)[regions.number]))
+    regions = regions_of(surface, estimate)
+    doubt = np.where(regions.clear, estimate.doubt[regions.peak], Doubt.NONE)
+    unsure = (regions.significance > 2 * CLEAR / 3) & ~regions.clear & (regions.depth > PLAIN * smooth.noise)
+    doubt[unsure & (estimate.doubt[regions.peak] == 0)] = Doubt.UNSURE
+    height = np.abs(regions.level) * (regions.number > 0)
+    suspect = doubt[regions.number] * (height > regions.depth[regions.number] / 10)
+    # A large suspect has faces of its own, on which damage must still be found. Its foot stands for it.
+    large = np.isin(doubt, (Doubt.OPEN, Doubt.MACHINED, Doubt.PART)) & (
+        regions.size > LARGE * len(surface.sites)
+    )
+    inner = large[regions.number] & ~widened(surface.links, ~large[regions.number], 4)
+    if inner.any():
+        estimate = estimate.with_rows_of(smooth.narrow(surface, inner), inner)
+        height = np.where(large[regions.number], regions.depth[regions.number], height)
+        suspect = np.where(large[regions.number], doubt[regions.number] * ~inner, suspect)
+        regions = regions_of(surface, estimate)
+    own = (repeats.unexplained > 0) & (suspect == 0) & ~regions.clear[regions.number]
+    suspect, height = np.where(own, Doubt.SWEPT, suspect), np.where(own, repeats.unexplained, height)
+    return Reference(
+        estimate, regions, points_of(surface, estimate, regions), suspect, height, smooth, repeats
+    )

@@ -1,0 +1,108 @@
+"""Connected surface that lies to one side of an estimate, and how significantly."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.surface.links import Links, components
+from rakelight.core.surface.surface import Surface
+
+FOOT = 2.5  # in sigmas: a region reaches down to here, or to the scatter of single points
+SHARED = 3  # linked sites that must reach a depth for it to count, which stray points do not
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Numbered from 1. Arrays per region have a row 0, for the surface that is in none."""
+
+    number: Ints
+    """Per site."""
+    level: Floats
+    """Per site: its offset, averaged with its neighbours'."""
+    side: Floats
+    """1 along the sites' normals, −1 against them."""
+    size: Ints
+    depth: Floats
+    significance: Floats
+    """The greatest depth over sigma."""
+    peak: Ints
+    """The site at which that is reached."""
+
+    @property
+    def clear(self) -> Bools:
+        """Per region."""
+        return self.significance > CLEAR
+
+    @cached_property
+    def members(self) -> list[Ints]:
+        """The sites of each region."""
+        inside = np.flatnonzero(self.number)
+        order = inside[np.argsort(self.number[inside], kind="stable")]
+        return np.split(order, np.cumsum(np.r_[0, self.size[1:]])[:-1])
+
+    def share(self, chosen: Bools | Floats) -> Floats:
+        """Per region: the share of its sites that are chosen."""
+        return np.bincount(self.number, chosen, len(self.size)) / np.maximum(self.size, 1)
+
+    def numbers_of(self, chosen: Bools) -> Ints:
+        """Per site: the number of its region if that is chosen, or 0."""
+        return self.number * chosen[self.number]
+
+
+def regions_of(surface: Surface, estimate: Estimate) -> Regions:
+    """The finest patches make none: they are fitted to the very surface that they would judge."""
+    held = estimate.held
+    level, shared = np.zeros(len(held)), np.zeros(len(held))
+    kind = held * (1 + estimate.island)
+    in_chunks(_levels, len(held), surface.links, estimate.offset, surface.counts, kind, level, shared)
+    off = held & (np.abs(level) > np.minimum(FOOT * estimate.sigma, estimate.scatter))
+    kind = (kind * len(Doubt) + estimate.doubt) * np.sign(level) * off
+    number = components(surface.links, kind.astype(np.int32))
+    size, inside = np.bincount(number), np.flatnonzero(number)
+    # A narrow mark is deeper than its smoothed level, but single sites are noisier than that.
+    lone = np.hypot(
+        estimate.sigma[inside], estimate.scatter[inside] / np.sqrt(SHARED * surface.counts[inside])
+    )
+    broad = np.minimum(np.abs(level[inside]), 2 * shared[inside])
+    ratio = np.maximum(broad / estimate.sigma[inside], shared[inside] / lone)
+    significance, depth, peak = np.zeros(len(size)), np.zeros(len(size)), np.zeros(len(size), int)
+    np.maximum.at(significance, number[inside], ratio)
+    np.maximum.at(depth, number[inside], np.maximum(broad, shared[inside]))
+    top = inside[ratio == significance[number[inside]]]
+    peak[number[top]] = top
+    return Regions(number, level, np.sign(level[peak]) * (depth > 0), size, depth, significance, peak)
+
+
+@kernel
+def _levels(
+    first: int,
+    last: int,
+    links: Links,
+    offset: Floats,
+    counts: Floats,
+    kind: Ints,
+    level: Floats,
+    shared: Floats,
+) -> None:
+    """Over a site and its neighbours: the mean without the wildest, and the depth that three reach."""
+    for i in range(first, last):
+        if kind[i]:
+            near = links.to[links.start[i] : links.start[i + 1]]
+            total, weight, side = counts[i] * offset[i], counts[i], np.sign(offset[i])
+            deepest = second = 0.0
+            for j in near:
+                if kind[j] == kind[i]:
+                    total, weight, value = total + counts[j] * offset[j], weight + counts[j], side * offset[j]
+                    deepest, second = max(deepest, value), max(second, min(deepest, value))
+            wild = i
+            for j in near:
+                if kind[j] == kind[i] and abs(offset[j] - total / weight) > abs(
+                    offset[wild] - total / weight
+                ):
+                    wild = j
+            level[i] = (total - counts[wild] * offset[wild]) / max(weight - counts[wild], 1.0)
+            shared[i] = min(second, abs(offset[i])) * (side * level[i] > 0)

@@ -1,0 +1,1 @@
+"""What the same place looks like elsewhere on the part."""

@@ -1,0 +1,94 @@
+"""Motions that slide, turn or screw a surface along itself."""
+
+import numpy as np
+
+from rakelight.core.references.repeats.part import Part, evenly
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.surface.density import quick_tree
+
+STEPS = np.outer((0.3, 0.55, 0.85, 1.2, 1.6), (1, -1)).ravel()  # in root-mean-square radii of what slides
+MOST = 3  # independent slides, which a plane and a sphere have
+HALVINGS = 12  # of a motion, after which two terms of its series are exact. SciPy's expm loops in Python
+SLIPS = 0.1  # typical sine between a slide and the surface, above which it is none
+WINDOW = 80  # nodes around a cell that must slide with it
+SURE = 0.75  # share of them that must agree, which leaves room for a knock
+HOLDS = 0.5  # share of the landed sites that a motion must lay on the surface
+
+
+def velocities(points: Floats, normals: Floats) -> tuple[Floats, Floats]:
+    """The rigid velocities v = c + ω × p that are nearest to tangent, as rows (ω, c), and each one's |v · n|.
+
+    They minimise Σ w (v · n)² / Σ w ‖v‖², and have a mean squared speed of 1. The weights w are robust.
+    Leading axes of the arguments are separate surfaces.
+    """
+    terms = np.concatenate([np.cross(points, normals), normals], axis=-1)
+    spread = points.mT @ points / points.shape[-2]
+    speeds = np.zeros((*spread.shape[:-2], 6, 6))
+    speeds[..., :3, :3] = np.trace(spread, axis1=-2, axis2=-1)[..., None, None] * np.eye(3) - spread
+    speeds[..., 3:, 3:] = np.eye(3)
+    whitening = np.linalg.inv(np.linalg.cholesky(speeds + 1e-12 * np.eye(6)))
+    terms, weights = terms @ whitening.mT, np.ones((*terms.shape[:-1], 1))
+    for _ in range(4):
+        vectors = np.linalg.eigh(terms.mT @ (weights * terms))[1]
+        slips = np.abs(terms @ vectors)
+        typical = np.quantile(slips[..., :1], 0.7, axis=-2, keepdims=True) + 1e-9
+        weights = 1 / (1 + (slips[..., :1] / (3 * typical)) ** 2) ** 2
+    return vectors.mT @ whitening, slips.mT
+
+
+def swept(twists: Floats, centres: Floats) -> Floats:
+    """The 4×4 motions of following each (ω, c) about its centre for unit time."""
+    generators = np.zeros((*twists.shape[:-1], 4, 4))
+    generators[..., :3, :3] = np.cross(np.eye(3), twists[..., None, :3])
+    generators[..., :3, 3] = twists[..., 3:] - np.cross(twists[..., :3], centres)
+    motions = np.eye(4) + generators / 2**HALVINGS @ (np.eye(4) + generators / 2 ** (HALVINGS + 1))
+    for _ in range(HALVINGS):
+        motions = motions @ motions
+    return motions
+
+
+def whole_slides(part: Part) -> list[Floats]:
+    """Long steps along the slides that most of the part has: those of its lesser ones, and of its best.
+
+    They are kept apart because a groove all round a tube is like itself under one slide, and not the other.
+    """
+    surface = part.surface
+    rows = evenly(np.arange(len(surface.sites)), 4000)
+    centre = surface.sites[rows].mean(axis=0)
+    twists, slips = velocities(surface.sites[rows] - centre, surface.normals[rows])
+    twists = twists[:MOST][np.median(slips[:MOST], axis=1) < SLIPS]
+    if not len(twists):
+        return []
+    motions = swept((twists[:, None] * STEPS[:, None]).reshape(-1, 6), centre)
+    motions = part.fitted(part.fitted(motions, evenly(rows, 200), reach=4), evenly(rows, 800), reach=0)
+    landed, agreed = part.tried(motions, evenly(rows, 1000))
+    good = agreed.sum(axis=1) > np.maximum(HOLDS * landed.sum(axis=1), 0.1 * landed.shape[1])
+    best = np.arange(len(good)) < len(STEPS)
+    return [motions[good & each] for each in (~best, best) if (good & each).any()]
+
+
+def local_slides(part: Part, wanted: Bools, scale: int) -> tuple[Floats, Ints]:
+    """Steps along the edges, fillets and bores at the `wanted` sites, and a row of them for each site.
+
+    Each cell of the level `scale` takes the slide of a window around it, if that holds.
+    """
+    surface = part.surface
+    cells, nodes = surface.level(scale), surface.level(scale - 1).sites
+    active, steps = np.unique(cells.cell[wanted]), STEPS[2:] * 2
+    choice = np.full((len(cells.sites), len(steps)), -1, np.int32)
+    if not len(active) or len(nodes) < 2 * WINDOW:
+        return np.zeros((0, 4, 4)), choice[cells.cell]
+    rows = nodes[quick_tree(surface.sites[nodes]).query(surface.sites[cells.sites[active]], WINDOW)[1]]
+    centres = surface.sites[rows].mean(axis=1, keepdims=True)
+    offsets = surface.sites[rows] - centres
+    twists, slips = velocities(offsets, surface.normals[rows])
+    slides = np.quantile(slips[:, 0], SURE, axis=1) < SLIPS
+    lengths = np.sqrt(np.vecdot(offsets, offsets).mean(axis=1))[slides, None, None] * steps[:, None]
+    motions = swept(twists[slides, :1] * lengths, centres[slides]).reshape(-1, 4, 4)
+    if len(motions):
+        rows = rows[slides].repeat(len(steps), axis=0)
+        motions = part.fitted(motions, rows)
+        landed, agreed = (each.sum(axis=1) for each in part.tried(motions, rows))
+        good = (agreed > SURE * landed) & (landed > WINDOW / 2)
+        choice[active[slides]] = np.where(good, np.arange(len(good)), -1).reshape(-1, len(steps))
+    return motions, choice[cells.cell]

@@ -1,0 +1,104 @@
+"""The repeats source: each place against its twins elsewhere on the part."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rakelight.core.progress import Progress
+from rakelight.core.references.combining import overruled
+from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.regions import Regions, regions_of
+from rakelight.core.references.repeats.part import TURNING, Part
+from rakelight.core.references.repeats.slides import local_slides, whole_slides
+from rakelight.core.references.repeats.symmetries import symmetries
+from rakelight.core.references.repeats.voting import Marks, Twins, chosen, vote
+from rakelight.core.references.smooth.source import Smooth
+from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.surface.links import spread, widened
+from rakelight.core.surface.surface import Surface
+
+EDGE_SCALES = (
+    3,
+    2,
+)  # levels whose cells look for slides: wide windows outvote a knock, narrow ones fit a bore
+STAGE = "Looking for repeats"
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    part: Part
+    estimate: Estimate
+    """The smooth estimate, as far as twins do not overrule it."""
+    twins: list[Twins]
+    """The strongest last."""
+    marks: Regions
+    """What stands out from the smooth surface."""
+    design: Bools
+    """Per mark: whether it has twins at other places, which repeat regularly."""
+    unexplained: Floats
+    """Per site: the height of a mark that is like itself all along, but like nothing else; or 0."""
+
+
+def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repeats:
+    """First the whole part's slides, then its symmetries, which need features to show, and then its edges."""
+    part, estimate, found = Part(surface, smooth.scales), smooth.estimate, []
+    before = estimate
+    for n, motions in enumerate(whole_slides(part)):
+        progress(STAGE, 0.2 * n)
+        found.append(vote(part, motions, chosen(part, motions), _marks(surface, estimate)))
+        before, estimate = estimate, overruled(surface, estimate, found[-1].estimate)
+    progress(STAGE, 0.4)
+    marks, around = regions_of(surface, before), _marks(surface, estimate)
+    regular = np.zeros(surface.sites.shape[:1], bool)
+    if len(motions := symmetries(part, around.number)):
+        found.append(twins := vote(part, motions, chosen(part, motions), around))
+        estimate = overruled(surface, estimate, twins.estimate)
+        # A twin in the same mark makes it regular only if a true step or mirror leads there, and no slide.
+        elsewhere = spread(surface.links, marks.number, 2)[twins.sites] != marks.number[:, None]
+        regular = ((twins.sites >= 0) & elsewhere).any(axis=1)
+    for scale in EDGE_SCALES:
+        progress(STAGE, 0.8)
+        wanted = _unwitnessed(part, estimate, found)
+        motions, choice = local_slides(part, wanted, scale)
+        if (choice >= 0).any():
+            found.insert(0, vote(part, motions, choice, _marks(surface, estimate)))
+            estimate = overruled(
+                surface, estimate, found[0].estimate.without(~widened(surface.links, wanted, 3))
+            )
+    level = regions_of(surface, estimate).level
+    high = np.abs(marks.level) > marks.depth[marks.number] / 5
+    flat = np.abs(level) < np.maximum(AGREED * estimate.sigma, np.abs(marks.level) / 4)
+    cleared = (estimate.source == Source.TWINS) & flat & high
+    explained = marks.clear & (marks.share(cleared) > marks.share(high) / 2)
+    design = explained & (marks.share(cleared & regular) > marks.share(high) / 3)
+    unexplained = np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
+    # The rest of such a mark, for which there is no twin, is no defect just for standing out.
+    rest = explained[marks.number] & high & (estimate.source == Source.SPAN)
+    return Repeats(part, estimate.without(rest), found, marks, design, unexplained)
+
+
+def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
+    """Per region: whether it lies where the surface turns from one face to another, and on neither."""
+    mean = np.stack([regions.share(column) for column in estimate.normal.T], axis=1)
+    turning = (np.linalg.norm(mean, axis=1) < TURNING) & (estimate.source[regions.peak] == Source.SPAN)
+    return turning | (estimate.doubt[regions.peak] == Doubt.OPEN)  # type: ignore[no-any-return]
+
+
+def _unwitnessed(part: Part, estimate: Estimate, found: list[Twins]) -> Bools:
+    """Per site: whether it is on or beside an edge for which no twins have yet spoken without doubt."""
+    links, regions = part.surface.links, regions_of(part.surface, estimate)
+    standing, edge = regions.significance > CLEAR / 2, _is_edge(estimate, regions)
+    wanted = part.featured | (standing & edge)[regions.number] | (estimate.doubt == Doubt.ONE_TWIN)
+    for twins in found:
+        wanted &= ~twins.estimate.known | (twins.estimate.doubt > 0)
+    # A scratch slides along itself too.
+    return wanted & ~widened(links, (standing & ~edge)[regions.number] & (estimate.source == Source.SPAN), 4)  # type: ignore[no-any-return]
+
+
+def _marks(surface: Surface, estimate: Estimate) -> Marks:
+    regions = regions_of(surface, estimate)
+    number = spread(surface.links, regions.numbers_of(regions.clear), 3)
+    rim = (regions.number > 0) & widened(surface.links, regions.number == 0)
+    # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
+    width = 4 * regions.size / np.maximum(np.bincount(regions.number, rim), 1)
+    return Marks(number, (width * (estimate.doubt[regions.peak] != Doubt.OPEN))[number] * surface.pitch)

@@ -1,0 +1,198 @@
+"""From each site's twins to an estimate: their median, as sure as their own places are predicted."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rakelight.core.references.estimate import Doubt, Estimate, Source
+from rakelight.core.references.matching import Matches, compare
+from rakelight.core.references.regions import Regions, regions_of
+from rakelight.core.references.repeats.part import Part
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.statistics import deviation_of
+from rakelight.core.surface.links import as_matrix, averaged, gap_squared, spread, widened
+
+TWINS = 7  # of a site, at most
+FEATURED = 8.0  # the weight of a featured site in choosing motions, since plain surface fits nearly any
+NEARLY = 0.7  # a motion serves where it holds at least so well, beside the best there
+APART = 1.2  # in widths of a mark: a twin within the same mark must be so far away to say anything
+NEIGHBOURHOOD = 4.0  # in pitches: a nearer twin is the same place
+MAJORITY = 3  # twins from which their median can tell which place is the odd one
+COMPACT = 0.4  # area over the square of the sound outline: a disc has 0.08, and a quarter of one 0.32
+
+
+class Marks(NamedTuple):
+    """Per site: the regions that stand out from the smooth surface, with their surroundings."""
+
+    number: Ints
+    width: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Twins:
+    estimate: Estimate
+    sites: Ints
+    """A row per site: its twins, and −1 for the rest."""
+    motions: Floats
+    choice: Ints
+    """A row per site: the motion that leads to each twin."""
+
+
+def chosen(part: Part, motions: Floats) -> Ints:
+    """A row per site: the motions that hold best around it, or −1."""
+    nodes, cells = part.surface.level(1).sites, part.surface.level(3)
+    landed, agreed = part.tried(motions, nodes)
+    cell, count, weight = cells.cell[nodes], len(cells.sites), 1 + FEATURED * part.featured[nodes]
+    sums = np.stack([np.bincount(cell, row * weight, count) for row in (*landed, *agreed)], axis=1)
+    there = sums[:, : len(motions)] > 0
+    mean = as_matrix(cells.links).astype(float)
+    mean = mean / np.maximum(mean.sum(axis=1), 1)[:, None]
+    shares = []
+    for rounds in (2, min(max(count // 20, 4), 60)):
+        for _ in range(rounds):
+            sums = (sums + 3 * mean @ sums) / 4
+        shares.append(there * sums[:, len(motions) :] / (sums[:, : len(motions)] + 1e-9))
+    # Inside damage no motion holds nearby, and those that come closest lay the damage on itself.
+    near, far = shares
+    share = far + near * (near.max(axis=1, keepdims=True) > NEARLY)
+    there &= share > np.maximum(NEARLY * share.max(axis=1, keepdims=True), 0.3)
+    best = np.argsort(-share * there, axis=1, kind="stable")[:, :TWINS]
+    choice: Ints = np.where(np.take_along_axis(there, best, axis=1), best, -1).astype(np.int32)[cells.cell]
+    return choice
+
+
+def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
+    """Twice: the second time, surface that the first found displaced is no one's twin."""
+    surface, own = part.surface, np.arange(len(choice))[:, None]
+    offsets, twin = compare(part.target, part.movers, motions, choice, own)
+    in_chunks(_apart, len(own), surface.sites, surface.pitch, marks, Matches(offsets, twin))
+    few = np.isfinite(offsets).sum(axis=1) < MAJORITY
+    # With so few twins, one that stands out is no witness against a site that does not.
+    offsets[
+        (few & (marks.number == 0))[:, None]
+        & (marks.number[twin] > 0)
+        & (np.abs(offsets) > part.tolerance[:, None])
+    ] = np.nan
+    first = _estimate(part, Matches(offsets, twin), motions, choice)
+    regions = regions_of(surface, first)
+    displaced = widened(surface.links, (regions.clear & (regions.share(few) < 0.5))[regions.number], 2)
+    if displaced.any():
+        offsets[displaced[twin]] = np.nan
+        first = _estimate(part, Matches(offsets, twin), motions, choice)
+        regions = regions_of(surface, first)
+    lone = spread(surface.links, regions.numbers_of(regions.clear & (regions.share(few) >= 0.5)), 2) > 0
+    estimate = replace(first, doubt=np.where(lone, Doubt.ONE_TWIN, Doubt.NONE).astype(np.int8))
+    estimate = estimate.without(widened(surface.links, _unenclosed(part, estimate, regions)[regions.number]))
+    return Twins(estimate, np.where(np.isfinite(offsets), twin, -1), motions, choice)
+
+
+def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints) -> Estimate:
+    surface, count = part.surface, len(choice)
+    offset, spread_, normal = np.zeros(count), np.full(count, np.inf), surface.normals.copy()
+    in_chunks(_medians, count, matches, surface.normals, motions, choice, offset, spread_, normal)
+    known = np.isfinite(spread_)
+    weights = known * surface.counts
+    level = averaged(surface.links, offset, weights)
+    # No twin's own error counts for more than its shape accounts for: beyond that it is damage.
+    sizes = []
+    for values in (level, offset):
+        typical = max(deviation_of(values[known]), surface.floor)
+        most = np.hypot(3 * typical, surface.thickness)
+        own = np.sqrt(
+            averaged(surface.links, averaged(surface.links, np.minimum(values**2, most**2), weights), weights)
+        )
+        others = np.zeros(count)
+        in_chunks(_of_twins, count, matches, own, others)
+        sizes.append(np.maximum(others, typical))
+    sigma, scatter = sizes
+    discord = averaged(surface.links, np.where(known, spread_, 0), weights)
+    sigma = np.sqrt(sigma**2 + np.maximum(discord**2 - scatter**2, 0))
+    within = part.noise**2 * (len(surface.points) / count - 1)
+    return Estimate.of(
+        Source.TWINS, offset, normal, np.where(known, sigma, np.inf), np.sqrt(scatter**2 + within)
+    )
+
+
+def _unenclosed(part: Part, estimate: Estimate, regions: Regions) -> Bools:
+    """Per region: whether too little sound surface lies around it. There the motion may just cease to hold."""
+    surface = part.surface
+    around = spread(surface.links, regions.numbers_of(regions.size > 20), 2)
+    rim = (around > 0) & (regions.number == 0) & estimate.known
+    # Two rows of links are nearly three sites deep.
+    outline = np.bincount(around[rim], minlength=len(regions.size)) / 3
+    sprawling = (regions.size > COMPACT * outline**2) | (regions.size > 0.4 * len(around))
+    return (regions.size > 20) & (regions.depth > 0) & sprawling  # type: ignore[no-any-return]
+
+
+@kernel
+def _apart(first: int, last: int, sites: Floats, pitch: Floats, marks: Marks, matches: Matches) -> None:
+    """Forget the twins that lie in a site's own neighbourhood."""
+    for i in range(first, last):
+        for n, twin in enumerate(matches.twin[i]):
+            least = max(NEIGHBOURHOOD * pitch[i], 2 * abs(matches.offset[i, n]))
+            if marks.number[twin] == marks.number[i] > 0:
+                least = max(least, APART * marks.width[i])
+            if gap_squared(sites, i, sites, twin) < least**2:
+                matches.offset[i, n] = np.nan
+
+
+@kernel
+def _insert(values: Floats, count: int, value: float) -> None:
+    """Into the first `count` of `values`, which ascend."""
+    while count and values[count - 1] > value:
+        values[count], count = values[count - 1], count - 1
+    values[count] = value
+
+
+@kernel
+def _medians(
+    first: int,
+    last: int,
+    matches: Matches,
+    normals: Floats,
+    motions: Floats,
+    choice: Ints,
+    offset: Floats,
+    spread: Floats,
+    normal: Floats,
+) -> None:
+    """The mean of the half of each site's twins that agree best, their range, and the middle one's normal."""
+    values = np.empty(choice.shape[1])
+    for i in range(first, last):
+        count = 0
+        for value in matches.offset[i]:
+            if not np.isnan(value):
+                _insert(values, count, value)
+                count += 1
+        if count:
+            half, best = count // 2, 0
+            for n in range(count - half):
+                if values[n + half] - values[n] < values[best + half] - values[best]:
+                    best = n
+            spread[i] = (values[best + half] - values[best]) / 1.5
+            middle, total, used, nearest = (values[best] + values[best + half]) / 2, 0.0, 0, np.inf
+            for n, value in enumerate(matches.offset[i]):
+                if abs(value - middle) <= 3 * spread[i]:
+                    total, used = total + value, used + 1
+                if abs(value - middle) < nearest:
+                    nearest, best = abs(value - middle), n
+            offset[i], m, twin = total / max(used, 1), choice[i, best], matches.twin[i, best]
+            for a in range(3):
+                normal[i, a] = 0.0
+                for b in range(3):
+                    normal[i, a] += motions[m, b, a] * normals[twin, b]
+
+
+@kernel
+def _of_twins(first: int, last: int, matches: Matches, own: Floats, others: Floats) -> None:
+    """The lower median of `own` over each site's twins."""
+    values = np.empty(matches.twin.shape[1])
+    for i in range(first, last):
+        count = 0
+        for n, twin in enumerate(matches.twin[i]):
+            if not np.isnan(matches.offset[i, n]):
+                _insert(values, count, own[twin])
+                count += 1
+        others[i] = values[(count - 1) // 2] if count else 0.0

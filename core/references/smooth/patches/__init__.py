@@ -1,1 +1,0 @@
-"""Smooth patches fitted to the surface, at every scale."""

@@ -1,0 +1,185 @@
+"""The smooth source: what spans each place from its surroundings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.smooth.growth import SPAN, Spans, grow_spans
+from rakelight.core.references.smooth.patch import Nodes, Patch, offset
+from rakelight.core.references.smooth.ring import Sites
+from rakelight.core.references.smooth.scales import Scale, fit_scales, usual_relief
+from rakelight.core.references.smooth.seeds import LARGEST, seeds_at, seeds_from
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
+from rakelight.core.support.kernels import kernel
+from rakelight.core.support.statistics import deviation_of
+from rakelight.core.surface.links import widened
+from rakelight.core.surface.surface import Surface
+
+TRUSTED = 2.5  # a ring may be this much smoother than the scan at large and still be believed
+OPEN = 0.3  # share of an outline: with more of it open, the region may be a flank of the part's form
+WALLED = 0.2  # share of a region: with more of it upright, it is a boss, a pocket or a bore
+BROAD = 2.5  # times the usual ring, for a second try at a span that is unsure
+SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
+
+
+@dataclass(frozen=True, eq=False)
+class Smooth:
+    """The estimate, and what it takes to span other regions."""
+
+    estimate: Estimate
+    spans: Spans
+    """In the order in which they were laid."""
+    scales: list[Scale]
+    sites: Sites
+    noise: float
+    """The typical scatter of single points about the finest patches."""
+
+    def narrow(self, surface: Surface, within: Bools) -> Estimate:
+        """The estimate from only those spans that lie wholly `within` some sites."""
+        chosen = [n for n, sites in enumerate(self.spans.sites) if within[sites].all()]
+        sigmas = _sigmas(surface, self.scales, self.spans.records)
+        return _laid(surface, _patches(surface, self.scales), self.spans, sigmas, chosen)
+
+    def across(self, surface: Surface, region: Ints, left_out: Bools) -> Estimate | None:
+        """The estimate with a span across a given region of sites, or None if no ring holds one."""
+        normal = self.sites.nodes.normals[region].sum(axis=0, keepdims=True)
+        seeds = seeds_from([region], normal / (np.linalg.norm(normal) + 1e-30), np.zeros(len(left_out)), 0)
+        spans = grow_spans(self.sites._replace(left_out=left_out), seeds, 1.0, silent)
+        if not spans.sites or spans.records["open"][0] > OPEN:
+            return None
+        return _laid(surface, self.estimate, spans, _sigmas(surface, self.scales, spans.records), [0])
+
+
+def smooth_source(surface: Surface, progress: Progress) -> Smooth:
+    """Fit patches at every scale, span whatever they leave, and span again with all of that left out."""
+    scales = fit_scales(surface, portion(progress, 0, 0.3))
+    finest, count = scales[0], len(surface.sites)
+    nodes = Nodes(surface.sites, finest.blend.normals, surface.noise, surface.floor)
+    rim = widened(surface.links, surface.borders)
+    sites = Sites(nodes, surface.links, surface.counts, surface.pitch, rim, np.zeros(count, bool))
+    found, done = Spans(np.zeros(0, SPAN), []), np.zeros(count, bool)
+    for n, scale in enumerate(reversed(scales)):
+        step = portion(progress, 0.3 + 0.5 * n / len(scales), 0.3 + 0.5 * (n + 1) / len(scales))
+        least = (1.5 if scale is finest else 0.5) * surface.noise
+        spans = grow_spans(sites, seeds_at(scale, least, done), 1.0, step)
+        done |= _covered(count, spans, _significance(surface, scales, spans.records) > 2 * CLEAR)
+        found = _joined(found, spans)
+    found = _distinct(surface, scales, found)
+    significance = _significance(surface, scales, found.records)
+    sites = sites._replace(left_out=widened(surface.links, _covered(count, found, significance > CLEAR / 2)))
+    again = np.flatnonzero(np.abs(found.records["depth"]) > CLEAR / 2 * found.records["relief"])
+    regions = [found.sites[n][: found.records["size"][n]] for n in again]
+    seeds = seeds_from(
+        regions, found.records["patch"]["axes"][again, 2], finest.blend.offset, int(LARGEST * count)
+    )
+    for breadth in (1.0, BROAD):
+        found = _joined(found, grow_spans(sites, seeds, breadth, lambda stage, _: progress(stage, 0.9)))
+    found = _distinct(surface, scales, found)
+    patches = _patches(surface, scales)
+    significance = _significance(surface, scales, found.records)
+    # Clear spans prevail over faint ones, and then wide over narrow, whose rings are themselves displaced.
+    order = np.lexsort((found.records["size"], np.minimum(significance, CLEAR)))
+    found = Spans(found.records[order], [found.sites[n] for n in order])
+    sigmas = _sigmas(surface, scales, found.records)
+    telling = np.maximum(np.abs(found.records["depth"]) / (CLEAR / 2), np.median(patches.scatter)) > sigmas
+    estimate = _laid(surface, patches, found, sigmas, np.flatnonzero(telling).tolist())
+    return Smooth(estimate, found, scales, sites, float(np.median(patches.scatter)))
+
+
+def _patches(surface: Surface, scales: list[Scale]) -> Estimate:
+    """The estimate of the finest patches. Few sites make a patch's own scatter too low by chance."""
+    offsets, normals, scatter = scales[0].blend
+    covered, typical = scatter > 0, max(scales[0].scatter, surface.floor)
+    some = np.flatnonzero(covered)[:: 1 + len(covered) // 10_000]
+    rise = np.einsum("ij,ij->i", surface.points[surface.start[some]] - surface.sites[some], normals[some])
+    points = max(deviation_of((offsets[some] + rise) / scatter[some]), 1.0)
+    scatter = np.maximum(scatter, typical)
+    usual = max(float(usual_relief(scales, np.ones(1))[0]), surface.floor)
+    sigma = np.where(covered, usual * scatter / typical, np.inf)
+    return Estimate.of(Source.PATCHES, offsets, normals, sigma, points * scatter)
+
+
+def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
+    """√(relief² + error² + misfit²): how far sound surface could lie from each span, in its middle.
+
+    The misfit is what the part's form adds where a quartic is too simple for it. A span errs in proportion
+    to its highest terms, and by what it leaves of the ring, which grows towards the middle if it is form.
+    """
+    patch, usual = spans["patch"], usual_relief(scales, spans["size"])
+    relief = np.clip(usual, spans["relief"], TRUSTED * spans["relief"])
+    waves = np.sqrt(np.maximum(relief**2 - usual_relief(scales, np.ones(1)) ** 2, 0))
+    unsound = np.maximum(0.96 - spans["sound"], 0)
+    missing = 1 - spans["ringed"] * (1 - spans["open"])
+    bend, warp, depth = patch["bend"], patch["warp"], np.abs(spans["depth"])
+    misfits = (
+        0.2 * patch["quartic"],
+        (2 + 4 * missing) * waves,
+        (missing**2 + 1.3 * unsound) * bend,
+        spans["divides"] * (2 * warp + bend / 3),
+        spans["open"] * np.hypot(np.minimum(bend, depth), 3 * unsound * depth),
+        missing * np.minimum(3 * warp, 20 * np.hypot(waves, spans["relief"] / 3)),
+    )
+    return np.linalg.norm([relief, patch["error"], *misfits], axis=0)  # type: ignore[no-any-return]
+
+
+def _significance(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
+    """A doubted region is never clear."""
+    significance = np.abs(spans["depth"]) / _sigmas(surface, scales, spans)
+    return np.where(_doubts(spans), np.minimum(significance / 2, 0.49 * CLEAR), significance)
+
+
+def _doubts(spans: Array) -> Ints:
+    return np.select(
+        [spans["open"] > OPEN, spans["walls"] > WALLED], [Doubt.OPEN, Doubt.MACHINED], Doubt.NONE
+    )
+
+
+def _joined(first: Spans, second: Spans) -> Spans:
+    return Spans(np.concatenate([first.records, second.records]), first.sites + second.sites)
+
+
+def _covered(count: int, spans: Spans, chosen: Bools) -> Bools:
+    """Per site: whether it is in a chosen region."""
+    covered = np.zeros(count, bool)
+    for n in np.flatnonzero(chosen):
+        covered[spans.sites[n][: spans.records["size"][n]]] = True
+    return covered
+
+
+def _distinct(surface: Surface, scales: list[Scale], spans: Spans) -> Spans:
+    """Several scales find one region. The strongest view of it stays."""
+    kept, widest = [], np.zeros((2, len(surface.sites)), int)
+    for n in np.argsort(-_significance(surface, scales, spans.records), kind="stable"):
+        seen, region = widest[int(spans.records["depth"][n] > 0)], spans.sites[n][: spans.records["size"][n]]
+        if len(region) > SAME * np.median(seen[region]):
+            seen[region] = np.maximum(seen[region], len(region))
+            kept.append(n)
+    return Spans(spans.records[kept], [spans.sites[n] for n in kept])
+
+
+def _laid(surface: Surface, under: Estimate, spans: Spans, sigmas: Floats, order: list[int]) -> Estimate:
+    """`under` with spans laid over it in `order`. A region prevails over the margins of its equals."""
+    owner, records = np.full(len(surface.sites), -1), spans.records
+    significance = np.abs(records["depth"]) / sigmas
+    clear = (significance > CLEAR) & (_doubts(records) == Doubt.NONE)
+    for rank in (False, True):
+        for whole in (True, False):
+            for n in (n for n in order if clear[n] == rank):
+                owner[spans.sites[n][: None if whole else records["size"][n]]] = n
+    at = np.flatnonzero(owner >= 0)
+    estimate, own = under.with_rows_of(under, owner >= 0), owner[at]
+    _measure(surface.sites, at, records["patch"][own], estimate.offset, estimate.normal)
+    within = np.median(under.scatter) ** 2 * (1 - len(surface.sites) / len(surface.points))
+    estimate.sigma[at], estimate.source[at] = sigmas[own], Source.SPAN
+    estimate.scatter[at] = np.sqrt(records["patch"]["scatter"][own] ** 2 + within)
+    estimate.island[at] = np.where(clear[own], 0, own + 1)
+    estimate.doubt[at] = _doubts(records)[own]
+    return estimate
+
+
+@kernel
+def _measure(points: Floats, at: Ints, patches: Patch, offsets: Floats, normals: Floats) -> None:
+    for n, i in enumerate(at):
+        offsets[i], normals[i, 0], normals[i, 1], normals[i, 2] = offset(patches[n], points, i)

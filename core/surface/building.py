@@ -1,0 +1,114 @@
+"""From a scan's points to its surface."""
+
+import numpy as np
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.progress import Progress, silent
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.kernels import THREADS, kernel
+from rakelight.core.surface.cloud import canonical
+from rakelight.core.surface.density import quick_tree, seeds_of
+from rakelight.core.surface.links import NEIGHBOURS, mutual
+from rakelight.core.surface.noise import PLANE_FIT, depth_floor
+from rakelight.core.surface.normals import sharpened, tangent_planes
+from rakelight.core.surface.pieces import bridged, oriented, stepped
+from rakelight.core.surface.strays import Clusters, strays_of
+from rakelight.core.surface.surface import Surface
+
+FEWEST_POINTS = 200  # two patches' worth: with fewer there is no surrounding surface to judge by
+SIEVINGS, RARE = 3, 0.002  # strays that are commoner than this hide each other, and are looked for again
+STAGE = "Finding neighbours"
+
+
+def build_surface(
+    scan_points: Floats, progress: Progress = silent, stretch: float = 1.0, excluded: Bools | None = None
+) -> Surface:
+    """Group the points into sites, leave out the strays, and link the sites."""
+    progress(STAGE, 0.0)
+    rows = slice(None) if excluded is None else np.flatnonzero(~excluded)
+    included = scan_points[rows]
+    _require(len(included))
+    frame, points, place = canonical(included, stretch)
+    _require(len(points))
+    progress(STAGE, 0.2)
+    seeds, spacing = seeds_of(points)
+    progress(STAGE, 0.4)
+    everything = len(seeds) == len(points)
+    owner = np.arange(len(points)) if everything else quick_tree(seeds).query(points, workers=THREADS)[1]
+    progress(STAGE, 0.7)
+    clusters, moved, distances, variances = _clustered(points, owner)
+    place, floor = moved[place], depth_floor(clusters, spacing)
+    for _ in range(SIEVINGS):
+        counts = np.diff(clusters.start)
+        noise = PLANE_FIT * float(np.median(clusters.thickness * np.sqrt(counts)))
+        stray = strays_of(clusters, max(noise, floor), spacing)
+        if stray.any():
+            owner = np.repeat(np.arange(len(counts)), counts)[~stray]
+            owner = np.cumsum(np.diff(owner, prepend=owner[:1]) > 0)
+            clusters, _, distances, variances = _clustered(clusters.points[~stray], owner)
+            place = np.r_[np.where(stray, -1, np.cumsum(~stray) - 1), -1][place]
+        if stray.mean() < RARE:
+            break
+    progress(STAGE, 0.85)
+    points, start, sites, neighbours, normals, thickness = clusters
+    area = np.pi * np.mean(distances[:, NEIGHBOURS // 2 :] ** 2, axis=1) / (0.75 * NEIGHBOURS + 0.5)
+    face = sharpened(sites, neighbours, normals, variances)
+    links = bridged(stepped(mutual(neighbours, distances), sites, normals[face], np.sqrt(area)), sites)
+    bend = np.sqrt(variances[:, 0] / (variances[:, 1] + 1e-30))
+    normals, piece = oriented(sites, normals[face], bend[face], links)
+    places, strays = np.full(len(scan_points), -1, np.int32), np.zeros(len(scan_points), bool)
+    places[rows], strays[rows] = place, place < 0
+    return Surface(
+        frame,
+        points,
+        places,
+        np.flatnonzero(strays),
+        start,
+        sites,
+        links,
+        normals,
+        piece,
+        thickness,
+        area,
+        floor,
+    )
+
+
+def _require(count: int) -> None:
+    if count < FEWEST_POINTS:
+        raise RakelightError(f"There are only {count} distinct points, and inspection needs {FEWEST_POINTS}.")
+
+
+def _clustered(points: Floats, owner: Ints) -> tuple[Clusters, Ints, Floats, Floats]:
+    """The sites; where each point went; and each site's distances and variances among its neighbours."""
+    count = int(owner.max(initial=0)) + 1
+    if count <= 2 * NEIGHBOURS:
+        raise RakelightError("The points lie in a few clumps, so there is no surface to inspect.")
+    points, moved, start, sites = _by_site(points, owner, count)
+    distances, neighbours = quick_tree(sites).query(sites, NEIGHBOURS + 1, workers=THREADS)
+    normals, variances = tangent_planes(sites, neighbours)
+    return (
+        Clusters(points, start, sites, neighbours, normals, np.sqrt(variances[:, 0])),
+        moved,
+        distances,
+        variances,
+    )
+
+
+@kernel
+def _by_site(points: Floats, owner: Ints, count: int) -> tuple[Floats, Ints, Ints, Floats]:
+    """The points sorted by owner, where each went, where each site starts, and the sites' centroids."""
+    start = np.zeros(count + 1, np.int32)
+    for site in owner:
+        start[site + 1] += 1
+    for site in range(count):
+        start[site + 1] += start[site]
+    free, moved = start.copy(), np.empty(len(points), np.int32)
+    ordered, sites = np.empty_like(points), np.zeros((count, 3))
+    for i, site in enumerate(owner):
+        moved[i] = free[site]
+        free[site] += 1
+        for a in range(3):
+            ordered[moved[i], a] = points[i, a]
+            sites[site, a] += np.float64(points[i, a]) / (start[site + 1] - start[site])
+    return ordered, moved, start, sites

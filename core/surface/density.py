@@ -1,0 +1,69 @@
+"""Seeds for the sites, as far apart as the budget and the scanner's pattern require at each place."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.statistics import quantile
+from rakelight.core.surface.links import NEIGHBOURS, gap_squared
+from rakelight.core.surface.normals import tangent_planes
+from rakelight.core.surface.thinning import spread_out
+
+BASE_SITES, POINTS_PER_EXTRA_SITE = 30_000, 20  # sites grow more slowly than points
+BLOCK = 128  # points along the curve that share one estimate of the spacing
+NEAR = 32  # points around a probe: enough to reach across scan lines
+LINE, BLOB = 0.08, 0.12  # ratios of principal variances beyond which a neighbourhood is no sheet
+PROBES = 400  # neighbourhoods that are asked whether they are sheets
+
+
+def quick_tree(points: Floats) -> cKDTree:
+    """Built for a few queries, not for many."""
+    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+
+
+def seeds_of(points: Floats) -> tuple[Floats, float]:
+    """The seeds, and the typical spacing of the `points`, which must lie along a space-filling curve.
+
+    Places that are denser than is typical get closer seeds, and far sparser ones get wider.
+    """
+    spacings = np.empty(-(-len(points) // BLOCK))
+    in_chunks(_spacings, len(spacings), points, spacings)
+    spacing = float(np.median(spacings))
+    budget = min(4 * len(points), BASE_SITES + len(points) / POINTS_PER_EXTRA_SITE)
+    radius = 0.72 * spacing * np.sqrt(len(points) / budget)  # what a greedy packing of so many keeps free
+    half_octaves = np.trunc(2 * np.log2(spacings / spacing))
+    half_octaves = (half_octaves - np.clip(half_octaves, 0, 2)).astype(np.int8)
+    grades, grade = np.unique(half_octaves), np.repeat(half_octaves, BLOCK)[: len(points)]
+    taken = []
+    for each in grades:
+        rows = np.flatnonzero(grade == each)
+        taken.append(rows[_sheet(points.take(rows, axis=0), radius * 2 ** (each / 2))])
+    return points[np.sort(np.concatenate(taken))], spacing
+
+
+def _sheet(points: Floats, radius: float) -> Ints:
+    """Thin at `radius` or more, until neighbourhoods are sheets, and not scan lines or noise."""
+    while len(taken := spread_out(points, radius)) >= PROBES:
+        seeds = points[taken].astype(np.float64)
+        neighbours = quick_tree(seeds).query(seeds[:: len(seeds) // PROBES], NEIGHBOURS + 1)[1]
+        least, middle, most = tangent_planes(seeds, neighbours)[1].T
+        if np.mean(middle < LINE * most) < 0.03 and np.mean(least > BLOB * middle) < 0.5:
+            break
+        radius *= 1.4
+    return taken
+
+
+@kernel
+def _spacings(first: int, last: int, points: Floats, spacings: Floats) -> None:
+    """Per block, the least of three probes: the curve's jumps hide some of a probe's neighbours."""
+    gaps = np.empty(min(2 * BLOCK, len(points)))
+    for block in range(first, last):
+        least = np.inf
+        for third in range(3):
+            probe = min(block * BLOCK + (2 * third + 1) * BLOCK // 6, len(points) - 1)
+            start = max(0, min(probe - BLOCK, len(points) - len(gaps)))
+            for n in range(len(gaps)):
+                gaps[n] = gap_squared(points, probe, points, start + n)
+            least = min(least, quantile(gaps, NEAR / len(gaps)))
+        spacings[block] = np.sqrt(np.pi * least / NEAR) + 1e-12
