@@ -26,7 +26,8 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
     precise &= ~weaker.held | (stronger.doubt == 0)
     taken = stronger.known & (differ | unexplained | precise | (claimed & (doubted | ~weaker.held)))
     found = widened(surface.links, before.clear[before.number] & (weaker.doubt == 0), 3)
-    taken &= ~found | (stronger.doubt == 0)
+    smaller = np.abs(after.level) < np.abs(before.level)
+    taken &= ~found | ((stronger.doubt == 0) & (smaller | (stronger.sigma < CLEAR * weaker.sigma)))
     # What a machine made stays so, if both estimates see the same of it.
     machined = (weaker.doubt == Doubt.MACHINED) & ~differ
     return weaker.with_rows_of(

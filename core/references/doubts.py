@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from rakelight.core.references.estimate import AGREED, Doubt, Estimate
-from rakelight.core.references.regions import regions_of
+from rakelight.core.references.regions import endless, regions_of
 from rakelight.core.references.repeats.slides import velocities
+from rakelight.core.references.smooth.growth import UPRIGHT
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import spread
@@ -14,9 +15,8 @@ from rakelight.core.surface.surface import Surface
 
 FEWEST = 30  # sites that it takes to judge a shape
 TALL, LARGE = 0.15, 0.05  # height over width, and share of the scan, of a thing that stands on the surface
-FOOT = 0.2  # the most of its ground that its lowest third covers: a dome has 0.1, and a dent 0.45
+FOOT = 1 / 3  # the most of its ground that its lowest third covers: a lens has 0.28, and a dent 0.45
 SLENDER = 4.0  # length over width from which a region has a profile
-BORDERING = 0.1  # with more of it on a border, it is the rim of something that was not scanned
 UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
 
 
@@ -24,18 +24,20 @@ def doubted(surface: Surface, estimate: Estimate, outward: Floats) -> Estimate:
     """With a doubt on each such region. `outward` is 1 or −1 per site where the outside is known, or 0."""
     regions = regions_of(surface, estimate)
     doubts = np.zeros(len(regions.size), np.int8)
+    high = np.abs(regions.level) > regions.depth[regions.number] / 5
+    across = endless(surface.links, regions.numbers_of(regions.clear) * high, len(doubts))
     for number in np.flatnonzero(
         regions.clear & (regions.size >= FEWEST) & (estimate.doubt[regions.peak] == 0)
     ):
         sites = regions.members[number]
-        body = sites[np.abs(regions.level[sites]) > regions.depth[number] / 5]
+        body = sites[high[sites]]
         if regions.side[number] * outward[sites[0]] >= 0 and _is_a_thing(
             surface, estimate, sites, regions.depth[number]
         ):
             doubts[number] = Doubt.PART
-        elif len(body) >= FEWEST and _is_a_pocket(surface, estimate, body):
+        elif _is_a_pocket(surface, estimate, body):
             doubts[number] = Doubt.MACHINED
-        elif len(body) >= FEWEST and _is_swept(surface, estimate, body):
+        elif len(body) >= FEWEST and across[number] and _is_swept(surface, estimate, body):
             doubts[number] = Doubt.SWEPT
     around = spread(surface.links, regions.numbers_of(regions.clear), 2)
     return replace(estimate, doubt=np.where(doubts[around], doubts[around], estimate.doubt))
@@ -51,7 +53,10 @@ def _is_a_thing(surface: Surface, estimate: Estimate, sites: Ints, depth: float)
 
 def _is_a_pocket(surface: Surface, estimate: Estimate, body: Ints) -> bool:
     """A floor parallel to the surface, whose outline is its own mirror image across both of its axes."""
+    body = body[np.abs(np.vecdot(surface.normals[body], estimate.normal[body])) > UPRIGHT]
     depths = estimate.offset[body]
+    if len(body) < FEWEST:
+        return False
     floor = body[np.abs(depths - np.median(depths)) < AGREED * estimate.scatter[body]]
     if len(floor) < 0.75 * len(body) or abs(np.median(depths)) < 5 * AGREED * np.median(
         estimate.scatter[body]
@@ -59,8 +64,9 @@ def _is_a_pocket(surface: Surface, estimate: Estimate, body: Ints) -> bool:
         return False
     flat = surface.sites[floor] - np.average(surface.sites[floor], axis=0, weights=surface.pitch[floor] ** 2)
     flat = flat @ np.linalg.eigh(flat.T @ flat)[1][:, 1:]
-    gaps = quick_tree(flat).query(np.r_[flat * (1, -1), flat * (-1, 1)])[0]
-    return bool(np.mean(gaps > 1.1 * np.median(surface.pitch[floor])) < 0.01)
+    gaps = quick_tree(flat).query(np.stack([flat * (1, -1), flat * (-1, 1), flat * -0.6]))[0]
+    *mirrored, within = np.mean(gaps > 1.1 * np.median(surface.pitch[floor]), axis=1)
+    return bool(np.mean(mirrored) < 0.01 + 1.5 * within)
 
 
 def _is_swept(surface: Surface, estimate: Estimate, body: Ints) -> bool:
@@ -68,10 +74,8 @@ def _is_swept(surface: Surface, estimate: Estimate, body: Ints) -> bool:
     points = surface.sites[body] - surface.sites[body].mean(axis=0)
     if 12 * np.vecdot(points, points).mean() < SLENDER * surface.area[body].sum():
         return False
-    if surface.borders[body].mean() > BORDERING:
-        return False
     normals = surface.normals[body]
     across = np.mean(np.sum((normals - estimate.normal[body]) ** 2, axis=1))
     noise = np.mean((surface.noise / surface.pitch[body]) ** 2) / 6  # of a plane through nine sites
     along = np.mean(velocities(points, normals)[1][0] ** 2) - noise
-    return bool(along < UNIFORM**2 * across and 20 * noise < across)
+    return bool(along < max(UNIFORM**2 * across, noise))

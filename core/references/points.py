@@ -6,6 +6,7 @@ import numpy as np
 
 from rakelight.core.references.estimate import Estimate
 from rakelight.core.references.regions import Regions
+from rakelight.core.references.smooth.patch import UNEVEN
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.surface.density import quick_tree
@@ -52,7 +53,8 @@ def points_of(surface: Surface, estimate: Estimate, regions: Regions) -> Points:
     alike = np.where(region > 0, ALIKE * estimate.scatter, 0)
     in_chunks(_filter, len(region), surface.points, *sites, estimate.offset, alike, deviation, depth)
     depth *= surface.per_point(regions.side[region].astype(np.float32))
-    waves = np.sqrt(np.maximum(np.where(region, estimate.sigma, 0) ** 2 - (estimate.scatter / 2) ** 2, 0))
+    noise = UNEVEN * surface.noise**2 * len(surface.points) / len(surface.sites)
+    waves = np.sqrt(np.maximum(np.minimum(estimate.sigma**2, estimate.scatter**2 - noise), 0))
     top = regions.depth[region]
     outline = np.maximum(
         np.minimum(OUTLINE * estimate.scatter, top / 2), np.minimum(SKIRT * top, WAVES * waves)

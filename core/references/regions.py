@@ -8,7 +8,7 @@ import numpy as np
 from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
-from rakelight.core.surface.links import Links, components
+from rakelight.core.surface.links import Links, components, spread
 from rakelight.core.surface.surface import Surface
 
 FOOT = 2.5  # in sigmas: a region reaches down to here, or to the scatter of single points
@@ -51,6 +51,16 @@ class Regions:
     def numbers_of(self, chosen: Bools) -> Ints:
         """Per site: the number of its region if that is chosen, or 0."""
         return self.number * chosen[self.number]
+
+
+def endless(links: Links, numbers: Ints, count: int) -> Bools:
+    """Per number: whether its sites cut their surroundings in two, as a ring or a bead right across does."""
+    inner = spread(links, numbers, 1)
+    beside = spread(links, inner, 2) * (inner == 0)
+    piece, largest = components(links, beside), np.zeros(count, int)
+    at = np.flatnonzero(beside)
+    np.maximum.at(largest, beside[at], np.bincount(piece)[piece[at]])
+    return largest < 0.75 * np.bincount(beside[at], minlength=count)
 
 
 def regions_of(surface: Surface, estimate: Estimate) -> Regions:

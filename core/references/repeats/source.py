@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.progress import Progress
 from rakelight.core.references.combining import overruled
 from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate, Source
-from rakelight.core.references.regions import Regions, regions_of
+from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.part import TURNING, Part
 from rakelight.core.references.repeats.slides import local_slides, whole_slides
 from rakelight.core.references.repeats.symmetries import symmetries
@@ -45,26 +45,26 @@ def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repe
     before = estimate
     for n, motions in enumerate(whole_slides(part)):
         progress(STAGE, 0.2 * n)
-        found.append(vote(part, motions, chosen(part, motions), _marks(surface, estimate)))
+        found.append(vote(part, motions, chosen(part, motions), _marks(surface, estimate, sliding=True)))
         before, estimate = estimate, overruled(surface, estimate, found[-1].estimate)
     progress(STAGE, 0.4)
     marks, around = regions_of(surface, before), _marks(surface, estimate)
     regular = np.zeros(surface.sites.shape[:1], bool)
     if len(motions := symmetries(part, around.number)):
-        found.append(twins := vote(part, motions, chosen(part, motions), around))
+        found.append(twins := vote(part, motions, chosen(part, motions, around), around))
         estimate = overruled(surface, estimate, twins.estimate)
         # A twin in the same mark makes it regular only if a true step or mirror leads there, and no slide.
         elsewhere = spread(surface.links, marks.number, 2)[twins.sites] != marks.number[:, None]
         regular = ((twins.sites >= 0) & elsewhere).any(axis=1)
     for scale in EDGE_SCALES:
         progress(STAGE, 0.8)
-        wanted = _unwitnessed(part, estimate, found)
+        twinned = np.any([np.zeros_like(regular), *(each.estimate.known & (each.estimate.doubt == 0) for each in found)], axis=0)
+        wanted = _edges(part, estimate) & ~twinned
         motions, choice = local_slides(part, wanted, scale)
+        choice[twinned | ~widened(surface.links, wanted, 8)] = -1
         if (choice >= 0).any():
-            found.insert(0, vote(part, motions, choice, _marks(surface, estimate)))
-            estimate = overruled(
-                surface, estimate, found[0].estimate.without(~widened(surface.links, wanted, 3))
-            )
+            found.insert(0, vote(part, motions, choice, _marks(surface, estimate, sliding=True)))
+            estimate = overruled(surface, estimate, found[0].estimate)
     level = regions_of(surface, estimate).level
     high = np.abs(marks.level) > marks.depth[marks.number] / 5
     flat = np.abs(level) < np.maximum(AGREED * estimate.sigma, np.abs(marks.level) / 4)
@@ -73,7 +73,7 @@ def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repe
     design = explained & (marks.share(cleared & regular) > marks.share(high) / 3)
     unexplained = np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
     # The rest of such a mark, for which there is no twin, is no defect just for standing out.
-    rest = explained[marks.number] & high & (estimate.source == Source.SPAN)
+    rest = widened(surface.links, explained[marks.number] & high, 2) & before.held & (estimate.offset == before.offset)
     return Repeats(part, estimate.without(rest), found, marks, design, unexplained)
 
 
@@ -84,21 +84,24 @@ def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
     return turning | (estimate.doubt[regions.peak] == Doubt.OPEN)  # type: ignore[no-any-return]
 
 
-def _unwitnessed(part: Part, estimate: Estimate, found: list[Twins]) -> Bools:
-    """Per site: whether it is on or beside an edge for which no twins have yet spoken without doubt."""
-    links, regions = part.surface.links, regions_of(part.surface, estimate)
+def _edges(part: Part, estimate: Estimate) -> Bools:
+    """Per site: whether it is on an edge or a feature, and well away from marks, which may be scratches."""
+    regions = regions_of(part.surface, estimate)
     standing, edge = regions.significance > CLEAR / 2, _is_edge(estimate, regions)
     wanted = part.featured | (standing & edge)[regions.number] | (estimate.doubt == Doubt.ONE_TWIN)
-    for twins in found:
-        wanted &= ~twins.estimate.known | (twins.estimate.doubt > 0)
-    # A scratch slides along itself too.
-    return wanted & ~widened(links, (standing & ~edge)[regions.number] & (estimate.source == Source.SPAN), 4)  # type: ignore[no-any-return]
+    marked = (standing & ~edge)[regions.number] & (estimate.source == Source.SPAN)
+    return wanted & ~widened(part.surface.links, marked, 8)
 
 
-def _marks(surface: Surface, estimate: Estimate) -> Marks:
+def _marks(surface: Surface, estimate: Estimate, *, sliding: bool = False) -> Marks:
+    """A scratch slides along itself, so under a slide a mark with ends has no twins in itself."""
     regions = regions_of(surface, estimate)
-    number = spread(surface.links, regions.numbers_of(regions.clear), 3)
+    number = regions.numbers_of(regions.clear)
     rim = (regions.number > 0) & widened(surface.links, regions.number == 0)
     # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
-    width = 4 * regions.size / np.maximum(np.bincount(regions.number, rim), 1)
-    return Marks(number, (width * (estimate.doubt[regions.peak] != Doubt.OPEN))[number] * surface.pitch)
+    width = 4 * regions.size / np.maximum(regions.size * regions.share(rim), 1)
+    if sliding:
+        width[~endless(surface.links, number, len(width)) & ~_is_edge(estimate, regions)] = np.inf
+    width[estimate.doubt[regions.peak] == Doubt.OPEN] = width[0] = 0
+    number = spread(surface.links, number, 3)
+    return Marks(number, width[number] * surface.pitch)

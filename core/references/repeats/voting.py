@@ -4,22 +4,28 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
 
-from rakelight.core.references.estimate import Doubt, Estimate, Source
-from rakelight.core.references.matching import Matches, compare
+from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.matching import Matches, compare, compare_all, moved
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.part import Part
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.support.statistics import deviation_of
-from rakelight.core.surface.links import as_matrix, averaged, gap_squared, spread, widened
+from rakelight.core.surface.links import Links, as_matrix, averaged, components, dot, gap_squared, spread, widened
+from rakelight.core.surface.thinning import Level
 
 TWINS = 7  # of a site, at most
 FEATURED = 8.0  # the weight of a featured site in choosing motions, since plain surface fits nearly any
-NEARLY = 0.7  # a motion serves where it holds at least so well, beside the best there
+EXACTLY, FAR = 0.95, 16.0  # a motion is exact where this share agrees, if it leads so many pitches away
+LANDS = 0.2  # share of the surface around a site that a motion must lay on the scan
+NEARLY = 0.8  # a motion serves where it holds at least so well, beside the best there
 APART = 1.2  # in widths of a mark: a twin within the same mark must be so far away to say anything
 NEIGHBOURHOOD = 4.0  # in pitches: a nearer twin is the same place
-MAJORITY = 3  # twins from which their median can tell which place is the odd one
+MAJORITY = 2  # twins from which their median can tell which place is the odd one
+LOPSIDED = 6.0  # waves that are added to sigma where all sound surface lies a radius to one side
+TORN = 0.4  # share of the steps around a region that may be the estimate's own
 COMPACT = 0.4  # area over the square of the sound outline: a disc has 0.08, and a quarter of one 0.32
 
 
@@ -40,27 +46,47 @@ class Twins:
     """A row per site: the motion that leads to each twin."""
 
 
-def chosen(part: Part, motions: Floats) -> Ints:
-    """A row per site: the motions that hold best around it, or −1."""
-    nodes, cells = part.surface.level(1).sites, part.surface.level(3)
-    landed, agreed = part.tried(motions, nodes)
-    cell, count, weight = cells.cell[nodes], len(cells.sites), 1 + FEATURED * part.featured[nodes]
-    sums = np.stack([np.bincount(cell, row * weight, count) for row in (*landed, *agreed)], axis=1)
-    there = sums[:, : len(motions)] > 0
-    mean = as_matrix(cells.links).astype(float)
-    mean = mean / np.maximum(mean.sum(axis=1), 1)[:, None]
-    shares = []
-    for rounds in (2, min(max(count // 20, 4), 60)):
-        for _ in range(rounds):
-            sums = (sums + 3 * mean @ sums) / 4
-        shares.append(there * sums[:, len(motions) :] / (sums[:, : len(motions)] + 1e-9))
-    # Inside damage no motion holds nearby, and those that come closest lay the damage on itself.
-    near, far = shares
-    share = far + near * (near.max(axis=1, keepdims=True) > NEARLY)
-    there &= share > np.maximum(NEARLY * share.max(axis=1, keepdims=True), 0.3)
-    best = np.argsort(-share * there, axis=1, kind="stable")[:, :TWINS]
-    choice: Ints = np.where(np.take_along_axis(there, best, axis=1), best, -1).astype(np.int32)[cells.cell]
+def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
+    """A row per site: the motions that hold best over a wide neighbourhood, or −1.
+
+    With `marks`, two or more that hold exactly right around a site, and lead far away, are preferred.
+    Damage has no such twins, but a bead has them in the next bead, whatever the rest of the part does.
+    """
+    surface = part.surface
+    nodes, fine, cells = surface.level(1).sites, surface.level(2), surface.level(3)
+    matches = compare_all(part.target, part.movers, motions, nodes)
+    landed, agreed = np.isfinite(matches.offset).T, np.abs(matches.offset.T) < part.tolerance[nodes, None]
+    weight = 1 + FEATURED * part.featured[nodes, None]
+    tallies = weight * np.c_[landed, agreed, np.ones(len(nodes))]
+    near_landed, near_agreed = _shares(fine, nodes, tallies, 1)
+    far_landed, far_agreed = _shares(cells, nodes, tallies, min(max(len(cells.sites) // 20, 6), 60))
+    # What holds for the whole part serves even where damage outweighs the neighbourhood.
+    share = (far_agreed / (far_landed + 1e-9))[cells.cell[fine.sites]]
+    overall = np.sum(weight * agreed, axis=0) / (weight.sum() if marks else np.sum(weight * landed, axis=0))
+    share = np.maximum(share, overall) + overall / 10
+    gaps = np.linalg.norm(moved(motions, surface.sites[fine.sites]) - surface.sites[fine.sites], axis=2).T
+    share *= (gaps > 2 * NEIGHBOURHOOD * surface.pitch[fine.sites, None]) & (near_landed > LANDS)
+    share *= share > np.maximum(NEARLY * share.max(axis=1, keepdims=True), 0.3)
+    if marks:
+        least = np.maximum(FAR * surface.pitch, APART * marks.width)[fine.sites, None]
+        exact = (near_agreed > EXACTLY * near_landed) & (near_landed > EXACTLY - LANDS) & (gaps > least)
+        share = np.where(exact.sum(axis=1, keepdims=True) > 1, (share + near_agreed) * exact, share)
+    best = np.argsort(-share, axis=1, kind="stable")[:, :TWINS]
+    choice: Ints = np.where(np.take_along_axis(share, best, axis=1), best, -1).astype(np.int32)[fine.cell]
     return choice
+
+
+def _shares(level: Level, nodes: Ints, tallies: Floats, rounds: int) -> list[Floats]:
+    """A row per cell and a column per motion: the shares of the nodes around that land, and that agree.
+
+    `tallies` has a row per node: its weight wherever it lands, then wherever it agrees, and then as such.
+    """
+    entries = np.ones(len(nodes)), (level.cell[nodes], np.arange(len(nodes)))
+    sums, links = coo_array(entries, (len(level.sites), len(nodes))) @ tallies, as_matrix(level.links)
+    mean = (links / np.maximum(links.sum(axis=1), 1)[:, None]).tocsr()
+    for _ in range(rounds):
+        sums = (sums + 3 * (mean @ sums)) / 4
+    return np.hsplit(sums[:, :-1] / (sums[:, -1:] + 1e-9), 2)
 
 
 def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
@@ -84,7 +110,7 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
         regions = regions_of(surface, first)
     lone = spread(surface.links, regions.numbers_of(regions.clear & (regions.share(few) >= 0.5)), 2) > 0
     estimate = replace(first, doubt=np.where(lone, Doubt.ONE_TWIN, Doubt.NONE).astype(np.int8))
-    estimate = estimate.without(widened(surface.links, _unenclosed(part, estimate, regions)[regions.number]))
+    estimate = _hedged(part, estimate, regions)
     return Twins(estimate, np.where(np.isfinite(offsets), twin, -1), motions, choice)
 
 
@@ -115,20 +141,50 @@ def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints) -> Es
     )
 
 
-def _unenclosed(part: Part, estimate: Estimate, regions: Regions) -> Bools:
-    """Per region: whether too little sound surface lies around it. There the motion may just cease to hold."""
-    surface = part.surface
-    around = spread(surface.links, regions.numbers_of(regions.size > 20), 2)
-    rim = (around > 0) & (regions.number == 0) & estimate.known
+def _hedged(part: Part, estimate: Estimate, regions: Regions) -> Estimate:
+    """Less sure of regions with no agreeing surface to one side, where the motion may just cease to hold."""
+    surface, off = part.surface, (regions.significance > CLEAR / 2)[regions.number]
+    around = components(surface.links, widened(surface.links, off, 2).astype(np.int32))
+    rim, count = (around > 0) & ~off & estimate.known, around.max() + 1
+    rows = np.flatnonzero(around)
+    number, places = around[rows], surface.sites[rows]
+
+    def centres(weights: Floats) -> Floats:
+        totals = np.stack([np.bincount(number, weights * column, count) for column in places.T], axis=1)
+        return totals / np.maximum(np.bincount(number, weights, count), 1)[:, None]
+
+    middle, sizes = centres(np.ones(len(rows))), np.maximum(np.bincount(number, minlength=count), 1)
+    radius = np.sqrt(np.bincount(number, np.sum((places - middle[number]) ** 2, axis=1), count) / sizes)
+    lopsided = np.linalg.norm(centres(rim[rows] * 1.0) - middle, axis=1) / (radius + 1e-30)
+    # What averaging has not removed from sigma is waves, which grow on beyond the last sound surface.
+    waves = np.sqrt(np.maximum(estimate.sigma**2 - estimate.scatter**2 / 9, 0))
+    sigma = estimate.sigma + np.where(estimate.known, waves, 0) * (LOPSIDED * np.minimum(lopsided, 1))[around]
     # Two rows of links are nearly three sites deep.
-    outline = np.bincount(around[rim], minlength=len(regions.size)) / 3
-    sprawling = (regions.size > COMPACT * outline**2) | (regions.size > 0.4 * len(around))
-    return (regions.size > 20) & (regions.depth > 0) & sprawling  # type: ignore[no-any-return]
+    outline = np.bincount(around[rim], minlength=count) / 3
+    size = np.bincount(around[off], minlength=count)
+    sprawling = (size > COMPACT * outline**2) | (size > (0.4 - 0.38 * (lopsided > 0.6)) * len(around))
+    torn = np.zeros((count, 2))
+    _tears(surface.links, surface.sites, estimate.normal, estimate.offset, around * off, rim, torn)
+    return replace(estimate, sigma=sigma).without((sprawling | (torn[:, 1] > TORN * torn[:, 0]))[around] & (around > 0))
+
+
+@kernel
+def _tears(links: Links, sites: Floats, normals: Floats, offset: Floats, number: Ints, rim: Bools, counts: Floats) -> None:
+    """Count each region's links to its rim, and those across which the estimate steps but the scan does not.
+
+    There the choice of twins changes, and the part does not.
+    """
+    for i in range(len(sites)):
+        for j in links.to[links.start[i] : links.start[i + 1] if number[i] else 0]:
+            if rim[j]:
+                step, rise = abs(offset[i] - offset[j]), abs(dot(normals, i, sites, i) - dot(normals, i, sites, j))
+                counts[number[i], 0] += step
+                counts[number[i], 1] += step * (rise < step / 3 and dot(normals, i, normals, j) > 0.9)
 
 
 @kernel
 def _apart(first: int, last: int, sites: Floats, pitch: Floats, marks: Marks, matches: Matches) -> None:
-    """Forget the twins that lie in a site's own neighbourhood."""
+    """Forget the twins that lie in a site's own neighbourhood, or in that of another of its twins."""
     for i in range(first, last):
         for n, twin in enumerate(matches.twin[i]):
             least = max(NEIGHBOURHOOD * pitch[i], 2 * abs(matches.offset[i, n]))
@@ -136,6 +192,10 @@ def _apart(first: int, last: int, sites: Floats, pitch: Floats, marks: Marks, ma
                 least = max(least, APART * marks.width[i])
             if gap_squared(sites, i, sites, twin) < least**2:
                 matches.offset[i, n] = np.nan
+            for other in range(n):
+                same = gap_squared(sites, matches.twin[i, other], sites, twin) < (NEIGHBOURHOOD * pitch[i]) ** 2
+                if same and not np.isnan(matches.offset[i, other]):
+                    matches.offset[i, n] = np.nan
 
 
 @kernel

@@ -8,7 +8,7 @@ from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
 from rakelight.core.references.smooth.growth import SPAN, Spans, grow_spans
 from rakelight.core.references.smooth.patch import Nodes, Patch, offset
-from rakelight.core.references.smooth.ring import Sites
+from rakelight.core.references.smooth.ring import MOST, Sites
 from rakelight.core.references.smooth.scales import Scale, fit_scales, usual_relief
 from rakelight.core.references.smooth.seeds import LARGEST, seeds_at, seeds_from
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
@@ -109,7 +109,9 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
     """
     patch, usual = spans["patch"], usual_relief(scales, spans["size"])
     relief = np.clip(usual, spans["relief"], TRUSTED * spans["relief"])
-    waves = np.sqrt(np.maximum(relief**2 - usual_relief(scales, np.ones(1)) ** 2, 0))
+    # A wide ring avoids whatever stands out, so the scan at large says more of its waves than it does itself.
+    rough = spans["relief"] + (relief - spans["relief"]) * spans["size"] / (spans["size"] + MOST)
+    waves = np.sqrt(np.maximum(rough**2 - usual_relief(scales, np.ones(1)) ** 2, 0))
     unsound = np.maximum(0.96 - spans["sound"], 0)
     missing = 1 - spans["ringed"] * (1 - spans["open"])
     bend, warp, depth = patch["bend"], patch["warp"], np.abs(spans["depth"])
