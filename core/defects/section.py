@@ -24,7 +24,7 @@ class Cut:
     across: Floats
 
     def section(self, estimate: Estimate, sign: float, sites: Ints, twins: Floats, part: Part) -> Section:
-        """Along a strip of `sites`: the scan, the estimate, and the surface that each motion of `twins` meets."""
+        """Along a strip of `sites`: the scan, the estimate, and what each motion of `twins` meets."""
         surface, along = self.surface, np.cross(self.up, self.across)
         way = np.cross(along, self.up)
         step = max(surface.spacing, np.ptp(surface.sites[sites] @ way) / STEPS)

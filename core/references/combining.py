@@ -28,8 +28,9 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
     found = widened(surface.links, before.clear[before.number] & (weaker.doubt == 0), 3)
     smaller = np.abs(after.level) < np.abs(before.level)
     taken &= ~found | ((stronger.doubt == 0) & (smaller | (stronger.sigma < CLEAR * weaker.sigma)))
+    taken |= ~stronger.known & (stronger.doubt > 0) & ~weaker.held
     # What a machine made stays so, if both estimates see the same of it.
-    machined = (weaker.doubt == Doubt.MACHINED) & ~differ
+    machined = (weaker.doubt == Doubt.MACHINED) & ~differ & (before.number > 0)
     return weaker.with_rows_of(
         replace(stronger, doubt=np.where(machined, weaker.doubt, stronger.doubt)), taken
     )

@@ -1,4 +1,4 @@
-"""What stands out, but is shaped more like design than like damage. It becomes a suspect, and is never dropped."""
+"""What stands out, but is shaped more like design than like damage. It becomes a suspect."""
 
 from dataclasses import replace
 

@@ -56,7 +56,7 @@ class Estimate:
     normal: Floats
     """The estimated surface's."""
     sigma: Floats
-    """How far sound surface could be off, once averaged over a site and its neighbours; inf without evidence."""
+    """How far sound surface could be off, averaged over a site and its neighbours; inf without evidence."""
     scatter: Floats
     """How far its single points could be off."""
     source: Ints

@@ -65,7 +65,7 @@ def points_of(surface: Surface, estimate: Estimate, regions: Regions) -> Points:
 
 
 def doubled(surface: Surface, estimate: Estimate, regions: Regions) -> Bools:
-    """Per region: whether the surface is still there beneath it, so that it is a ghost and no displacement."""
+    """Per region: whether the surface is still there beneath it, so that it is a ghost."""
     inside = regions.clear[regions.number]
     sites = np.flatnonzero(widened(surface.links, inside, 3) & estimate.known)
     rows, site = surface.points_of(sites), np.repeat(sites, np.diff(surface.start)[sites])

@@ -44,7 +44,7 @@ def build_surface(
         stray = strays_of(clusters, max(noise, floor), spacing)
         if stray.any():
             owner = np.repeat(np.arange(len(counts)), counts)[~stray]
-            owner = np.cumsum(np.diff(owner, prepend=owner[:1]) > 0)
+            owner = np.cumsum(np.diff(owner, prepend=owner[:1]) > 0, dtype=np.int64)
             clusters, _, distances, variances = _clustered(clusters.points[~stray], owner)
             place = np.r_[np.where(stray, -1, np.cumsum(~stray) - 1), -1][place]
         if stray.mean() < RARE:

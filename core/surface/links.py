@@ -92,7 +92,7 @@ def spread(links: Links, numbers: Ints, steps: int) -> Ints:
 
 @kernel
 def around(links: Links, nodes: Ints, count: int, seen: Bools) -> Ints:
-    """`nodes` and the nearest others along the links, up to `count` in all. `seen` is all False, and stays so."""
+    """`nodes` and the nearest others along the links, up to `count` in all. `seen` stays all False."""
     walk, head, tail = np.empty(count, np.int32), 0, len(nodes)
     for n, i in enumerate(nodes):
         walk[n], seen[i] = i, True

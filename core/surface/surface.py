@@ -97,7 +97,7 @@ class Surface:
         rows[self.site_of] = np.arange(len(self.place))
         return rows[:-1]
 
-    def smoothed(self, values: Floats, rounds: int = 1) -> Floats:
+    def smoothed(self, values: Array, rounds: int = 1) -> Floats:
         """Each site's value averaged with its neighbours', so many times over."""
         for _ in range(rounds):
             values = averaged(self.links, values.astype(np.float64, copy=False), self.counts)
@@ -114,7 +114,7 @@ class Surface:
         return points
 
     def per_scan_point(self, values: Array) -> Array:
-        """From a row per point of the surface to a read-only row per point of the scan, 0 where it has none."""
+        """From a row per point of the surface to a read-only one per point of the scan, 0 for the rest."""
         return _taken(values, self.place)
 
     def from_sites(self, values: Array) -> Array:

@@ -30,7 +30,5 @@ def test_a_slider_redoes_only_what_it_must():
 
     assert "Finding neighbours" in stages()
     assert stages(lam=3) == set()
-    refitted = stages(k=500)
-    assert "Fitting the reference" in refitted
-    assert "Finding neighbours" not in refitted
+    assert stages(k=500) == stages(smoothness=3) == set()
     assert stages() == set()

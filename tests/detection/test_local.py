@@ -35,24 +35,19 @@ def test_every_descriptor_and_model_finds_dents(descriptor, model):
     assert np.array_equal(result.labels, result.scores > result.settings.lam)
 
 
-BEND = pytest.mark.xfail(strict=True, reason="Curvature jumps where the bend begins, which is a rare shape.")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=BEND if name == "pipe" else ()) for name in SAMPLES]
-)
+@pytest.mark.parametrize("name", SAMPLES)
 def test_a_flawless_part_raises_no_alarm(name):
     result = local(sample(name, 15_000, defects=False))
     assert not result.labels.any()
     assert result.assessed.mean() > 0.5
 
 
-def test_edges_and_bolt_holes_are_not_assessed_and_defects_between_them_are_found():
+def test_edges_and_bolt_holes_are_left_alone_and_defects_between_them_are_found():
     scan = sample("flange", 40_000)
     result, (x, y, z) = local(scan), np.abs(scan.points.T)
     assert Confusion.of(result.labels, scan.fields[LABEL_FIELD]).dice > 0.8
     rims = (np.hypot(x, y) > 61.5) | (np.hypot(x - 34, y - 34) < 6)
-    assert result.assessed[rims & (np.abs(z - 12) < 0.5)].mean() < 0.05
+    assert not result.labels[rims & (np.abs(z - 12) < 0.5)].any()
 
 
 @pytest.mark.parametrize("dents", [(), ((30, 40),)])
@@ -69,12 +64,13 @@ def test_dents_are_found_among_ribs():
     assert found.false_positive_rate < 0.02
 
 
-def test_surface_that_would_hide_a_defect_is_not_called_sound():
+def test_a_dent_in_steep_corrugations_is_found():
     rng = np.random.default_rng(0)
     xy = rng.uniform(0, 60, (20_000, 2))
-    result = local(np.c_[xy, rng.normal(0.8 * np.sin(1.2 * xy[:, 0]), 0.01)])
-    assert not result.assessed.any()
-    assert "sound" in result.notices[0]
+    dip = np.maximum(1 - np.sum((xy - 25) ** 2, axis=1) / 16, 0) ** 2
+    result = local(np.c_[xy, rng.normal(0.8 * np.sin(1.2 * xy[:, 0]) - 0.8 * dip, 0.01)])
+    assert result.labels[dip > 0.5].mean() > 0.9
+    assert result.labels[dip == 0].mean() < 0.005
 
 
 def test_stray_points_are_neither_defects_nor_sound():

@@ -65,7 +65,7 @@ class Model:
 
 
 class Latent(Framework):
-    """All sites are the network's nodes. Each point then weighs its own depth against its site's neighbours."""
+    """All sites are nodes. Each point then weighs its own depth against its site's neighbours."""
 
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
         lam, k, smoothness = settings.sliders()

@@ -8,7 +8,7 @@ import numpy as np
 from rakelight.core.references.estimate import AGREED
 from rakelight.core.references.matching import Movers, Target, compare_all, refined, target_of
 from rakelight.core.references.smooth.scales import Scale
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 from rakelight.core.surface.surface import Surface
 
 TURNING = 0.98  # the length of the mean of normals that turn through 40°
@@ -29,6 +29,12 @@ class Part:
         return Movers(self.surface.sites, self.surface.normals)
 
     @cached_property
+    def normals(self) -> Floats:
+        """Those of the finest patches, which are far steadier than the sites', wherever the two agree."""
+        own, patches = self.surface.normals, self.scales[0].blend.normals
+        return np.where(np.vecdot(own, patches)[:, None] > TURNING, patches, own)
+
+    @cached_property
     def noise(self) -> float:
         """That of a site on the plainest surface, where curvature adds nothing to it."""
         return max(2 * float(np.quantile(self.surface.thickness, 0.1)), self.surface.floor)
@@ -40,7 +46,7 @@ class Part:
 
     @cached_property
     def featured(self) -> Bools:
-        """Per site: whether it is on an edge, or small patches fail to explain it. Only that tells motions apart."""
+        """Per site: whether it is on an edge, or small patches miss it. Only that tells motions apart."""
         featured = (
             np.linalg.norm([self.surface.smoothed(each) for each in self.surface.normals.T], axis=0) < TURNING
         )
@@ -61,6 +67,6 @@ class Part:
         return np.isfinite(offset), np.abs(offset) < self.tolerance[rows]
 
 
-def evenly(rows: Ints, count: int) -> Ints:
+def evenly(rows: Array, count: int) -> Array:
     """At most `count` of `rows`. Sites lie along a space-filling curve, so these cover the same surface."""
     return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]

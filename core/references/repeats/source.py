@@ -58,7 +58,10 @@ def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repe
         regular = ((twins.sites >= 0) & elsewhere).any(axis=1)
     for scale in EDGE_SCALES:
         progress(STAGE, 0.8)
-        twinned = np.any([np.zeros_like(regular), *(each.estimate.known & (each.estimate.doubt == 0) for each in found)], axis=0)
+        twinned = np.any(
+            [np.zeros_like(regular), *(each.estimate.known & (each.estimate.doubt == 0) for each in found)],
+            axis=0,
+        )
         wanted = _edges(part, estimate) & ~twinned
         motions, choice = local_slides(part, wanted, scale)
         choice[twinned | ~widened(surface.links, wanted, 8)] = -1
@@ -73,7 +76,11 @@ def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repe
     design = explained & (marks.share(cleared & regular) > marks.share(high) / 3)
     unexplained = np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
     # The rest of such a mark, for which there is no twin, is no defect just for standing out.
-    rest = widened(surface.links, explained[marks.number] & high, 2) & before.held & (estimate.offset == before.offset)
+    rest = (
+        widened(surface.links, explained[marks.number] & high, 2)
+        & before.held
+        & (estimate.offset == before.offset)
+    )
     return Repeats(part, estimate.without(rest), found, marks, design, unexplained)
 
 
@@ -81,7 +88,7 @@ def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
     """Per region: whether it lies where the surface turns from one face to another, and on neither."""
     mean = np.stack([regions.share(column) for column in estimate.normal.T], axis=1)
     turning = (np.linalg.norm(mean, axis=1) < TURNING) & (estimate.source[regions.peak] == Source.SPAN)
-    return turning | (estimate.doubt[regions.peak] == Doubt.OPEN)  # type: ignore[no-any-return]
+    return turning | (estimate.doubt[regions.peak] == Doubt.OPEN)
 
 
 def _edges(part: Part, estimate: Estimate) -> Bools:

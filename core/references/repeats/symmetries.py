@@ -17,6 +17,7 @@ SHORTLIST = 24  # of those, that are fitted
 AROUND = 150  # featured nodes that make up a probe's surroundings
 FEWEST = 4  # separate features that must agree: two marks can always be swapped, and a third may lie between
 SHARE = 0.3  # of the features that land on the scan
+WHOLE = 0.8  # with this share of all the surface agreeing, fewer will do: the others are damage
 MOST = 24  # motions that are kept
 
 
@@ -53,6 +54,7 @@ class _Judge:
             evenly(rows, 150),
             evenly(np.arange(len(marks)), 50),
         ]
+        self._everywhere = evenly(np.arange(len(marks)), 200)
         self._spots = part.surface.sites[evenly(rows, 8)]
 
     def best(self, proposed: Floats, known: Floats) -> Floats:
@@ -64,7 +66,8 @@ class _Judge:
         landed, agreed = (each @ self._members for each in self._part.tried(motions, self._rows))
         there = landed > self._members.sum(axis=0) / 2
         votes = np.sum(there & (agreed > 0.75 * landed), axis=1)
-        good = (votes >= max(FEWEST, there.shape[1] / 10)) & (votes > SHARE * there.sum(axis=1))
+        whole = self._part.tried(motions, self._everywhere)[1].mean(axis=1) > WHOLE
+        good = (votes >= max(FEWEST, there.shape[1] / 10)) & (whole | (votes > SHARE * there.sum(axis=1)))
         merit = votes / np.sqrt(np.maximum(there.sum(axis=1), 1))
         return motions[good][np.argsort(-merit[good], kind="stable")[:MOST]]
 
@@ -122,13 +125,13 @@ def _searched(part: Part, nodes: Ints) -> Floats:
 
 
 def _misfit(part: Part, motions: Floats, rows: Ints) -> Floats:
-    """Of motions that are right to within about a pitch: by distance, by normal, and by landing on features."""
+    """Of motions that may be a pitch off: by distance, by normal, and by landing on features."""
     offset, twin = compare_all(part.target, part.movers, motions, rows)
     plain: Bools = ~part.featured[twin]
     normals = part.surface.normals
     cosines = np.vecdot(normals[rows] @ motions[:, :3, :3].mT, normals[twin])
     cost = np.abs(offset) / part.surface.site_spacing + np.sqrt(np.abs(1 - cosines)) + plain / 3
-    return np.fmin(cost, 1).sum(axis=1)  # type: ignore[no-any-return]
+    return np.fmin(cost, 1).sum(axis=1)
 
 
 def _shapes(part: Part) -> tuple[Floats, Floats]:

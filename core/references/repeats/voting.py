@@ -6,14 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.estimate import Doubt, Estimate, Source
 from rakelight.core.references.matching import Matches, compare, compare_all, moved
-from rakelight.core.references.regions import Regions, regions_of
+from rakelight.core.references.regions import regions_of
+from rakelight.core.references.repeats.hedging import hedged
 from rakelight.core.references.repeats.part import Part
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.support.statistics import deviation_of
-from rakelight.core.surface.links import Links, as_matrix, averaged, components, dot, gap_squared, spread, widened
+from rakelight.core.surface.links import (
+    as_matrix,
+    averaged,
+    gap_squared,
+    spread,
+    widened,
+)
 from rakelight.core.surface.thinning import Level
 
 TWINS = 7  # of a site, at most
@@ -24,9 +31,6 @@ NEARLY = 0.8  # a motion serves where it holds at least so well, beside the best
 APART = 1.2  # in widths of a mark: a twin within the same mark must be so far away to say anything
 NEIGHBOURHOOD = 4.0  # in pitches: a nearer twin is the same place
 MAJORITY = 2  # twins from which their median can tell which place is the odd one
-LOPSIDED = 6.0  # waves that are added to sigma where all sound surface lies a radius to one side
-TORN = 0.4  # share of the steps around a region that may be the estimate's own
-COMPACT = 0.4  # area over the square of the sound outline: a disc has 0.08, and a quarter of one 0.32
 
 
 class Marks(NamedTuple):
@@ -49,7 +53,7 @@ class Twins:
 def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
     """A row per site: the motions that hold best over a wide neighbourhood, or −1.
 
-    With `marks`, two or more that hold exactly right around a site, and lead far away, are preferred.
+    With `marks`, those that hold exactly right around a site, and lead far away, are preferred.
     Damage has no such twins, but a bead has them in the next bead, whatever the rest of the part does.
     """
     surface = part.surface
@@ -70,7 +74,7 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
     if marks:
         least = np.maximum(FAR * surface.pitch, APART * marks.width)[fine.sites, None]
         exact = (near_agreed > EXACTLY * near_landed) & (near_landed > EXACTLY - LANDS) & (gaps > least)
-        share = np.where(exact.sum(axis=1, keepdims=True) > 1, (share + near_agreed) * exact, share)
+        share = np.where(exact.any(axis=1, keepdims=True), (share + near_agreed) * exact, share)
     best = np.argsort(-share, axis=1, kind="stable")[:, :TWINS]
     choice: Ints = np.where(np.take_along_axis(share, best, axis=1), best, -1).astype(np.int32)[fine.cell]
     return choice
@@ -110,14 +114,14 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
         regions = regions_of(surface, first)
     lone = spread(surface.links, regions.numbers_of(regions.clear & (regions.share(few) >= 0.5)), 2) > 0
     estimate = replace(first, doubt=np.where(lone, Doubt.ONE_TWIN, Doubt.NONE).astype(np.int8))
-    estimate = _hedged(part, estimate, regions)
+    estimate = hedged(surface, estimate, regions)
     return Twins(estimate, np.where(np.isfinite(offsets), twin, -1), motions, choice)
 
 
 def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints) -> Estimate:
     surface, count = part.surface, len(choice)
     offset, spread_, normal = np.zeros(count), np.full(count, np.inf), surface.normals.copy()
-    in_chunks(_medians, count, matches, surface.normals, motions, choice, offset, spread_, normal)
+    in_chunks(_medians, count, matches, part.normals, motions, choice, offset, spread_, normal)
     known = np.isfinite(spread_)
     weights = known * surface.counts
     level = averaged(surface.links, offset, weights)
@@ -141,47 +145,6 @@ def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints) -> Es
     )
 
 
-def _hedged(part: Part, estimate: Estimate, regions: Regions) -> Estimate:
-    """Less sure of regions with no agreeing surface to one side, where the motion may just cease to hold."""
-    surface, off = part.surface, (regions.significance > CLEAR / 2)[regions.number]
-    around = components(surface.links, widened(surface.links, off, 2).astype(np.int32))
-    rim, count = (around > 0) & ~off & estimate.known, around.max() + 1
-    rows = np.flatnonzero(around)
-    number, places = around[rows], surface.sites[rows]
-
-    def centres(weights: Floats) -> Floats:
-        totals = np.stack([np.bincount(number, weights * column, count) for column in places.T], axis=1)
-        return totals / np.maximum(np.bincount(number, weights, count), 1)[:, None]
-
-    middle, sizes = centres(np.ones(len(rows))), np.maximum(np.bincount(number, minlength=count), 1)
-    radius = np.sqrt(np.bincount(number, np.sum((places - middle[number]) ** 2, axis=1), count) / sizes)
-    lopsided = np.linalg.norm(centres(rim[rows] * 1.0) - middle, axis=1) / (radius + 1e-30)
-    # What averaging has not removed from sigma is waves, which grow on beyond the last sound surface.
-    waves = np.sqrt(np.maximum(estimate.sigma**2 - estimate.scatter**2 / 9, 0))
-    sigma = estimate.sigma + np.where(estimate.known, waves, 0) * (LOPSIDED * np.minimum(lopsided, 1))[around]
-    # Two rows of links are nearly three sites deep.
-    outline = np.bincount(around[rim], minlength=count) / 3
-    size = np.bincount(around[off], minlength=count)
-    sprawling = (size > COMPACT * outline**2) | (size > (0.4 - 0.38 * (lopsided > 0.6)) * len(around))
-    torn = np.zeros((count, 2))
-    _tears(surface.links, surface.sites, estimate.normal, estimate.offset, around * off, rim, torn)
-    return replace(estimate, sigma=sigma).without((sprawling | (torn[:, 1] > TORN * torn[:, 0]))[around] & (around > 0))
-
-
-@kernel
-def _tears(links: Links, sites: Floats, normals: Floats, offset: Floats, number: Ints, rim: Bools, counts: Floats) -> None:
-    """Count each region's links to its rim, and those across which the estimate steps but the scan does not.
-
-    There the choice of twins changes, and the part does not.
-    """
-    for i in range(len(sites)):
-        for j in links.to[links.start[i] : links.start[i + 1] if number[i] else 0]:
-            if rim[j]:
-                step, rise = abs(offset[i] - offset[j]), abs(dot(normals, i, sites, i) - dot(normals, i, sites, j))
-                counts[number[i], 0] += step
-                counts[number[i], 1] += step * (rise < step / 3 and dot(normals, i, normals, j) > 0.9)
-
-
 @kernel
 def _apart(first: int, last: int, sites: Floats, pitch: Floats, marks: Marks, matches: Matches) -> None:
     """Forget the twins that lie in a site's own neighbourhood, or in that of another of its twins."""
@@ -193,7 +156,9 @@ def _apart(first: int, last: int, sites: Floats, pitch: Floats, marks: Marks, ma
             if gap_squared(sites, i, sites, twin) < least**2:
                 matches.offset[i, n] = np.nan
             for other in range(n):
-                same = gap_squared(sites, matches.twin[i, other], sites, twin) < (NEIGHBOURHOOD * pitch[i]) ** 2
+                same = (
+                    gap_squared(sites, matches.twin[i, other], sites, twin) < (NEIGHBOURHOOD * pitch[i]) ** 2
+                )
                 if same and not np.isnan(matches.offset[i, other]):
                     matches.offset[i, n] = np.nan
 

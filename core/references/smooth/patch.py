@@ -155,7 +155,7 @@ def fit(patch: Patch, nodes: Nodes, ids: Ints, weights: Floats, terms: int, prob
 
 @kernel
 def _appraise(patch: Patch, column: Floats, factor: Floats, kept: Floats, chance: float) -> None:
-    """Fill in the errors and sizes, for the point whose terms are `column`. The rest is as `_solve` left it."""
+    """Fill in the errors and sizes, for the point whose terms are `column`. The rest is from `_solve`."""
     terms, radius = len(kept), patch.radius
     leverage = quartic = bend = warp = 0.0
     for a in range(terms):

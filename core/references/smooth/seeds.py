@@ -35,7 +35,7 @@ def seeds_from(regions: list[Ints], normals: Floats, residual: Floats, largest: 
 
 
 def seeds_at(scale: Scale, least: float, done: Bools) -> Seeds:
-    """Around the nodes whose smoothed offsets reach `least` and stand out, except at sites that are `done`."""
+    """Around the nodes whose smoothed offsets reach `least` and stand out, except where `done`."""
     level, count = scale.level, len(done)
     bar = np.maximum(PROMINENT * np.minimum(scale.scatter, scale.blend.scatter), least)
     high = np.flatnonzero((np.abs(scale.smooth) > bar) & ~done[level.sites])

@@ -30,17 +30,16 @@ class Smooth:
 
     estimate: Estimate
     spans: Spans
-    """In the order in which they were laid."""
     scales: list[Scale]
     sites: Sites
     noise: float
     """The typical scatter of single points about the finest patches."""
 
     def narrow(self, surface: Surface, within: Bools) -> Estimate:
-        """The estimate from only those spans that lie wholly `within` some sites."""
-        chosen = [n for n, sites in enumerate(self.spans.sites) if within[sites].all()]
-        sigmas = _sigmas(surface, self.scales, self.spans.records)
-        return _laid(surface, _patches(surface, self.scales), self.spans, sigmas, chosen)
+        """The estimate from a search of some sites alone, for the faces of a thing that was spanned whole."""
+        spans = _search(surface, self.scales, self.sites._replace(left_out=~within), silent)
+        inside = np.array([within[sites].all() for sites in spans.sites], bool)
+        return _estimate(surface, self.scales, _chosen(spans, np.flatnonzero(inside)))
 
     def across(self, surface: Surface, region: Ints, left_out: Bools) -> Estimate | None:
         """The estimate with a span across a given region of sites, or None if no ring holds one."""
@@ -53,39 +52,53 @@ class Smooth:
 
 
 def smooth_source(surface: Surface, progress: Progress) -> Smooth:
-    """Fit patches at every scale, span whatever they leave, and span again with all of that left out."""
+    """Fit patches at every scale, and span whatever they leave."""
     scales = fit_scales(surface, portion(progress, 0, 0.3))
-    finest, count = scales[0], len(surface.sites)
-    nodes = Nodes(surface.sites, finest.blend.normals, surface.noise, surface.floor)
+    nodes = Nodes(surface.sites, scales[0].blend.normals, surface.noise, surface.floor)
     rim = widened(surface.links, surface.borders)
-    sites = Sites(nodes, surface.links, surface.counts, surface.pitch, rim, np.zeros(count, bool))
-    found, done = Spans(np.zeros(0, SPAN), []), np.zeros(count, bool)
+    sites = Sites(nodes, surface.links, surface.counts, surface.pitch, rim, np.zeros_like(rim))
+    spans = _search(surface, scales, sites, portion(progress, 0.3, 1))
+    noise = float(np.median(_patches(surface, scales).scatter))
+    return Smooth(_estimate(surface, scales, spans), spans, scales, sites, noise)
+
+
+def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progress) -> Spans:
+    """From the coarsest scale to the finest, and then again with all that was found left out of the rings."""
+    finest, count = scales[0], len(surface.sites)
+    found, done = Spans(np.zeros(0, SPAN), []), sites.left_out.copy()
     for n, scale in enumerate(reversed(scales)):
-        step = portion(progress, 0.3 + 0.5 * n / len(scales), 0.3 + 0.5 * (n + 1) / len(scales))
+        step = portion(progress, 0.7 * n / len(scales), 0.7 * (n + 1) / len(scales))
         least = (1.5 if scale is finest else 0.5) * surface.noise
         spans = grow_spans(sites, seeds_at(scale, least, done), 1.0, step)
         done |= _covered(count, spans, _significance(surface, scales, spans.records) > 2 * CLEAR)
         found = _joined(found, spans)
     found = _distinct(surface, scales, found)
-    significance = _significance(surface, scales, found.records)
-    sites = sites._replace(left_out=widened(surface.links, _covered(count, found, significance > CLEAR / 2)))
+    standing = _covered(count, found, _significance(surface, scales, found.records) > CLEAR / 2)
+    sites = sites._replace(left_out=sites.left_out | widened(surface.links, standing))
     again = np.flatnonzero(np.abs(found.records["depth"]) > CLEAR / 2 * found.records["relief"])
     regions = [found.sites[n][: found.records["size"][n]] for n in again]
-    seeds = seeds_from(
-        regions, found.records["patch"]["axes"][again, 2], finest.blend.offset, int(LARGEST * count)
-    )
-    for breadth in (1.0, BROAD):
-        found = _joined(found, grow_spans(sites, seeds, breadth, lambda stage, _: progress(stage, 0.9)))
-    found = _distinct(surface, scales, found)
-    patches = _patches(surface, scales)
-    significance = _significance(surface, scales, found.records)
+    normals = found.records["patch"]["axes"][again, 2]
+    seeds = seeds_from(regions, normals, finest.blend.offset, int(LARGEST * count))
+    for n, breadth in enumerate((1.0, BROAD)):
+        found = _joined(
+            found, grow_spans(sites, seeds, breadth, portion(progress, 0.7 + 0.15 * n, 0.85 + 0.15 * n))
+        )
+    return _distinct(surface, scales, found)
+
+
+def _estimate(surface: Surface, scales: list[Scale], spans: Spans) -> Estimate:
+    """The patches, under those spans that are precise or that find something."""
+    patches, sigmas = _patches(surface, scales), _sigmas(surface, scales, spans.records)
+    telling = np.maximum(np.abs(spans.records["depth"]) / (CLEAR / 2), np.median(patches.scatter)) > sigmas
     # Clear spans prevail over faint ones, and then wide over narrow, whose rings are themselves displaced.
-    order = np.lexsort((found.records["size"], np.minimum(significance, CLEAR)))
-    found = Spans(found.records[order], [found.sites[n] for n in order])
-    sigmas = _sigmas(surface, scales, found.records)
-    telling = np.maximum(np.abs(found.records["depth"]) / (CLEAR / 2), np.median(patches.scatter)) > sigmas
-    estimate = _laid(surface, patches, found, sigmas, np.flatnonzero(telling).tolist())
-    return Smooth(estimate, found, scales, sites, float(np.median(patches.scatter)))
+    order = np.lexsort(
+        (spans.records["size"], np.minimum(_significance(surface, scales, spans.records), CLEAR))
+    )
+    return _laid(surface, patches, spans, sigmas, order[telling[order]].tolist())
+
+
+def _chosen(spans: Spans, numbers: Ints) -> Spans:
+    return Spans(spans.records[numbers], [spans.sites[n] for n in numbers])
 
 
 def _patches(surface: Surface, scales: list[Scale]) -> Estimate:
@@ -123,7 +136,7 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
         spans["open"] * np.hypot(np.minimum(bend, depth), 3 * unsound * depth),
         missing * np.minimum(3 * warp, 20 * np.hypot(waves, spans["relief"] / 3)),
     )
-    return np.linalg.norm([relief, patch["error"], *misfits], axis=0)  # type: ignore[no-any-return]
+    return np.linalg.norm([relief, patch["error"], *misfits], axis=0)
 
 
 def _significance(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
@@ -158,7 +171,7 @@ def _distinct(surface: Surface, scales: list[Scale], spans: Spans) -> Spans:
         if len(region) > SAME * np.median(seen[region]):
             seen[region] = np.maximum(seen[region], len(region))
             kept.append(n)
-    return Spans(spans.records[kept], [spans.sites[n] for n in kept])
+    return _chosen(spans, np.array(kept, int))
 
 
 def _laid(surface: Surface, under: Estimate, spans: Spans, sigmas: Floats, order: list[int]) -> Estimate:

@@ -1,0 +1,82 @@
+"""Where twins disagree, a motion may just have ceased to hold. Damage has sound surface around it."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
+from rakelight.core.references.regions import Regions
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.kernels import kernel
+from rakelight.core.surface.links import Links, components, dot, widened
+from rakelight.core.surface.surface import Surface
+
+GROWTH = 3.0  # in waves: what sigma gains for each deviation by which the sound surface lies to one side
+ONE_SIDED = 1.2  # in deviations: half a disc has 0.8, and a corner, a strip or the end of a tube 1.7
+COMPACT = 0.4  # area over the square of the sound outline: a disc has 0.08, and a quarter of one 0.32
+TORN = 0.25  # share of the steps around a region that may be the estimate's own
+FACE, MOST = 0.02, 0.4  # shares of the scan: from which a one-sided region is a face, and any region
+
+
+def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
+    """With less or no evidence in regions that agreeing surface does not enclose.
+
+    A large one is another face of the part. A small one keeps a doubt, and so is not called sound.
+    """
+    off = (regions.significance > CLEAR / 2)[regions.number]
+    zone = components(surface.links, widened(surface.links, off, 2).astype(np.int32))
+    rim, size = (zone > 0) & (regions.number == 0) & estimate.known, np.bincount(zone)
+    lopsided, steps = _lopsided(surface, estimate, zone, rim), np.zeros((len(size), 2))
+    _tears(surface.links, surface.sites, estimate.normal, estimate.offset, zone * off, rim, steps)
+    outline = np.bincount(zone[rim], minlength=len(size)) / 3  # two rows of links are nearly three sites deep
+    void = (size > COMPACT * outline**2) | (steps[:, 1] > TORN * steps[:, 0])
+    void |= size > np.where(lopsided > ONE_SIDED, FACE, MOST) * len(zone)
+    void[0] = False
+    # What averaging has not removed from sigma is waves, which grow on beyond the last sound surface.
+    waves = np.sqrt(np.maximum(np.where(estimate.known, estimate.sigma, 0) ** 2 - estimate.scatter**2 / 9, 0))
+    sigma = np.where(void[zone], np.inf, estimate.sigma + GROWTH * np.minimum(lopsided, 2)[zone] * waves)
+    unsure = (size < FACE * len(zone))[zone] & regions.clear[regions.number]
+    doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
+    return replace(estimate, sigma=sigma, doubt=doubt)
+
+
+def _lopsided(surface: Surface, estimate: Estimate, zone: Ints, rim: Bools) -> Floats:
+    """Per zone: how far its rim's centre lies aside from its own, in its standard deviations that way."""
+    rows = np.flatnonzero(zone)
+    shape, number = (zone.max() + 1, len(rows)), zone[rows]
+    members = coo_array((np.ones(len(rows)), (number, np.arange(len(rows)))), shape).tocsr()
+
+    def mean(values: Floats, weights: Floats) -> Floats:
+        means: Floats = members @ (weights[:, None] * values) / np.maximum(members @ weights, 1)[:, None]
+        return means
+
+    everywhere = np.ones(len(rows))
+    places = surface.sites[rows] - mean(surface.sites[rows], everywhere)[number]
+    shift, normal = mean(places, rim[rows] * 1.0), mean(estimate.normal[rows], everywhere)
+    spread = mean((places[:, :, None] * places[:, None]).reshape(-1, 9), everywhere).reshape(-1, 3, 3)
+    # The rim of a hollow lies above its middle, which says nothing.
+    spread += np.einsum("zii->z", spread + 1e-30)[:, None, None] * (
+        normal[:, :, None] * normal[:, None] + 1e-3 * np.eye(3)
+    )
+    deviations: Floats = np.sqrt(np.vecdot(shift, np.linalg.solve(spread, shift[:, :, None])[:, :, 0]))
+    return deviations
+
+
+@kernel
+def _tears(
+    links: Links, sites: Floats, normals: Floats, offset: Floats, zone: Ints, rim: Bools, steps: Floats
+) -> None:
+    """Sum each zone's steps to its rim, and those that the estimate takes but the scan does not.
+
+    There the choice of twins changes, and the part does not.
+    """
+    for i in range(len(sites)):
+        for j in links.to[links.start[i] : links.start[i + 1] if zone[i] else 0]:
+            if rim[j]:
+                step, rise = (
+                    abs(offset[i] - offset[j]),
+                    abs(dot(normals, i, sites, i) - dot(normals, i, sites, j)),
+                )
+                steps[zone[i], 0] += step
+                steps[zone[i], 1] += step * (rise < step / 3 and dot(normals, i, normals, j) > 0.9)
