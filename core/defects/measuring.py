@@ -97,7 +97,8 @@ class Gauge:
         """The motions that lead to the twins that a site was judged against."""
         for twins in reversed(self._reference.repeats.twins):
             if estimate.source[site] == Source.TWINS and twins.estimate.offset[site] == estimate.offset[site]:
-                return twins.motions[twins.choice[site][twins.sites[site] >= 0]]
+                motions: Floats = twins.motions[twins.choice[site][twins.sites[site] >= 0]]
+                return motions
         return np.zeros((0, 4, 4))
 
 

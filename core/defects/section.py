@@ -35,8 +35,8 @@ class Cut:
         strip = aside <= max(step, aside.min())
         points, own = points[strip], own[strip]
         rise = np.vecdot(points - surface.sites[sites[own]], estimate.normal[sites[own]])
-        distance = (points - self.origin) @ way
-        steps = np.unique(np.round(distance / step), return_inverse=True)[1]
+        along_cut = (points - self.origin) @ way
+        steps = np.unique(np.round(along_cut / step), return_inverse=True)[1]
 
         def mean(values: Floats) -> Floats:
             return np.bincount(steps, values) / np.bincount(steps)
@@ -44,7 +44,7 @@ class Cut:
         offsets = np.r_[
             estimate.offset[sites][None], compare_all(part.target, part.movers, twins, sites).offset
         ]
-        scan, distance = mean((points - self.origin) @ self.up), mean(distance)
+        scan, distance = mean((points - self.origin) @ self.up), mean(along_cut)
         levels = np.array([scan - mean(sign * (offset[own] + rise)) for offset in offsets])
         zero, tall = levels[0, np.argmin(np.abs(distance))], surface.frame.depth_scale
         reference, *others = tall * (levels - zero)

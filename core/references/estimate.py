@@ -9,6 +9,7 @@ import numpy as np
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
 CLEAR = 8.0  # significance that a textured but flawless surface does not reach by chance
+DOUBTFUL = 2 * CLEAR / 3  # from here on, a deep region is a suspect
 AGREED = 3.0  # in deviations: what lies closer is the same surface
 
 

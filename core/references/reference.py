@@ -7,7 +7,7 @@ import numpy as np
 
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.doubts import LARGE, doubted
-from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
+from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate
 from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.source import Repeats, repeats_source
@@ -61,7 +61,7 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     estimate = estimate.without(widened(surface.links, doubled(surface, estimate, regions)[regions.number]))
     regions = regions_of(surface, estimate)
     doubt = np.where(regions.clear, estimate.doubt[regions.peak], Doubt.NONE)
-    unsure = (regions.significance > 2 * CLEAR / 3) & ~regions.clear & (regions.depth > PLAIN * smooth.noise)
+    unsure = (regions.significance > DOUBTFUL) & ~regions.clear & (regions.depth > PLAIN * smooth.noise)
     doubt[unsure & (estimate.doubt[regions.peak] == 0)] = Doubt.UNSURE
     height = np.abs(regions.level) * (regions.number > 0)
     suspect = doubt[regions.number] * (height > regions.depth[regions.number] / 10)

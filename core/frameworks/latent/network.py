@@ -18,7 +18,7 @@ from rakelight.core.surface.links import Links
 REFERENCE, ANOMALY, OUTLIER = range(3)
 TEMPER = 1 / 8  # a node's eight or so links share its tensor, so together they count as one observation
 RAREST = 1e-4  # of a class's prior
-PINNED = 0.2  # how far the reference surface may move: the ring that it was fitted to holds it
+PINNED = 0.2  # how far the reference surface may move or spread: what it was estimated from holds it
 SWEEPS = 6  # of an E-step
 
 
@@ -85,7 +85,7 @@ def maximise(graph: Graph, q: Floats) -> Parameters:
     depths, changes = _moments(graph, q, graph.group.max() + 1)
     first, second = (depths[:, :2, power] / depths[:, :2, 0] for power in (1, 2))
     mean = np.clip(first, (-PINNED, -np.inf), (PINNED, np.inf))
-    variance = np.maximum(second - 2 * mean * first + mean**2, 1.0)
+    variance = np.clip(second - 2 * mean * first + mean**2, 1.0, (1 + PINNED, np.inf))
     change_mean = changes[:, :, 1] / changes[:, :, 0]
     scatter = (changes[:, :, 2] - change_mean * changes[:, :, 1]).sum(axis=1) / changes[:, :, 0].sum(axis=1)
     return Parameters(_priors(depths[:, :, 0]), mean, variance, change_mean, np.maximum(scatter, 1.0))

@@ -47,7 +47,7 @@ class Part:
     @cached_property
     def featured(self) -> Bools:
         """Per site: whether it is on an edge, or small patches miss it. Only that tells motions apart."""
-        featured = (
+        featured: Bools = (
             np.linalg.norm([self.surface.smoothed(each) for each in self.surface.normals.T], axis=0) < TURNING
         )
         for scale in self.scales[:2]:
@@ -69,4 +69,5 @@ class Part:
 
 def evenly(rows: Array, count: int) -> Array:
     """At most `count` of `rows`. Sites lie along a space-filling curve, so these cover the same surface."""
-    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
+    some: Array = rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
+    return some

@@ -6,6 +6,7 @@ import numpy as np
 
 from rakelight.core.progress import Progress
 from rakelight.core.references.combining import overruled
+from rakelight.core.references.doubts import LARGE
 from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate, Source
 from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.part import TURNING, Part
@@ -45,7 +46,7 @@ def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repe
     before = estimate
     for n, motions in enumerate(whole_slides(part)):
         progress(STAGE, 0.2 * n)
-        found.append(vote(part, motions, chosen(part, motions), _marks(surface, estimate, sliding=True)))
+        found.append(vote(part, motions, chosen(part, motions), _marks(surface, estimate)))
         before, estimate = estimate, overruled(surface, estimate, found[-1].estimate)
     progress(STAGE, 0.4)
     marks, around = regions_of(surface, before), _marks(surface, estimate)
@@ -66,7 +67,7 @@ def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repe
         motions, choice = local_slides(part, wanted, scale)
         choice[twinned | ~widened(surface.links, wanted, 8)] = -1
         if (choice >= 0).any():
-            found.insert(0, vote(part, motions, choice, _marks(surface, estimate, sliding=True)))
+            found.insert(0, vote(part, motions, choice, _marks(surface, estimate)))
             estimate = overruled(surface, estimate, found[0].estimate)
     level = regions_of(surface, estimate).level
     high = np.abs(marks.level) > marks.depth[marks.number] / 5
@@ -88,7 +89,8 @@ def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
     """Per region: whether it lies where the surface turns from one face to another, and on neither."""
     mean = np.stack([regions.share(column) for column in estimate.normal.T], axis=1)
     turning = (np.linalg.norm(mean, axis=1) < TURNING) & (estimate.source[regions.peak] == Source.SPAN)
-    return turning | (estimate.doubt[regions.peak] == Doubt.OPEN)
+    edge: Bools = turning | (estimate.doubt[regions.peak] == Doubt.OPEN)
+    return edge
 
 
 def _edges(part: Part, estimate: Estimate) -> Bools:
@@ -97,18 +99,19 @@ def _edges(part: Part, estimate: Estimate) -> Bools:
     standing, edge = regions.significance > CLEAR / 2, _is_edge(estimate, regions)
     wanted = part.featured | (standing & edge)[regions.number] | (estimate.doubt == Doubt.ONE_TWIN)
     marked = (standing & ~edge)[regions.number] & (estimate.source == Source.SPAN)
-    return wanted & ~widened(part.surface.links, marked, 8)
+    edges: Bools = wanted & ~widened(part.surface.links, marked, 8)
+    return edges
 
 
-def _marks(surface: Surface, estimate: Estimate, *, sliding: bool = False) -> Marks:
-    """A scratch slides along itself, so under a slide a mark with ends has no twins in itself."""
+def _marks(surface: Surface, estimate: Estimate) -> Marks:
+    """A scratch slides along itself and mirrors itself, so a small mark with ends is no twin of its own."""
     regions = regions_of(surface, estimate)
     number = regions.numbers_of(regions.clear)
     rim = (regions.number > 0) & widened(surface.links, regions.number == 0)
     # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
     width = 4 * regions.size / np.maximum(regions.size * regions.share(rim), 1)
-    if sliding:
-        width[~endless(surface.links, number, len(width)) & ~_is_edge(estimate, regions)] = np.inf
+    small = regions.size < LARGE * len(number)
+    width[small & ~endless(surface.links, number, len(width)) & ~_is_edge(estimate, regions)] = np.inf
     width[estimate.doubt[regions.peak] == Doubt.OPEN] = width[0] = 0
     number = spread(surface.links, number, 3)
     return Marks(number, width[number] * surface.pitch)

@@ -69,7 +69,8 @@ class _Judge:
         whole = self._part.tried(motions, self._everywhere)[1].mean(axis=1) > WHOLE
         good = (votes >= max(FEWEST, there.shape[1] / 10)) & (whole | (votes > SHARE * there.sum(axis=1)))
         merit = votes / np.sqrt(np.maximum(there.sum(axis=1), 1))
-        return motions[good][np.argsort(-merit[good], kind="stable")[:MOST]]
+        kept: Floats = motions[good][np.argsort(-merit[good], kind="stable")[:MOST]]
+        return kept
 
     def _new(self, motions: Floats, known: Floats) -> Floats:
         """Those that differ from the known ones, from each other and from staying in place."""
@@ -78,7 +79,8 @@ class _Judge:
         )
         gaps = np.linalg.norm(images[:, None] - images, axis=2) / np.sqrt(len(self._spots))
         repeated = np.tril(gaps < 3 * self._part.surface.site_spacing, -1).any(axis=1)
-        return motions[~repeated[1 + len(known) :]]
+        new: Floats = motions[~repeated[1 + len(known) :]]
+        return new
 
 
 def _mirrors(part: Part) -> Floats:
@@ -131,7 +133,8 @@ def _misfit(part: Part, motions: Floats, rows: Ints) -> Floats:
     normals = part.surface.normals
     cosines = np.vecdot(normals[rows] @ motions[:, :3, :3].mT, normals[twin])
     cost = np.abs(offset) / part.surface.site_spacing + np.sqrt(np.abs(1 - cosines)) + plain / 3
-    return np.fmin(cost, 1).sum(axis=1)
+    costs: Floats = np.fmin(cost, 1).sum(axis=1)
+    return costs
 
 
 def _shapes(part: Part) -> tuple[Floats, Floats]:

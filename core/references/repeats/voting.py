@@ -59,6 +59,9 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
     surface = part.surface
     nodes, fine, cells = surface.level(1).sites, surface.level(2), surface.level(3)
     matches = compare_all(part.target, part.movers, motions, nodes)
+    if marks:
+        itself = (marks.number[matches.twin] == marks.number[nodes]) & np.isinf(marks.width[nodes])
+        matches.offset[itself] = np.nan
     landed, agreed = np.isfinite(matches.offset).T, np.abs(matches.offset.T) < part.tolerance[nodes, None]
     weight = 1 + FEATURED * part.featured[nodes, None]
     tallies = weight * np.c_[landed, agreed, np.ones(len(nodes))]
@@ -72,7 +75,8 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
     share *= (gaps > 2 * NEIGHBOURHOOD * surface.pitch[fine.sites, None]) & (near_landed > LANDS)
     share *= share > np.maximum(NEARLY * share.max(axis=1, keepdims=True), 0.3)
     if marks:
-        least = np.maximum(FAR * surface.pitch, APART * marks.width)[fine.sites, None]
+        width = np.where(np.isfinite(marks.width), marks.width, 0)
+        least = np.maximum(FAR * surface.pitch, APART * width)[fine.sites, None]
         exact = (near_agreed > EXACTLY * near_landed) & (near_landed > EXACTLY - LANDS) & (gaps > least)
         share = np.where(exact.any(axis=1, keepdims=True), (share + near_agreed) * exact, share)
     best = np.argsort(-share, axis=1, kind="stable")[:, :TWINS]
@@ -133,7 +137,7 @@ def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints) -> Es
         own = np.sqrt(
             averaged(surface.links, averaged(surface.links, np.minimum(values**2, most**2), weights), weights)
         )
-        others = np.zeros(count)
+        own, others = np.maximum(own, surface.thickness / 3), np.zeros(count)
         in_chunks(_of_twins, count, matches, own, others)
         sizes.append(np.maximum(others, typical))
     sigma, scatter = sizes

@@ -69,4 +69,5 @@ def usual_relief(scales: list[Scale], sizes: Floats) -> Floats:
     """The scatter to expect of a ring around so many sites: what patches up to four times as large leave."""
     first = UNFITTED * deviation_of(scales[0].smooth[np.isfinite(scales[0].smooth)])
     left = np.sqrt(np.cumsum(np.square([first, *(scale.scatter for scale in scales[1:])])))
-    return np.interp(np.log(STEP * sizes), np.log([scale.size for scale in scales]), left)
+    relief: Floats = np.interp(np.log(STEP * sizes), np.log([scale.size for scale in scales]), left)
+    return relief

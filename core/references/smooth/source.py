@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Estimate, Source
 from rakelight.core.references.smooth.growth import SPAN, Spans, grow_spans
 from rakelight.core.references.smooth.patch import Nodes, Patch, offset
 from rakelight.core.references.smooth.ring import MOST, Sites
@@ -89,7 +89,10 @@ def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progr
 def _estimate(surface: Surface, scales: list[Scale], spans: Spans) -> Estimate:
     """The patches, under those spans that are precise or that find something."""
     patches, sigmas = _patches(surface, scales), _sigmas(surface, scales, spans.records)
-    telling = np.maximum(np.abs(spans.records["depth"]) / (CLEAR / 2), np.median(patches.scatter)) > sigmas
+    # A wide span with half a ring is far more often the part's form than damage, unless it is very clear.
+    whole = (spans.records["ringed"] > 0.9) | (spans.records["size"] < MOST)
+    bar = DOUBTFUL + ~whole * 2 * CLEAR * (1 - spans.records["ringed"])
+    telling = np.maximum(np.abs(spans.records["depth"]) / bar, np.median(patches.scatter)) > sigmas
     # Clear spans prevail over faint ones, and then wide over narrow, whose rings are themselves displaced.
     order = np.lexsort(
         (spans.records["size"], np.minimum(_significance(surface, scales, spans.records), CLEAR))
@@ -136,13 +139,15 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
         spans["open"] * np.hypot(np.minimum(bend, depth), 3 * unsound * depth),
         missing * np.minimum(3 * warp, 20 * np.hypot(waves, spans["relief"] / 3)),
     )
-    return np.linalg.norm([relief, patch["error"], *misfits], axis=0)
+    sigmas: Floats = np.linalg.norm([relief, patch["error"], *misfits], axis=0)
+    return sigmas
 
 
 def _significance(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
     """A doubted region is never clear."""
     significance = np.abs(spans["depth"]) / _sigmas(surface, scales, spans)
-    return np.where(_doubts(spans), np.minimum(significance / 2, 0.49 * CLEAR), significance)
+    capped: Floats = np.where(_doubts(spans), np.minimum(significance / 2, 0.49 * CLEAR), significance)
+    return capped
 
 
 def _doubts(spans: Array) -> Ints:
