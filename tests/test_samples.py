@@ -5,7 +5,8 @@ from scipy.spatial import cKDTree
 from rakelight.core import RakelightError, samples
 from rakelight.core.samples import SAMPLES, generate, sample
 
-DAMAGED = [name for name in SAMPLES if name != "flawless"]
+FEATURED = ["gear", "bolt", "riveted"]
+DAMAGED = [name for name in SAMPLES if name not in ("flawless", *FEATURED)]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -27,7 +28,7 @@ def test_chunks_leave_no_trace(monkeypatch):
     np.testing.assert_allclose(sample("flange", 5000).points, whole.points, atol=1e-9)
 
 
-@pytest.mark.parametrize("name", DAMAGED)
+@pytest.mark.parametrize("name", DAMAGED + FEATURED)
 def test_labels_say_how_far_the_surface_moved(name):
     made, undamaged = generate(name, 20_000), sample(name, 20_000, defects=False)
     moved = np.linalg.norm(made.scan.points - undamaged.points, axis=1) / made.noise
@@ -71,7 +72,11 @@ def test_noise_is_as_stated():
 
 
 def test_open_sheets_have_a_viewpoint():
-    assert [name for name in SAMPLES if sample(name, 100).viewpoint is not None] == ["panel", "flawless"]
+    assert [name for name in SAMPLES if sample(name, 100).viewpoint is not None] == [
+        "panel",
+        "riveted",
+        "flawless",
+    ]
 
 
 def test_the_flawless_part_is_flawless():

@@ -74,7 +74,7 @@ def generate(
             flaw.depth,
             length=flaw.run + flaw.width,
             width=flaw.width,
-            position=part.faces[0].at(*np.array(flaw.at, float))[0],
+            position=part.faces[flaw.face].at(*np.array(flaw.at, float))[0],
             indices=np.flatnonzero((owner == number) & (labels == 1)),
         )
         for number, flaw in enumerate(part.flaws if defects else (), 1)
@@ -94,10 +94,11 @@ def _scanned(part: Part, count: int, rng: np.random.Generator, defects: bool) ->
         for start in range(0, last - first, CHUNK):
             points, normals = face.at(u[start : start + CHUNK], v[start : start + CHUNK])
             rows = slice(first + start, first + start + len(points))
-            for number, flaw in enumerate(part.flaws if defects and face is part.faces[0] else (), 1):
-                height = flaw.height(face, points)
-                deviation[rows] += height
-                owner[rows][height != 0] = number
+            for number, flaw in enumerate(part.flaws, 1):
+                if defects and face is part.faces[flaw.face]:
+                    height = flaw.height(face, points)
+                    deviation[rows] += height
+                    owner[rows][height != 0] = number
             lift = deviation[rows] / np.linalg.norm(normals, axis=1)
             cloud[rows] = rng.normal(points + lift[:, None] * normals, part.noise)
     return cloud, deviation, owner

@@ -23,6 +23,10 @@ class Flaw:
     width: float
     run: float = 0
     """The length of a scratch's centre line, which leaves the middle along u."""
+    face: int = 0
+    """Which of the part's faces it is on."""
+    wraps: bool = False
+    """Whether it wraps round a crest, so that its width is measured through space and not in a plane."""
 
     def height(self, face: Face, points: Floats) -> Floats:
         """How far `points` of `face` move outwards: ±depth cos²(π d / width), at d from the centre line."""
@@ -33,6 +37,8 @@ class Flaw:
         offsets = points - middle
         near = np.einsum("ij,ij->i", offsets, offsets) < (0.6 * (self.run + self.width)) ** 2
         distance = self._distance(offsets[near] @ along, offsets[near] @ across)
+        if self.wraps:
+            distance = np.linalg.norm(offsets[near], axis=1)
         profile = np.where(distance < self.width / 2, np.cos(np.pi * distance / self.width) ** 2, 0)
         height = np.zeros(len(points))
         height[near] = profile * (self.depth if self.kind == "bump" else -self.depth)

@@ -18,7 +18,6 @@ class Part:
     title: str
     faces: tuple[Face, ...]
     flaws: tuple[Flaw, ...]
-    """All on the first face."""
     noise: float
     """The standard deviation of the scanner in every direction."""
     viewpoint: tuple[float, float, float, float] | None = None
@@ -92,6 +91,38 @@ def _flange() -> tuple[Face, ...]:
     )
 
 
+def _gear(teeth: int = 24) -> tuple[Face, ...]:
+    """A spur gear with rounded teeth and a bore, without its underside."""
+
+    def outline(turn: Array) -> Array:
+        return np.asarray(40 + 3 * np.tanh(1.5 * np.cos(teeth * turn)))
+
+    def beyond(x: Array, y: Array) -> Array:
+        return np.asarray(np.hypot(x, y) > outline(np.arctan2(y, x)))
+
+    flanks = Face(lambda u, z: (outline(u) * np.cos(u), outline(u) * np.sin(u), z), FULL_TURN, (0, 16))
+    return flanks, _ring(14, 43, 16, beyond, up=True), _wall(14, (0, 16), bore=True)
+
+
+def _bolt(pitch: float = 3.0) -> tuple[Face, ...]:
+    """A rolled thread on its side, without its ends. u runs across the turns, and v along them."""
+
+    def along(u: Array, v: Array) -> Array:
+        return np.asarray(u + pitch * v / (2 * np.pi))
+
+    def thread(u: Array, v: Array) -> Coordinates:
+        radius = 11 + 0.8 * np.tanh(1.3 * np.cos(2 * np.pi * u / pitch))
+        return along(u, v), radius * np.sin(v), radius * np.cos(v)
+
+    return (Face(thread, (-26, 26), (-np.pi, np.pi), lambda u, v: np.abs(along(u, v)) > 24),)
+
+
+def _skin(u: Array, v: Array) -> Coordinates:
+    """A curved sheet with three rows of domed rivets."""
+    gap = np.hypot(u % 20 - 10, (v + 25) % 50 - 25)
+    return u, v, 0.9 * np.cos(np.pi / 2 * np.minimum(gap / 4.5, 1)) - v**2 / 900
+
+
 PARTS = {
     "panel": Part(
         "Car wing panel",
@@ -137,6 +168,37 @@ PARTS = {
             Flaw("scratch", (0, -44), depth=0.3, width=4.5, run=32),
         ),
         noise=0.012,
+    ),
+    "gear": Part(
+        "Spur gear",
+        _gear(),
+        (
+            Flaw("dent", (-np.pi / 3, 9), depth=0.9, width=9, wraps=True),
+            Flaw("dent", (-np.pi / 12, 7), depth=0.6, width=8, wraps=True),
+            Flaw("pit", (-20, -16), depth=1.1, width=5, face=1),
+            Flaw("scratch", (4, 24), depth=0.35, width=3.5, run=24, face=1),
+        ),
+        noise=0.015,
+    ),
+    "bolt": Part(
+        "Threaded bolt",
+        _bolt(),
+        (
+            Flaw("dent", (-9, 0.1), depth=0.4, width=7, wraps=True),
+            Flaw("bump", (12, -0.4), depth=0.3, width=4, wraps=True),
+        ),
+        noise=0.008,
+    ),
+    "riveted": Part(
+        "Riveted panel",
+        (Face(_skin, (-110, 110), (-72, 72)),),
+        (
+            Flaw("dent", (-42, 3), depth=1.0, width=44),
+            Flaw("dent", (64, -28), depth=0.5, width=16),
+            Flaw("scratch", (34, 22), depth=0.35, width=4.5, run=50),
+        ),
+        noise=0.02,
+        viewpoint=(0, 0, 600, 1),
     ),
     "flawless": Part(
         "Flawless fan blade", (Face(_blade, (-110, 110), (-1, 1)),), (), noise=0.02, viewpoint=(0, 0, 600, 1)
