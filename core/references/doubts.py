@@ -16,7 +16,6 @@ from rakelight.core.surface.surface import Surface
 FEWEST = 30  # sites that it takes to judge a shape
 TALL, LARGE = 0.15, 0.05  # height over width, and share of the scan, of a thing that stands on the surface
 FOOT = 1 / 3  # the most of its ground that its lowest third covers: a lens has 0.28, and a dent 0.45
-SLENDER = 4.0  # length over width from which a region has a profile
 UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
 
 
@@ -72,8 +71,6 @@ def _is_a_pocket(surface: Surface, estimate: Estimate, body: Ints) -> bool:
 def _is_swept(surface: Surface, estimate: Estimate, body: Ints) -> bool:
     """One rigid motion slides it along itself, ends and all."""
     points = surface.sites[body] - surface.sites[body].mean(axis=0)
-    if 12 * np.vecdot(points, points).mean() < SLENDER * surface.area[body].sum():
-        return False
     normals = surface.normals[body]
     across = np.mean(np.sum((normals - estimate.normal[body]) ** 2, axis=1))
     noise = np.mean((surface.noise / surface.pitch[body]) ** 2) / 6  # of a plane through nine sites

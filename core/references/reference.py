@@ -58,7 +58,12 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     progress("Measuring points", 0.9)
     estimate = doubted(surface, repeats.estimate, outward)
     regions = regions_of(surface, estimate)
-    estimate = estimate.without(widened(surface.links, doubled(surface, estimate, regions)[regions.number]))
+    # Where a span runs over an edge, the edge's own rounding stands out by a few noise deviations.
+    rounding = (
+        (estimate.doubt[regions.peak] == Doubt.OPEN) & regions.clear & (regions.depth < PLAIN * smooth.noise)
+    )
+    ghost = widened(surface.links, doubled(surface, estimate, regions)[regions.number])
+    estimate = estimate.without(ghost | rounding[regions.number])
     regions = regions_of(surface, estimate)
     doubt = np.where(regions.clear, estimate.doubt[regions.peak], Doubt.NONE)
     unsure = (regions.significance > DOUBTFUL) & ~regions.clear & (regions.depth > PLAIN * smooth.noise)

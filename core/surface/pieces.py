@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
 from rakelight.core.surface.borders import borders_of
 from rakelight.core.surface.density import quick_tree
@@ -14,6 +14,7 @@ SMALL = 0.15  # of a piece: a smaller one beside it is a part of it that the sca
 STEP = 0.25  # a link between parallel faces that leaves both by over 30° climbs a step or crosses a wall
 HEIGHTS = (3, 8, 24)  # in pitches: where a border looks for the foot of a step
 PARALLEL = 0.9  # the cosine between the two faces of a step
+FLAT = 0.25  # of `bend`: with more, a site is on an edge
 UNSURE = 1e-3  # the trust in such a link
 
 
@@ -69,7 +70,29 @@ def oriented(sites: Floats, normals: Floats, bend: Floats, links: Links) -> tupl
     root, sign = _join(normals, pairs, agreement, np.argsort(-np.abs(agreement)))
     piece = np.unique(root, return_inverse=True)[1]
     normals = normals * sign[:, None]
+    normals[_overturned(sites, normals, pairs[(bend[pairs] < FLAT).all(axis=1)])] *= -1
     return normals * np.where(spreading(sites, normals, piece) < 0, -1.0, 1.0)[piece, None], piece
+
+
+def _overturned(sites: Floats, normals: Floats, pairs: Ints) -> Bools:
+    """Per site: whether it is on a small face beside a large one that it opposes, and that does not cover it.
+
+    That is the floor of a sheer pit, which the blurred normals of its rim have taken for a wall's far face.
+    """
+    pairs = pairs[np.vecdot(normals[pairs[:, 0]], normals[pairs[:, 1]]) > PARALLEL]
+    face = connected_components(coo_array((np.ones(len(pairs), bool), pairs.T), (len(sites),) * 2), False)[1]
+    sizes = np.bincount(face)
+    large = sizes[face] >= SMALL * sizes.max()
+    hosts, guests = np.flatnonzero(large), np.flatnonzero(~large & (sizes[face] > 2))
+    if not len(guests):
+        return np.zeros(len(sites), bool)
+    gaps, nearest = quick_tree(sites[hosts]).query(sites[guests])
+    rise = np.vecdot(sites[guests] - sites[hosts[nearest]], normals[guests])
+    pitch = np.median(np.linalg.norm(np.subtract(*sites[pairs[:1000].T]), axis=1))
+    opposed = (np.vecdot(normals[guests], normals[hosts[nearest]]) < -PARALLEL) & (
+        gaps**2 - rise**2 > pitch**2
+    )
+    return (np.bincount(face[guests], opposed, len(sizes)) > 0.7 * sizes)[face]
 
 
 def sums(vectors: Floats, piece: Ints) -> Floats:

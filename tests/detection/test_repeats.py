@@ -15,7 +15,7 @@ FEATURED = ["gear", "bolt", "riveted"]
 @pytest.mark.parametrize("name", FEATURED)
 def test_damage_on_features_is_found_and_measured_in_every_framework(name):
     made = generate(name)
-    inspector = Inspector(posed(made.scan.points))
+    inspector = Inspector(posed(made.scan.points.copy()))
     for framework in FRAMEWORKS:
         result = inspector.run(framework=framework)
         assert len(result.defects) == len(made.defects)

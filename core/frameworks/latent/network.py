@@ -18,6 +18,7 @@ from rakelight.core.surface.links import Links
 REFERENCE, ANOMALY, OUTLIER = range(3)
 TEMPER = 1 / 8  # a node's eight or so links share its tensor, so together they count as one observation
 RAREST = 1e-4  # of a class's prior
+PRESENT = 0.5  # the least prior of the anomaly class in a region, given that it is a defect at all
 PINNED = 0.2  # how far the reference surface may move or spread: what it was estimated from holds it
 SWEEPS = 6  # of an E-step
 
@@ -92,11 +93,14 @@ def maximise(graph: Graph, q: Floats) -> Parameters:
 
 
 def _priors(counts: Floats) -> Floats:
-    """The most likely shares of which none is below `RAREST`."""
-    rare = counts < RAREST * counts.sum(axis=1, keepdims=True)
-    common = np.where(rare, 0, counts)
-    shares = common / common.sum(axis=1, keepdims=True) * (1 - RAREST * rare.sum(axis=1, keepdims=True))
-    return np.where(rare, RAREST, shares)
+    """The most likely shares of which none is below its floor. Each round may find one more at that floor."""
+    floors, rare = np.full(counts.shape, RAREST), np.zeros(counts.shape, bool)
+    floors[1:, ANOMALY] = PRESENT
+    for _ in range(3):
+        common, left = np.where(rare, 0, counts), 1 - np.sum(floors * rare, axis=1, keepdims=True)
+        shares = np.where(rare, floors, left * common / common.sum(axis=1, keepdims=True))
+        rare |= shares < floors
+    return shares
 
 
 def lower_bound(graph: Graph, theta: Parameters, q: Floats) -> float:
