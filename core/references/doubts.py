@@ -75,4 +75,4 @@ def _is_swept(surface: Surface, estimate: Estimate, body: Ints) -> bool:
     across = np.mean(np.sum((normals - estimate.normal[body]) ** 2, axis=1))
     noise = np.mean((surface.noise / surface.pitch[body]) ** 2) / 6  # of a plane through nine sites
     along = np.mean(velocities(points, normals)[1][0] ** 2) - noise
-    return bool(along < max(UNIFORM**2 * across, noise))
+    return bool(along < max(UNIFORM**2 * across, 2 * noise))

@@ -92,7 +92,7 @@ def _overturned(sites: Floats, normals: Floats, pairs: Ints) -> Bools:
     opposed = (np.vecdot(normals[guests], normals[hosts[nearest]]) < -PARALLEL) & (
         gaps**2 - rise**2 > pitch**2
     )
-    return (np.bincount(face[guests], opposed, len(sizes)) > 0.7 * sizes)[face]
+    return (np.bincount(face[guests], opposed, len(sizes)) > sizes / 3)[face]
 
 
 def sums(vectors: Floats, piece: Ints) -> Floats:

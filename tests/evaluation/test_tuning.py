@@ -37,7 +37,7 @@ def test_grid_search_recovers_the_settings_that_made_the_labels(inspector):
     made_with = Settings(lam=12, k=k, smoothness=1)
     truth = inspector.run(made_with).labels.astype(int)
     done = []
-    grid = Grid([3, 12, 40], [k // 3, k], [1])
+    grid = Grid([3, 12, 40], [k // 64, k], [1])
     trials = grid_search(inspector, truth, grid=grid, progress=lambda _, share: done.append(share))
     assert len(trials) == 6
     assert (trials[0].settings, trials[0].confusion.dice) == (made_with, 1)

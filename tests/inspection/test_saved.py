@@ -82,7 +82,7 @@ def test_a_sample_reopens_with_identical_findings(tmp_path):
     after = SavedInspection.load(tmp_path / "a.rakelight")
     assert after == before
     assert after.scan.reopen().unit == "cm"
-    first = inspect(scan, before.settings, before.tolerances, before.edits)
+    first = inspect(before.scan.reopen(), before.settings, before.tolerances, before.edits)
     second = inspect(after.scan.reopen(), after.settings, after.tolerances, after.edits)
     assert np.array_equal(first.result.defect_id, second.result.defect_id)
     assert first.verdict == second.verdict

@@ -29,7 +29,7 @@ from rakelight.core.surface.strays import STRAY
 COUPLING = 0.3  # β at smoothness 1
 ROUNDS = 8  # of EM
 FAINT = 3.0  # significance from which a region gets parameters of its own
-PER_NODE = 1 / 25  # of λ: the prior penalty on each anomalous node, beside that on its defect
+PER_NODE = 1 / 40  # of λ: the prior penalty on each anomalous node, beside that on its defect
 OWN_ODDS, NEIGHBOURS_ODDS = 6.0, 2.0  # limits of what each adds to a point's log odds: walls stay sharp
 POOLING = 4.0  # the most that averaging over a region gains: a part of any estimate's error is not noise
 
@@ -84,7 +84,7 @@ class Latent(Framework):
     def max_lam(self, settings: Settings, progress: Progress) -> float:
         """Where the prior outweighs the most that a point and its neighbours can say."""
         top = self._significance(settings.sliders()[1]).max()
-        return float(np.clip(top, SLIDERS["lam"].low, (OWN_ODDS + NEIGHBOURS_ODDS) / PER_NODE))
+        return max(float(top), SLIDERS["lam"].low)
 
     def _significance(self, k: int) -> Floats:
         return self.cache.get("pooled", k, lambda: self.favoured(self._observed().pooled, k))
@@ -101,7 +101,7 @@ class Latent(Framework):
         noise = np.minimum(estimate.scatter / np.sqrt(NEIGHBOURS * surface.counts), sigma)
         waves = np.sqrt(np.maximum(sigma**2 - 2 * noise**2, 0))
         gain = sigma[peak] / np.sqrt(waves[peak] ** 2 + 2 * estimate.scatter[peak] ** 2 / count)
-        pooled = regions.significance * np.clip(gain, 1, POOLING)
+        pooled = np.minimum(regions.significance * np.clip(gain, 1, POOLING), SLIDERS["lam"].high)
         region = spread(surface.links, regions.numbers_of(pooled > CLEAR), 2)
         region = np.where(region, region, spread(surface.links, regions.numbers_of(pooled > FAINT), 2))
         region *= estimate.held

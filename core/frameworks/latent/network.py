@@ -18,7 +18,7 @@ from rakelight.core.surface.links import Links
 REFERENCE, ANOMALY, OUTLIER = range(3)
 TEMPER = 1 / 8  # a node's eight or so links share its tensor, so together they count as one observation
 RAREST = 1e-4  # of a class's prior
-PRESENT = 0.5  # the least prior of the anomaly class in a region, given that it is a defect at all
+PRESENT = 0.7  # the least prior of the anomaly class in a region, given that it is a defect at all
 PINNED = 0.2  # how far the reference surface may move or spread: what it was estimated from holds it
 SWEEPS = 6  # of an E-step
 
@@ -107,6 +107,8 @@ def lower_bound(graph: Graph, theta: Parameters, q: Floats) -> float:
     """E_q[log p(X, D, C)] + H(q): what both steps raise."""
     unary, field = log_unary(graph, theta), np.zeros(3)
     pairs = sum(q[i] @ _messages(graph, theta, q, i, field) for i in range(len(q))) / 2
+    groups = np.maximum(np.repeat(graph.group, np.diff(graph.links.start)), graph.group[graph.links.to])
+    pairs -= TEMPER * np.log(theta.change_variance)[groups].sum() / 4  # each link is met from both ends
     return float(pairs + np.sum(q * (unary - np.log(np.maximum(q, 1e-300)))))
 
 
