@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from rakelight.core.defects.defect import Defect, Feature, Gap, Suspect
+from rakelight.core.fit import Fit
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
@@ -26,7 +27,10 @@ class Facts:
     outside_known: bool
     """False if the sign of the deviation follows a rule of thumb, which `Settings.flip` reverses."""
     widest: float = 0.0
-    """The width up to which a defect would show on typical surface. Anything wider is taken as form."""
+    """The width up to which a defect would show on typical surface. Anything wider is taken as form.
+
+    It is inf against a nominal.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +64,8 @@ class Result:
     find_gaps: Callable[[], tuple[Gap, ...]] = field(default=tuple, repr=False)
     find_strays: Callable[[], Bools] | None = field(default=None, repr=False)
     find_detectable: Callable[[], Floats] | None = field(default=None, repr=False)
+    fit: Fit | None = field(default=None, repr=False)
+    """How the scan lies on its nominal or form, if it has one."""
 
     @cached_property
     def defects(self) -> tuple[Defect, ...]:

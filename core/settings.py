@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from rakelight.core.errors import RakelightError
 
 FrameworkName = Literal["decomposition", "latent", "local"]
+FormName = Literal["plane", "cylinder", "sphere"]
 Solver = Literal["fast", "pointsgrade"]
 Descriptor = Literal["fpfh", "pfh", "tensor"]
 OutlierModel = Literal["covariance", "forest", "neighbours"]
@@ -110,6 +111,7 @@ class Settings(Checked):
     k: int | None = _slider("k", "Points in a neighbourhood: higher finds wider defects.")
     smoothness: float | None = _slider("smoothness", "Higher gives a smoother reference or score.")
     flip: bool = Field(False, description="Swap outside and inside, so that dents become bumps.")
+    form: FormName | None = Field(None, description="What the part should be: plane, cylinder or sphere.")
     solver: Solver = Field("fast", description="Decomposition: pointsgrade is the slow, published form.")
     descriptor: Descriptor = Field("fpfh", description="Local geometry: what describes a neighbourhood.")
     outlier_model: OutlierModel = Field("covariance", description="Local geometry: what scores descriptors.")

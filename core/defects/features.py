@@ -12,6 +12,8 @@ from rakelight.core.surface.surface import Surface
 
 def features_of(surface: Surface, reference: Reference, signs: Floats) -> tuple[Feature, ...]:
     """Features are alike if one is a twin of the other. `signs` turn each site's normal outwards."""
+    if reference.fit or not reference.repeats:
+        return ()
     marks, design = reference.repeats.marks, np.flatnonzero(reference.repeats.design)
     if not len(design):
         return ()

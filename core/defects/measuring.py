@@ -38,6 +38,8 @@ class Gauge:
         estimate, sure = self._estimate(sites)
         where, normals = surface.points[points].astype(np.float64), estimate.normal[site]
         heights = estimate.offset[site] + np.vecdot(where - surface.sites[site], normals)
+        if estimate is self._reference.estimate:
+            heights = self._reference.points.deviation[points].astype(np.float64)
         side = 1.0 if heights.sum() >= 0 else -1.0
         depths = side * heights
         feet = where - heights[:, None] * normals
@@ -52,6 +54,7 @@ class Gauge:
         sign, scale, tall = self._signs[site[at]], surface.frame.scale, surface.frame.depth_scale
         up, twins = sign * normals[at], self._twins(estimate, site[at])
         nearby = around(surface.links, sites, 3 * len(sites) + 60, self._seen)
+        repeats = self._reference.repeats
         cut = Cut(surface, where[at], up, across @ plane)
         deep = sites[side * estimate.offset[sites] > min(depth / 10, AGREED * estimate.scatter[site[at]])]
         return Defect(
@@ -65,7 +68,7 @@ class Gauge:
             volume=scale**2 * tall * volume,
             position=surface.frame.outward(where[at]),
             normal=surface.frame.axes @ up,
-            section=cut.section(estimate, sign, nearby, twins, self._reference.repeats.part),
+            section=cut.section(estimate, sign, nearby, twins, repeats.part if repeats else None),
             at_least=not sure or bool(surface.borders[deep].any()),
             twins=tuple(surface.frame.outward(each) for each in moved(twins, evenly(feet, OUTLINED))),
         )
@@ -78,6 +81,11 @@ class Gauge:
         reference, surface = self._reference, self._surface
         if reference.regions.clear[reference.points.region[sites]].mean() > 0.5:
             return reference.estimate, True
+        nominal = (reference.estimate.known & (reference.estimate.source == Source.NOMINAL))[
+            sites
+        ].mean() > 0.5
+        if nominal or not (reference.smooth and reference.repeats):
+            return reference.estimate, bool(nominal)
         found = [
             twins.estimate for twins in reference.repeats.twins if twins.estimate.known[sites].mean() > 0.9
         ]
@@ -95,7 +103,7 @@ class Gauge:
 
     def _twins(self, estimate: Estimate, site: int) -> Floats:
         """The motions that lead to the twins that a site was judged against."""
-        for twins in reversed(self._reference.repeats.twins):
+        for twins in reversed(self._reference.repeats.twins if self._reference.repeats else []):
             if estimate.source[site] == Source.TWINS and twins.estimate.offset[site] == estimate.offset[site]:
                 motions: Floats = twins.motions[twins.choice[site][twins.sites[site] >= 0]]
                 return motions

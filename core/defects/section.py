@@ -23,7 +23,9 @@ class Cut:
     up: Floats
     across: Floats
 
-    def section(self, estimate: Estimate, sign: float, sites: Ints, twins: Floats, part: Part) -> Section:
+    def section(
+        self, estimate: Estimate, sign: float, sites: Ints, twins: Floats, part: Part | None
+    ) -> Section:
         """Along a strip of `sites`: the scan, the estimate, and what each motion of `twins` meets."""
         surface, along = self.surface, np.cross(self.up, self.across)
         way = np.cross(along, self.up)
@@ -41,10 +43,10 @@ class Cut:
         def mean(values: Floats) -> Floats:
             return np.bincount(steps, values) / np.bincount(steps)
 
-        offsets = np.r_[
-            estimate.offset[sites][None], compare_all(part.target, part.movers, twins, sites).offset
-        ]
-        scan, distance = mean((points - self.origin) @ self.up), mean(along_cut)
+        offsets = estimate.offset[sites][None]
+        if part and len(twins):
+            offsets = np.r_[offsets, compare_all(part.target, part.movers, twins, sites).offset]
+        scan, distance = mean((points - self.origin) @ self.up), mean(distance)
         levels = np.array([scan - mean(sign * (offset[own] + rise)) for offset in offsets])
         zero, tall = levels[0, np.argmin(np.abs(distance))], surface.frame.depth_scale
         reference, *others = tall * (levels - zero)

@@ -29,6 +29,7 @@ from rakelight.core.inspection.verdicts import (
 )
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.references.nominal.nominal import Nominal, Parts
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
@@ -101,12 +102,13 @@ def inspect(
     tolerances: Tolerances | None = None,
     edits: Edits | None = None,
     *,
+    nominal: Nominal | Parts | None = None,
     record: Record | None = None,
     progress: Progress = silent,
 ) -> Findings:
     """Detect, correct, measure and judge. To keep stages between calls, use its two halves instead."""
     edits = edits or Edits()
-    detected = inspector_for(scan, edits).run(settings, progress=portion(progress, 0, DETECTING))
+    detected = inspector_for(scan, edits, nominal).run(settings, progress=portion(progress, 0, DETECTING))
     progress("Measuring defects", DETECTING)
     findings = conclude(detected, scan.points, scan.unit, tolerances or Tolerances(), edits)
     return replace(findings, record=record) if record else findings
@@ -129,11 +131,13 @@ def edits_for(recipe: Recipe, scan: Scan) -> Edits:
     return Edits()
 
 
-def inspector_for(scan: Scan, edits: Edits) -> Inspector:
+def inspector_for(scan: Scan, edits: Edits, nominal: Nominal | Parts | None = None) -> Inspector:
     """The first half of `inspect`. It serves for as long as `edits.excluded` stays equal."""
     if len(edits.excluded) == len(scan) > 0:
         raise RakelightError("Every point is excluded, so there is nothing to inspect.")
-    return Inspector(scan, excluded=edits.excluded.mask(len(scan)) if edits.excluded else None)
+    return Inspector(
+        scan, excluded=edits.excluded.mask(len(scan)) if edits.excluded else None, nominal=nominal
+    )
 
 
 def conclude(
@@ -152,6 +156,8 @@ def conclude(
     result = _holding(defects, result, detected)
 
     excluded = edits.excluded.mask(count)
+    if result.fit and result.fit.excluded is not None:
+        excluded = excluded | result.fit.excluded
     nearest = nearest_dents(defects, points) if tolerances.min_dent_distance_mm else {}
     judged = {each: judge_defect(each, tolerances, unit, nearest.get(each.number)) for each in defects}
     suspects = dict(zip(numbers[len(defects) :], result.suspects, strict=False))

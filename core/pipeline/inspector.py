@@ -9,6 +9,7 @@ from rakelight.core.frameworks.base import Framework
 from rakelight.core.pipeline.outcome import result_of
 from rakelight.core.pipeline.stages import Stages
 from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.references.nominal.nominal import Nominal, Parts, as_nominal
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan, as_scan
 from rakelight.core.settings import Settings
@@ -22,13 +23,19 @@ class Inspector:
     """Answers depend on the scan and the settings alone, whatever ran before.
 
     `excluded` points take no part, and are returned as not assessed. Use it from one thread at a time.
+    `nominal` is a CAD mesh or good parts, in any pose. A form in the settings is fitted to the `sound` points.
     """
 
-    def __init__(self, scan: Scan | ArrayLike, excluded: Bools | None = None) -> None:
-        self.scan = as_scan(scan)
-        self.excluded = None if excluded is None else np.array(excluded, bool)
-        if self.excluded is not None and self.excluded.shape != (len(self.scan),):
-            raise RakelightError("`excluded` must hold one value for each point of the scan.")
+    def __init__(
+        self,
+        scan: Scan | ArrayLike,
+        excluded: Bools | None = None,
+        *,
+        nominal: Nominal | Parts | None = None,
+        sound: Bools | None = None,
+    ) -> None:
+        self.scan, self.nominal = as_scan(scan), as_nominal(nominal)
+        self.excluded, self.sound = self._mask(excluded, "excluded"), self._mask(sound, "sound")
         self._stages: Stages | None = None
 
     def run(
@@ -46,11 +53,21 @@ class Inspector:
         framework, _, used, progress = self._prepare(settings or Settings(), progress)
         return framework.max_lam(used, progress)
 
+    def _mask(self, given: Bools | None, name: str) -> Bools | None:
+        mask = None if given is None else np.array(given, bool)
+        if mask is not None and mask.shape != (len(self.scan),):
+            raise RakelightError(f"`{name}` must hold one value for each point of the scan.")
+        return mask
+
     def _prepare(self, asked: Settings, progress: Progress) -> tuple[Framework, Settings, Settings, Progress]:
         """The framework, its automatic settings, those to use, and the progress of what is left to do."""
         if self._stages is None:
-            self._stages = Stages(self.scan, self.excluded, portion(progress, 0, BUILDING))
-        reference, cache = self._stages.reference(asked.flip, portion(progress, BUILDING, FITTING))
+            self._stages = Stages(
+                self.scan, self.excluded, portion(progress, 0, BUILDING), self.nominal, self.sound
+            )
+        reference, cache = self._stages.reference(
+            asked.flip, portion(progress, BUILDING, FITTING), asked.form
+        )
         framework = framework_for(asked)(self._stages.surface, reference, cache)
         automatic = asked.changed(**framework.automatic())
         return (
@@ -65,8 +82,9 @@ def detect(
     scan: Scan | ArrayLike,
     settings: Settings | None = None,
     *,
+    nominal: Nominal | Parts | None = None,
     progress: Progress = silent,
     **changes: object,
 ) -> Result:
     """Find the anomalous points of a scan or an (N, 3) array. See `Settings` for the options."""
-    return Inspector(scan).run(settings, progress=progress, **changes)
+    return Inspector(scan, nominal=nominal).run(settings, progress=progress, **changes)

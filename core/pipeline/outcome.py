@@ -28,6 +28,7 @@ def result_of(
     """What the sliders do not change is cached."""
     labels, scores, assessed, detectable, notices = judgement
     surface, reference, cache = stages.surface, framework.reference, framework.cache
+    notices = (*notices, *reference.fit.notices) if reference.fit else notices
     signs, scale, tall = (
         stages.signs * (-1 if used.flip else 1),
         surface.frame.scale,
@@ -59,6 +60,7 @@ def result_of(
         find_suspects=partial(suspects_of, surface, reference),
         find_features=partial(features_of, surface, reference, signs),
         find_gaps=partial(gaps_of, surface),
+        fit=reference.fit,
         find_strays=partial(_strays, surface),
         find_detectable=lambda: surface.from_sites((detectable * sigma).astype(np.float32)),
     )

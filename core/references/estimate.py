@@ -34,6 +34,7 @@ class Doubt(IntEnum):
     SWEPT = 5
     PART = 6
     MISSING = 7
+    EXTRA = 8
 
 
 REASONS = {
@@ -45,6 +46,7 @@ REASONS = {
     Doubt.SWEPT: "It keeps one profile all along, as a bead, a weld or a groove does.",
     Doubt.PART: "It is large and tall enough to be a handle, a boss or a part on a table.",
     Doubt.MISSING: "The nominal has material here that the scan lacks.",
+    Doubt.EXTRA: "Something that the nominal lacks is joined to the part here.",
 }
 
 

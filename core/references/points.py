@@ -43,8 +43,11 @@ def deviations(surface: Surface, estimate: Estimate) -> Floats:
     return values
 
 
-def points_of(surface: Surface, estimate: Estimate, regions: Regions) -> Points:
-    deviation = deviations(surface, estimate)
+def points_of(
+    surface: Surface, estimate: Estimate, regions: Regions, deviation: Floats | None = None
+) -> Points:
+    """`deviation` is each point's, where a source has measured that itself."""
+    deviation = deviations(surface, estimate) if deviation is None else deviation
     region = spread(surface.links, regions.numbers_of(regions.clear), 1)
     region = np.where(region, region, spread(surface.links, regions.number, 1)) * estimate.held
     region *= estimate.island == estimate.island[regions.peak[region]]

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.doubts import LARGE, doubted
 from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate
@@ -31,8 +32,10 @@ class Reference:
     """Per site: the `Doubt` for which a person must look at it, or 0."""
     height: Floats
     """Per site: how far a suspect stands out."""
-    smooth: Smooth
-    repeats: Repeats
+    smooth: Smooth | None
+    repeats: Repeats | None
+    """Both are None where a nominal covers the whole scan."""
+    fit: Fit | None = None
 
     @cached_property
     def noise(self) -> float:
@@ -42,6 +45,8 @@ class Reference:
     @cached_property
     def widest(self) -> float:
         """The width up to which a defect would stand out: that of the widest precise patches or twins."""
+        if self.fit or not (self.smooth and self.repeats):
+            return np.inf
         surface, scales = self.repeats.part.surface, self.smooth.scales
         sizes = np.array([scale.size / 8 for scale in scales])
         size = sizes[usual_relief(scales, sizes) < 2 * self.noise].max(initial=sizes[0])

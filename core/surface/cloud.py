@@ -35,6 +35,11 @@ class Frame:
         moved: Floats = (points @ self.axes.T * self.scale + self.origin) * (1, 1, self.stretch)
         return moved
 
+    def inward(self, points: Floats) -> Floats:
+        """Scan coordinates to frame coordinates."""
+        moved: Floats = (points / (1, 1, self.stretch) - self.origin) @ self.axes / self.scale
+        return moved
+
 
 def canonical(points: Floats, stretch: float = 1.0) -> tuple[Frame, Floats, Ints]:
     """The frame, the distinct points in it along a space-filling curve, and each input point's place."""

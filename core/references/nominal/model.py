@@ -1,0 +1,69 @@
+"""What a mesh, a good part and a form have in common: points can be laid on them."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.surface.cloud import Frame
+from rakelight.core.surface.density import quick_tree
+
+
+class Landing(NamedTuple):
+    """Where points meet a model, in the units of its frame."""
+
+    offset: Floats
+    """The signed distance, along `normal`."""
+    normal: Floats
+    slack: Floats
+    """The deviation of the model's own error there, which facets and sparse points cause."""
+    beyond: Bools
+    """The point is past the model's border, and has nothing to be compared with."""
+    doubtful: Bools
+    """It is beside that border, so its true counterpart may be what the model lacks."""
+    piece: Ints
+    """Normals are consistent within one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Points spread over a surface, with normals of either sign."""
+
+    points: Floats
+    normals: Floats
+    area: float
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return quick_tree(self.points)
+
+    @property
+    def pitch(self) -> float:
+        return float(np.sqrt(self.area / len(self.points)))
+
+
+class Shape(ABC):
+    """A surface that the scan should lie on."""
+
+    solid = False
+    """Whether it encloses material, with its normals pointing out."""
+
+    @abstractmethod
+    def land(self, points: Floats, facing: Floats | None = None, reach: float = np.inf) -> Landing:
+        """Each point against the nearest surface that does not face away from its row of `facing`.
+
+        A point with none within `reach` is beyond.
+        """
+
+
+class Model(Shape):
+    """A shape of a fixed size, in a frame of its own."""
+
+    frame: Frame
+    samples: Samples
+    noise: float
+    """The scatter of the points that it was made from."""

@@ -1,0 +1,33 @@
+"""The reference where there is a nominal. The scan's own sources judge only what that does not cover."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rakelight.core.references.nominal.source import Comparison
+from rakelight.core.references.points import deviations, points_of
+from rakelight.core.references.reference import Reference
+from rakelight.core.references.regions import regions_of
+from rakelight.core.surface.links import widened
+from rakelight.core.surface.surface import Surface
+
+SEAM = 2  # links: a narrower strip is too small for any source to judge, and is left as not assessed
+
+
+def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], Reference]) -> Reference:
+    """`own` fits the reference from the scan alone, and is called only if that is needed."""
+    estimate, deviation = comparison.estimate, comparison.deviation
+    suspect, height, smooth, repeats = comparison.suspect, comparison.height, None, None
+    inner = ~widened(surface.links, estimate.known, SEAM)
+    if inner.any():
+        rest, other = widened(surface.links, inner, SEAM + 1) & ~estimate.known, own()
+        estimate = estimate.with_rows_of(other.estimate, rest)
+        deviation = np.where(surface.per_point(rest), deviations(surface, estimate), deviation)
+        theirs = rest & (suspect == 0)
+        suspect, height = np.where(theirs, other.suspect, suspect), np.where(theirs, other.height, height)
+        smooth, repeats = other.smooth, other.repeats
+    regions = regions_of(surface, estimate)
+    # Damage on the rim of a gap is no less certain for that.
+    suspect = suspect * ~(regions.clear[regions.number] & comparison.estimate.known)
+    points = points_of(surface, estimate, regions, deviation)
+    return Reference(estimate, regions, points, suspect, height, smooth, repeats, comparison.fit)

@@ -1,0 +1,142 @@
+"""Laying the nominal on the scan, or saying why it does not fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from rakelight.core.progress import Progress
+from rakelight.core.references.matching import rigid
+from rakelight.core.references.nominal.alignment import Aligner, through_pairs
+from rakelight.core.references.nominal.coverage import Cover, Placed, cover_of
+from rakelight.core.references.nominal.forms import fit_form
+from rakelight.core.references.nominal.model import Model, Samples
+from rakelight.core.references.nominal.nominal import NoFit, Nominal
+from rakelight.core.scan import MILLIMETRES_PER_UNIT
+from rakelight.core.settings import FormName
+from rakelight.core.support.arrays import Bools, Ints
+from rakelight.core.surface.links import as_matrix
+from rakelight.core.surface.surface import Surface
+
+STAGE = "Aligning with the nominal"
+APART = 9.0  # a size ratio that no partial scan explains, and the least but one between two units
+OVERLAP = 0.4  # of the scan or of the model, which the two must share
+MISFIT = 1 / 3  # of that: with more of it far off, this is another part
+FAR, FAR_FROM_FORM = 0.005, 0.1  # in radii of the part. A form is asked for to measure how far it is off
+FEWEST = 30  # sites that a form is fitted to
+PATCH_LEVEL, PATCH_POINTS = 4, 120  # cells of some 250 sites, each fitted with its neighbours on so many
+ADVICE = "Check that it is the same part, in the same unit, or align it by three pairs of points."
+
+
+@dataclass(frozen=True, eq=False)
+class Placer:
+    surface: Surface
+    unit: str | None
+
+    @property
+    def noise(self) -> float:
+        """Of the scan's single points, on its plainest surface."""
+        plain = np.quantile(self.surface.thickness * np.sqrt(self.surface.counts), 0.25)
+        return max(1.6 * float(plain), self.surface.floor)
+
+    def form(self, name: FormName, sound: Bools | None) -> Cover:
+        """Fitted to the sites of the `sound` points of the scan, or to all."""
+        surface = self.surface
+        sites = np.arange(len(surface.sites)) if sound is None else np.unique(surface.site_of[sound])
+        if len(sites := sites[sites >= 0]) < FEWEST:
+            raise NoFit(f"Too little surface is marked as sound to fit a {name} to it.")
+        form = fit_form(name, surface.sites[sites], surface.normals[sites], surface.floor)
+        cover = cover_of(surface, Placed(form, np.eye(4)), self.noise)
+        near = cover.covered & (np.abs(cover.offset) < FAR_FROM_FORM * min(form.radius or 1, 1))
+        share = np.mean((near & (np.vecdot(cover.normal, surface.normals) > 0.9))[sites])
+        if share < 0.5:
+            raise NoFit(
+                f"The scan is no {name}: only {share:.0%} of it lies near the one that fits best. "
+                "Choose another form, or mark the surface to fit it to."
+            )
+        return cover
+
+    def parts(self, nominal: Nominal, progress: Progress) -> dict[int, Cover]:
+        """By their number, the parts that fit. Views of one part need not all overlap."""
+        covers, faults = {}, []
+        for n in range(len(nominal.parts)):
+            progress(STAGE, n / len(nominal.parts))
+            try:
+                covers[n] = self.part(nominal, n)
+            except NoFit as fault:
+                faults.append(fault)
+                if n == 0 and (nominal.zones or nominal.pairs):
+                    break  # They are given on this one.
+        if not covers:
+            raise faults[0]
+        return covers
+
+    def patchwise(self, cover: Cover, wanted: Bools) -> Cover:
+        """With each patch that holds `wanted` sites fitted on its own."""
+        surface, placed = self.surface, cover.placed
+        assert isinstance(placed.shape, Model)
+        level, aligner = surface.level(PATCH_LEVEL), self._aligner(placed.shape, placed.zoom)
+        cells = np.unique(level.cell[wanted])
+        windows = as_matrix(level.links)[cells].toarray() | (cells[:, None] == np.arange(len(level.sites)))
+        rows = np.array(list(_filled(windows, level.cell)))
+        tight = 3 * aligner.noise
+        scales = np.geomspace(max(4 * surface.site_spacing * placed.zoom, tight), tight, 10)
+        motions = np.tile(placed.motion, (len(level.sites), 1, 1))
+        motions[cells] = aligner.fitted(motions[cells], rows, scales)
+        own = motions[level.cell]
+        places = (own[:, :3, :3] @ aligner.scan.points[..., None])[..., 0] + own[:, :3, 3]
+        return cover_of(surface, placed, aligner.noise / placed.zoom, placed.back(places) - surface.sites)
+
+    def _aligner(self, model: Model, zoom: float) -> Aligner:
+        surface = self.surface
+        scan = Samples(zoom * surface.sites, surface.normals, zoom**2 * float(surface.area.sum()))
+        return Aligner(model, scan, float(np.hypot(zoom * self.noise, model.noise / 2)))
+
+    def part(self, nominal: Nominal, number: int) -> Cover:
+        """One of the nominal's parts, laid on the scan."""
+        model, fault = (
+            nominal.models()[number],
+            f"The scan does not fit the nominal, {nominal.name_of(number)}.",
+        )
+        own, other, unit = self.surface.frame, model.frame, nominal.parts[number].unit
+        factor = MILLIMETRES_PER_UNIT[self.unit] / MILLIMETRES_PER_UNIT[unit] if self.unit and unit else 1.0
+        zoom = factor * own.scale / other.scale
+        aligner = self._aligner(model, zoom)
+        if nominal.pairs and number == 0:
+            motion = aligner.from_guess(
+                through_pairs(zoom * own.inward(nominal.pairs[0]), other.inward(nominal.pairs[1]))
+            )
+        elif not 1 / APART < zoom < APART:
+            raise NoFit(f"{fault} {_sizes(zoom)} {ADVICE}")
+        else:
+            # Parts that are scanned in a fixture already lie where the nominal does.
+            motion = aligner.search(
+                rigid(other.axes.T @ own.axes, np.zeros(3), other.inward(factor * own.origin))[None]
+            )
+        noise = aligner.noise / zoom
+        cover = cover_of(self.surface, Placed(model, motion, zoom), noise)
+        area, far = self.surface.area, max(FAR * min(1, 1 / zoom), 5 * noise)
+        near = area[cover.covered & (np.abs(cover.offset) < far + 3 * cover.slack)].sum()
+        shared = area[cover.covered | (cover.extra > 0)].sum()
+        if near < (1 - MISFIT) * shared or near < OVERLAP * min(area.sum(), model.samples.area / zoom**2):
+            hint = f"{_sizes(zoom)} " if not 0.5 < zoom < 2 else ""
+            raise NoFit(f"{fault} At best, {near / area.sum():.0%} of the scan lies on it. {hint}{ADVICE}")
+        return cover
+
+
+def _filled(windows: Bools, cell: Ints) -> Iterator[Ints]:
+    for window in windows:
+        sites = np.flatnonzero(window[cell])
+        yield sites[np.linspace(0, len(sites) - 1, PATCH_POINTS).astype(int)]
+
+
+def _sizes(zoom: float) -> str:
+    """How the two compare, and the mix-up of units that would explain it."""
+    ratio, (large, small) = max(zoom, 1 / zoom), ("scan", "nominal")[:: 1 if zoom > 1 else -1]
+    said = f"The {large} is {float(f'{ratio:.3g}'):,g} times as large as the {small}"
+    units = MILLIMETRES_PER_UNIT
+    for a, b in sorted(permutations(units, 2), key=lambda pair: "mm" not in pair):
+        if abs(np.log(units[a] / units[b] / ratio)) < 0.15:
+            return f"{said}, as 1 {a} is to 1 {b}."
+    return f"{said}."

@@ -1,0 +1,166 @@
+"""The nominal source: every point against a form, a CAD model or the nearest of some good parts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rakelight.core.fit import Fit
+from rakelight.core.progress import Progress, portion
+from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.nominal.coverage import Cover, Placed
+from rakelight.core.references.nominal.forms import Form
+from rakelight.core.references.nominal.missing import missing_of
+from rakelight.core.references.nominal.model import Model
+from rakelight.core.references.nominal.nominal import STRETCHED, NoFit, Nominal
+from rakelight.core.references.nominal.placing import Placer
+from rakelight.core.references.nominal.variation import Choice, chosen, ripple_of, sigma_of
+from rakelight.core.references.nominal.zones import within
+from rakelight.core.scan import Scan
+from rakelight.core.settings import FormName
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.statistics import deviation_of
+from rakelight.core.surface.links import widened
+from rakelight.core.surface.surface import Surface
+
+STAGE = "Comparing with the nominal"
+BLOCK = 50_000  # sites whose points are compared at once
+ROUNDING = 0.4  # in point spacings: how much a scanner's spot takes off a square edge
+SQUARE = 1 - np.sqrt(0.5)  # what the mean normal loses in length across such an edge
+LEEWAY = 1.5  # times the depth that was accepted as design
+PARTIAL = "The scan shows only a part of the nominal, so material missing beyond its outline cannot be told."
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """All that the nominal says of a surface."""
+
+    estimate: Estimate
+    deviation: Floats
+    """Per point of the surface, where its site is known: measured on its own, and not by its site's plane."""
+    suspect: Ints
+    """Per site: the `Doubt` for material that is missing or should not be there, or 0."""
+    height: Floats
+    outward: Floats
+    """Per site: 1 or −1 if a solid says that the estimate's normal points out or in; else 0."""
+    fit: Fit
+
+
+def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparison:
+    """Fitted to the `sound` points of the scan, or to all."""
+    placer = _placer(surface, None)
+    cover = placer.form(name, sound)
+    form, none = cover.placed.shape, np.zeros(len(surface.sites))
+    assert isinstance(form, Form)
+    estimate, deviation = _measured(placer, [cover], none)
+    feet = (surface.sites - cover.offset[:, None] * cover.normal)[cover.covered]
+    fit = _fit(surface, estimate, deviation, f"the best {name}", feet)
+    if name != "plane":
+        fit = fit._replace(diameter=2 * surface.frame.scale * form.radius)
+    return Comparison(estimate, deviation, none.astype(np.int8), none, none, fit)
+
+
+def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progress) -> Comparison:
+    placer = _placer(surface, scan.unit)
+    numbered = placer.parts(nominal, portion(progress, 0, 0.6))
+    covers, first = list(numbered.values()), next(iter(numbered))
+    pose = pose_of(surface, covers[0].placed)
+    progress(STAGE, 0.6)
+    accepted, places = (
+        np.zeros(len(surface.sites)),
+        surface.frame.outward(surface.sites) @ pose[:3, :3].T + pose[:3, 3],
+    )
+    unit = surface.frame.scale * float(np.linalg.norm(pose[0, :3]))
+    for zone in (each for each in nominal.zones if each.kind == "design"):
+        accepted = np.maximum(accepted, within(zone, places) * LEEWAY * zone.depth / unit)
+    estimate, deviation = _measured(placer, covers, accepted)
+    progress(STAGE, 0.85)
+
+    # A gap, or a thing that is joined on, counts only if every part that shows the place disagrees with it.
+    left_out = surface.place < 0
+    left_out[surface.strays] = False
+    excluded = surface.frame.inward(scan.points[left_out][:: 1 + int(left_out.sum()) // 100_000])
+    missing, notices = np.full(len(accepted), np.inf), []
+    for cover in covers:
+        assert isinstance(cover.placed.shape, Model)
+        width, only_part = missing_of(surface, cover, cover.placed.shape, excluded)
+        missing = np.where(cover.covered, np.minimum(missing, width), missing)
+        if only_part and cover is covers[0]:
+            notices.append(PARTIAL)
+        if not missing.any():
+            break
+    missing[np.isinf(missing) | (accepted > 0)] = 0
+    extra = np.max([each.extra for each in covers], axis=0) * ~estimate.known * (accepted == 0)
+    extra *= widened(surface.links, estimate.known, 3)
+    suspect = np.select([missing > 0, extra > 0], [Doubt.MISSING, Doubt.EXTRA], Doubt.NONE).astype(np.int8)
+
+    if unused := [nominal.name_of(n) for n in range(len(nominal.parts)) if n not in numbered]:
+        notices.append(f"The scan does not fit these good parts, which were left out: {', '.join(unused)}.")
+    title = nominal.name_of(first) if len(covers) == 1 else f"{len(covers)} good parts"
+    model = nominal.models()[first]
+    fit = _fit(surface, estimate, deviation, title, covers[0].placed.back(model.samples.points))
+    outward = covers[0].side * covers[0].covered * (model.solid and len(covers) == 1)
+    fit = fit._replace(pose=pose if first == 0 else None, notices=tuple(notices))
+    return Comparison(estimate, deviation, suspect, np.where(missing > 0, missing, extra), outward, fit)
+
+
+def excluded_by(surface: Surface, scan: Scan, nominal: Nominal) -> Bools:
+    """Per point of the scan: whether it is in one of the nominal's excluded zones."""
+    first = _placer(surface, scan.unit).part(nominal, 0)
+    pose = pose_of(surface, first.placed)
+    places = scan.points @ pose[:3, :3].T + pose[:3, 3]
+    return np.any([within(zone, places) for zone in nominal.zones if zone.kind == "excluded"], axis=0)
+
+
+def pose_of(surface: Surface, placed: Placed) -> Floats:
+    """4×4: from the scan's coordinates to the model's, with any change of unit."""
+    assert isinstance(placed.shape, Model)
+    own, other, pose = surface.frame, placed.shape.frame, np.eye(4)
+    pose[:3, :3] = other.axes @ placed.motion[:3, :3] @ own.axes.T * (placed.zoom * other.scale / own.scale)
+    pose[:3, 3] = other.outward(placed.motion[:3, 3]) - pose[:3, :3] @ own.origin
+    return pose
+
+
+def _placer(surface: Surface, unit: str | None) -> Placer:
+    if surface.frame.stretch != 1:
+        raise NoFit(f"The scan's {STRETCHED}")
+    return Placer(surface, unit)
+
+
+def _measured(placer: Placer, covers: list[Cover], accepted: Floats) -> tuple[Estimate, Floats]:
+    """The estimate, and each point's deviation. `accepted` is the depth of design at each site."""
+    surface = placer.surface
+    ripple = ripple_of(surface, covers, placer.noise)
+    covers, choice = chosen(placer, covers, ripple)
+    deviation, normal, slack = _per_point(surface, covers, choice)
+    known = choice.cover >= 0
+    offset = np.add.reduceat(deviation, surface.start[:-1], dtype=np.float64) / surface.counts
+    left = (deviation - surface.per_point(surface.smoothed(offset)))[surface.per_point(known)]
+    noise = max(deviation_of(left[:: 1 + len(left) // 50_000]), surface.floor)
+    turn = (1 - np.linalg.norm([surface.smoothed(each) for each in normal.T], axis=0)) / SQUARE
+    drawn = np.array([getattr(each.placed.shape, "noise", 1) == 0 for each in covers])[choice.cover]
+    slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / CLEAR * surface.spacing)
+    sigma = np.hypot(sigma_of(ripple, slack, choice.spread), accepted / CLEAR)
+    scatter = np.sqrt(noise**2 + ripple**2 / 2 + slack**2 + (choice.spread / 2) ** 2 + (accepted / 4) ** 2)
+    return Estimate.of(Source.NOMINAL, offset, normal, np.where(known, sigma, np.inf), scatter), deviation
+
+
+def _per_point(surface: Surface, covers: list[Cover], choice: Choice) -> tuple[Floats, Floats, Floats]:
+    """Each point's deviation from its site's chosen cover, and each site's normal and slack."""
+    deviation, normal = np.zeros(len(surface.points), np.float32), surface.normals.copy()
+    slack = np.zeros(len(normal))
+    for n, cover in enumerate(covers):
+        own = np.flatnonzero(choice.cover == n)
+        normal[own], slack[own] = cover.normal[own], cover.slack[own]
+        for start in range(0, len(own), BLOCK):
+            sites = own[start : start + BLOCK]
+            rows, site = surface.points_of(sites), np.repeat(sites, np.diff(surface.start)[sites])
+            landing = cover.placed.land(surface.points[rows] + cover.shift[site], cover.facing[site])
+            deviation[rows] = cover.side[site] * landing.offset
+            np.maximum.at(slack, site, landing.slack)
+    return deviation, normal, slack
+
+
+def _fit(surface: Surface, estimate: Estimate, deviation: Floats, title: str, overlay: Floats) -> Fit:
+    covered = surface.per_point(estimate.known)
+    typical = surface.frame.scale * deviation_of(deviation[covered][:: 1 + len(covered) // 50_000])
+    return Fit(title, float(covered.mean()), typical, surface.frame.outward(overlay))

@@ -1,0 +1,72 @@
+"""Several good parts: the scan is compared with the nearest, and what varies among them is tolerated."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rakelight.core.references.estimate import CLEAR, Estimate, Source
+from rakelight.core.references.nominal.coverage import Cover
+from rakelight.core.references.nominal.placing import Placer
+from rakelight.core.references.regions import regions_of
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.statistics import deviation_of
+from rakelight.core.surface.links import averaged, widened
+from rakelight.core.surface.surface import Surface
+
+RIPPLE = 1.5  # in the scan's noise: the most that is put down to the scanner. More is the part's own shape
+BEYOND = 2.0  # in the good parts' deviations: so far past the nearest of them is a defect
+VARYING = 3.0  # in sigmas: where they differ by more, each patch is also aligned on its own
+
+
+class Choice(NamedTuple):
+    """A row per site."""
+
+    cover: Ints
+    """The one that it is compared with, or −1."""
+    spread: Floats
+    """The deviation among the good parts, beyond what noise explains."""
+
+
+def ripple_of(surface: Surface, covers: list[Cover], noise: float) -> float:
+    """How far sound surface is off, once averaged over a site and its neighbours."""
+    measured = np.median([deviation_of(_level(surface, each)[each.covered]) for each in covers])
+    return max(float(np.clip(measured, noise / 4, RIPPLE * noise)), surface.floor)
+
+
+def chosen(placer: Placer, covers: list[Cover], ripple: float) -> tuple[list[Cover], Choice]:
+    """The whole part's fit finds wide damage. Where the good parts vary, a patch's finds the narrow."""
+    surface = placer.surface
+    whole = _nearest(surface, covers, ripple)
+    varying = (whole.cover >= 0) & (surface.smoothed(whole.spread > VARYING * ripple, 4) > 0.5)
+    if not varying.any():
+        return covers, whole
+    patchwise = [placer.patchwise(each, varying) for each in covers]
+    patches = _nearest(surface, patchwise, ripple)
+    offset, slack = (np.array([getattr(each, name) for each in covers]) for name in ("offset", "slack"))
+    own = whole.cover, np.arange(len(varying))
+    sigma = np.where(whole.cover >= 0, sigma_of(ripple, slack[own], whole.spread), np.inf)
+    regions = regions_of(surface, Estimate.of(Source.NOMINAL, offset[own], surface.normals, sigma, 3 * sigma))
+    varying &= (patches.cover >= 0) & ~widened(surface.links, regions.clear[regions.number], 2)
+    cover = np.where(varying, patches.cover + len(covers), whole.cover)
+    return covers + patchwise, Choice(cover, np.where(varying, patches.spread, whole.spread))
+
+
+def sigma_of(ripple: float, slack: Floats, spread: Floats) -> Floats:
+    """A model's error has bounds, where noise has tails, so less of it counts."""
+    return np.sqrt(ripple**2 + (slack / 2) ** 2 + (spread * BEYOND / CLEAR) ** 2)
+
+
+def _level(surface: Surface, cover: Cover) -> Floats:
+    return averaged(surface.links, cover.offset, cover.covered * surface.counts)
+
+
+def _nearest(surface: Surface, covers: list[Cover], ripple: float) -> Choice:
+    covered = np.array([each.covered for each in covers])
+    levels = np.array([_level(surface, each) for each in covers])
+    sizes = np.array([averaged(surface.links, np.abs(each.offset), each.covered * 1.0) for each in covers])
+    best, count = np.where(covered, sizes, np.inf).argmin(axis=0), covered.sum(axis=0)
+    mean = (levels * covered).sum(axis=0) / np.maximum(count, 1)
+    variance = ((levels - mean) ** 2 * covered).sum(axis=0) / np.maximum(count - 1, 1)
+    for _ in range(3):
+        variance = averaged(surface.links, variance, np.maximum(count - 1.0, 0))
+    return Choice(np.where(count > 0, best, -1), np.sqrt(np.maximum(variance - ripple**2, 0)))
