@@ -23,7 +23,7 @@ class Inspector:
     """Answers depend on the scan and the settings alone, whatever ran before.
 
     `excluded` points take no part, and are returned as not assessed. Use it from one thread at a time.
-    `nominal` is a CAD mesh or good parts, in any pose. A form in the settings is fitted to the `sound` points.
+    `nominal` is a CAD mesh or good parts, in any pose. A form is fitted to the `sound` points, or to all.
     """
 
     def __init__(

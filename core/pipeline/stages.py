@@ -65,7 +65,7 @@ class Stages:
     def _compared(
         self, scan: Scan, excluded: Bools | None, nominal: Nominal, progress: Progress
     ) -> Comparison:
-        """Only an aligned scan shows which of its points the nominal excludes. It is then built without them."""
+        """Only once it is aligned can the scan be built without the points that the nominal excludes."""
         nominal.models(portion(progress, 0, 0.3))
         zoned = None
         if any(zone.kind == "excluded" for zone in nominal.zones):

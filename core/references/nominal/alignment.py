@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from rakelight.core.references.matching import moved, rigid
 from rakelight.core.references.nominal.model import Model, Samples
-from rakelight.core.references.nominal.poses import key_spacing, landmarks_of, principal, voted
+from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.statistics import deviation_of
 
@@ -16,6 +16,7 @@ ROUNDS = ((120, 4, 40), (400, 6, 12), (1500, 6, 6))  # points, steps of the fit,
 FINAL = 8000  # points of the last fit, and of the choice among poses that are nearly as good
 DAMPING = 1e-6  # keeps a fit from drifting along a direction in which the surface slides
 FACING = 0.6  # the cosine between normals from which a point steers the fit
+ASLANT = 0.3  # the weight of any other against a solid, past whose edge it may lie
 AGAINST = 0.7  # what a point far off the model costs, where one that is on it gains 2
 RIVAL = 0.9  # of the best score: such a pose may be the right one of a nearly symmetric part
 SWEEP = 720  # steps along a motion that nearly lays the part on itself
@@ -44,14 +45,14 @@ class Aligner:
         ]
         start = self.spacing
         for count, steps, kept in ROUNDS:
-            rows = self._rows(count, own.standing)
+            rows = self._rows(count, own)
             end = max(start / 4, 3 * self.noise) if count < ROUNDS[-1][0] else 3 * self.noise
             motions = self.fitted(motions, rows, np.geomspace(max(start, end), end, steps))
             scores = self._scores(motions, rows, end).mean(axis=1)
             order = self._distinct(motions, np.argsort(-scores, kind="stable"))[:kept]
             motions, scores, start = motions[order], scores[order], start / 2
         rivals = motions[scores >= scores[0] - (1 - RIVAL) * abs(scores[0])]
-        return self.polished(self._among(rivals, self._rows(FINAL, own.standing)))
+        return self.polished(self._among(rivals, self._rows(FINAL, own)))
 
     def from_guess(self, motion: Floats) -> Floats:
         """The best motion near one that is rough."""
@@ -85,7 +86,7 @@ class Aligner:
             normal, offset = landing.normal.reshape(points.shape), landing.offset.reshape(points.shape[:2])
             facing = np.abs(np.vecdot(normal, self.scan.normals[rows] @ motions[:, :3, :3].mT)) > FACING
             trust = (~landing.beyond / (1 + (landing.slack / scale) ** 2)).reshape(offset.shape)
-            weight = facing * trust / (1 + (offset / scale) ** 2) ** 2
+            weight = np.where(facing, 1, ASLANT * self.model.solid) * trust / (1 + (offset / scale) ** 2) ** 2
             centres = points.mean(axis=1)
             terms = np.concatenate([np.cross(points - centres[:, None], normal), normal], axis=2)
             weighted = (terms * weight[..., None]).mT
@@ -100,11 +101,12 @@ class Aligner:
             )
         return motions
 
-    def _rows(self, count: int, standing: Ints | None = None) -> Ints:
-        """Spread evenly; or half so, and half where the surface stands out."""
-        if standing is None:
+    def _rows(self, count: int, marks: Landmarks | None = None) -> Ints:
+        """Spread evenly; or partly so, and partly where the surface stands out or ends."""
+        if marks is None:
             return _some(np.arange(len(self.scan.points)), count)
-        return np.r_[self._rows(count // 2), _some(standing[: 1 + len(standing) // 8], count // 2)]
+        standing = marks.standing[: 1 + len(marks.standing) // 8]
+        return np.r_[self._rows(count // 3), _some(standing, count // 3), _some(marks.outline, count // 3)]
 
     def _scores(self, motions: Floats, rows: Ints, tight: float) -> Floats:
         """Per motion and point: a gain for lying on the model, a cost for lying off it, 0 past its border."""

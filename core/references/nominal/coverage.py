@@ -109,7 +109,7 @@ def _borne_out(surface: Surface, on: Bools, sure: Bools) -> Bools:
 def _foreign(
     surface: Surface, placed: Placed, off: Floats, on: Bools, cosine: Floats
 ) -> tuple[Bools, Floats]:
-    """The sites of things that are no part of the shape, and the heights of those that should not be there."""
+    """The sites of things that are no part of the shape, and the heights of those that are joined on."""
     shape, height = placed.shape, np.abs(off)
     radius = min(1.0, 1 / placed.zoom)
     number = components(surface.links, np.sign(np.maximum(off, 0) if shape.solid else off).astype(np.int32))

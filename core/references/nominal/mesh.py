@@ -7,8 +7,9 @@ from rakelight.core.references.nominal.hierarchy import hierarchy_of, nearest
 from rakelight.core.references.nominal.model import Landing, Model, Samples
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.cloud import Frame
+from rakelight.core.surface.thinning import spread_out
 
-SAMPLES = 60_000  # about as many as a scan has sites
+DRAWN = 250_000  # random points, of which a fifth are kept: about as many as a scan has sites
 FACETED = np.radians(35)  # triangles that meet at less than this stand for one curved face
 CRACKS = 0.02  # of the length of all edges: a mesh with no more open than this is meant to be closed
 WELD = 1e-6  # in radii of the mesh: closer vertices are one
@@ -52,15 +53,14 @@ class Mesh(Model):
 
 
 def _spread(corners: Floats, areas: Floats) -> tuple[Floats, Ints]:
-    """Points spread evenly by area, and the triangle of each."""
-    steps = np.arange(SAMPLES) + 0.5
-    total = np.cumsum(areas)
-    face = np.searchsorted(total, steps * total[-1] / SAMPLES)
-    # A Fibonacci lattice within each triangle.
-    out = np.sqrt(np.clip((total[face] - steps * total[-1] / SAMPLES) / areas[face], 0, 1))[:, None]
-    along = (steps * (np.sqrt(5) - 1) / 2 % 1)[:, None]
+    """Points spread evenly, whatever the triangles' shapes, and the triangle of each."""
+    rng, total = np.random.default_rng(0), np.cumsum(areas)
+    face = np.searchsorted(total, (np.arange(DRAWN) + 0.5) * total[-1] / DRAWN)
+    out, along = np.sqrt(rng.random((DRAWN, 1))), rng.random((DRAWN, 1))
     a, b, c = np.moveaxis(corners[face], 1, 0)
-    return a + out * (b - a + along * (c - b)), face
+    points = a + out * (b - a + along * (c - b))
+    kept = spread_out(points, 1.4 * np.sqrt(total[-1] / DRAWN))
+    return points[kept], face[kept]
 
 
 def _across(places: Floats, faces: Ints) -> Ints:
@@ -76,7 +76,7 @@ def _across(places: Floats, faces: Ints) -> Ints:
 
 
 def _sagitta(normals: Floats, widths: Floats, across: Ints) -> Floats:
-    """How far each triangle may lie from the curve that it stands for: a chord w of angle θ sags by wθ / 8."""
+    """How far each triangle may lie from the curve it stands for: a chord w of angle θ sags by wθ / 8."""
     angles = np.arccos(np.clip(np.vecdot(normals[:, None], normals[across // 3]), -1, 1))
     sags = np.minimum(widths, widths.ravel()[across]) * angles / 8
     return np.max(sags * ((across >= 0) & (angles < FACETED)), axis=1)  # type: ignore[no-any-return]

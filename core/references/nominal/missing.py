@@ -21,6 +21,7 @@ from rakelight.core.surface.surface import Surface
 NEAR, WIDE = 1.5, 3.0  # in pitches: surface so near a site was scanned, and a gap must reach so far from any
 VIEWS = 120  # directions, about 19° apart
 SQUARE, GRAZING = 0.6, 0.3  # cosines at which any scanner gets a return, and at which none does
+HEAD_ON = 0.87  # the cosine at which that still holds if the view is some way from the true one
 MARGIN = 0.05  # of what shows: a direction with so much more unscanned than the best is no view
 ALIKE = 0.89  # the cosine between normals that a scanner sees alike
 PARTIAL = 0.2  # with more than this of what shows unscanned, the scan is of a part of the model
@@ -56,23 +57,23 @@ def missing_of(surface: Surface, cover: Cover, model: Model, excluded: Floats) -
     in_chunks(_hide, VIEWS, views, screens, normals, PIXEL * pitch, hidden)
     cosine = np.abs(views.astype(np.float32) @ normals.T.astype(np.float32))
     shows = ~hidden & (cosine > SQUARE)
-    seen = (shows & scanned).sum(axis=1)
+    seen = (cosine * (shows & scanned)).sum(axis=1)
     unscanned = (shows & ~scanned).sum(axis=1) / np.maximum(shows.sum(axis=1), 1)
     # From some directions next to nothing shows, and all of that by chance is scanned.
-    unscanned[seen < seen.max() / 2] = 1
-    likely = unscanned <= unscanned.min() + MARGIN
-    exposed = shows[likely].any(axis=0)
+    main = seen.argmax()
+    likely = (unscanned <= unscanned[main] + MARGIN) & (seen > seen[main] / 3)
+    exposed = (shows & (cosine > HEAD_ON))[likely].any(axis=0) | shows[likely].all(axis=0)
     # An open surface has no inside, so each sample is judged from the side on which it shows.
     sides = np.sign(views[likely] @ normals.T)
     side = np.sign((sides * shows[likely]).sum(axis=0) + 0.5)
     exposed &= ~(hidden[likely] & (cosine[likely] > GRAZING) & (sides == side)).any(axis=0)
     lacking &= exposed & _seen_alike(normals * side[:, None], scanned, views)
 
-    partial = bool(unscanned.min() > PARTIAL)
+    partial = bool(unscanned[main] > PARTIAL)
     rows = np.flatnonzero(lacking)
     if partial and len(rows):
         # Only a gap within the scan's outline is no mere end of it.
-        across = np.linalg.svd(views[[unscanned.argmin()]])[2][1:].T
+        across = np.linalg.svd(views[[main]])[2][1:].T
         sides = ConvexHull(feet @ across, qhull_options="QJ").equations
         outside = (points[rows] @ across @ sides[:, :2].T + sides[:, 2]).max(axis=1) > 0
     else:

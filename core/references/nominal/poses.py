@@ -37,6 +37,8 @@ class Landmarks(NamedTuple):
     """Where it stands out most. On a nearly flat sheet only these tell poses apart."""
     standing: Ints
     """The samples, thinned, from those that stand out most to those that do least."""
+    outline: Ints
+    """Those at the edge of what was scanned, which alone hold a flat face in place."""
 
 
 def key_spacing(scan: Samples, model: Samples) -> float:
@@ -50,11 +52,16 @@ def landmarks_of(samples: Samples, spacing: float) -> Landmarks:
     points = samples.points[fine]
     near = quick_tree(points).query(points, list(range(1, min(BROAD, len(points)) + 1)))[1]
     normals = tangent_planes(points, near)[0]
-    order = np.argsort(-np.abs(np.vecdot(points - points[near].mean(axis=1), normals)), kind="stable")
+    away = points - points[near].mean(axis=1)
+    order = np.argsort(-np.abs(np.vecdot(away, normals)), kind="stable")
+    outline = fine[np.argsort(-np.vecdot(away, away), kind="stable")[: 1 + len(fine) // 8]]
     top = order[: 1 + len(order) // 8]
     top, even = top[spread_out(points[top], spacing * 0.8)], fine[spread_out(points, spacing * 0.8)]
     return Landmarks(
-        _keys(samples.points[even], samples.normals[even]), _keys(points[top], normals[top]), fine[order]
+        _keys(samples.points[even], samples.normals[even]),
+        _keys(points[top], normals[top]),
+        fine[order],
+        outline,
     )
 
 
