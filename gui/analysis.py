@@ -125,7 +125,7 @@ class Analysis(QObject):
         if self._asked is None or self._sketched is None:
             return self._asked is not None
         asked, shown = self._asked[1], self._sketched
-        return (shown.settings, shown.edits.excluded) != (asked.settings, asked.edits.excluded)
+        return (shown.settings, shown.edits.premises) != (asked.settings, asked.edits.premises)
 
     def _move(self, state: SavedInspection) -> Move:
         shown = self._sketched.settings if self._sketched else None

@@ -202,6 +202,12 @@ class Document(QObject):
             record = self.state.record.carried_over() if state.record == Record() else state.record
             tolerances = state.tolerances if state.tolerances.are_set else self.state.tolerances
             state = state.model_copy(update={"tolerances": tolerances, "record": record})
+            if not (state.edits.nominal or state.settings.form):
+                nominal, form = self.state.edits.nominal, self.state.settings.form
+                edits = state.edits.against(nominal and nominal.carried_over())
+                state = state.model_copy(
+                    update={"edits": edits, "settings": state.settings.changed(form=form)}
+                )
         self.state = self._saved = state
         self.scene = Scene(engine.surface, engine.scan.unit, own_colours=engine.own_colours)
         self.truth_name, self._interrupted = None, False

@@ -5,10 +5,9 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.io import colours
-from rakelight.core.progress import Progress
+from rakelight.core.progress import Progress, silent
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
@@ -52,22 +51,22 @@ class Engine:
             from rakelight.core.inspection.coarse import coarse_for
 
             self.coarse = coarse_for(scan, self.surface.quick.rows)
-        self._inspector: tuple[PointSet, Inspector] | None = None
+        self._inspector: tuple[object, Inspector] | None = None
         self._detected: tuple[Settings, Result] | None = None
         self._seconds = 0.0
         self._shaded: tuple[Floats, Surface] | None = None
         self._max_lam: tuple[Settings, float] | None = None
 
-    def inspector(self, edits: Edits) -> "Inspector":
+    def inspector(self, edits: Edits, progress: Progress = silent) -> "Inspector":
         from rakelight.core.inspection.findings import inspector_for
 
-        if self._inspector is None or self._inspector[0] != edits.excluded:
+        if self._inspector is None or self._inspector[0] != edits.premises:
             self._inspector = self._detected = self._max_lam = None  # free them first
-            self._inspector = edits.excluded, inspector_for(self.scan, edits)
+            self._inspector = edits.premises, inspector_for(self.scan, edits, progress)
         return self._inspector[1]
 
     def preview(self, state: SavedInspection, progress: Progress) -> Preview | None:
-        if self.coarse is None:
+        if self.coarse is None or state.edits.nominal:
             return None
         excluded, start = state.edits.excluded, monotonic()
         return Preview(
@@ -77,8 +76,10 @@ class Engine:
         )
 
     def sketch(self, state: SavedInspection, progress: Progress) -> Sketch:
+        from rakelight.core.inspection.findings import excluded_in
+
         detected, edits = self._detect(state, progress), state.edits
-        excluded = edits.excluded.mask(len(self.scan)) if edits.excluded else None
+        excluded = excluded_in(detected, edits) if edits.excluded or edits.nominal else None
         if self._shaded is None or self._shaded[0] is not detected.relief:
             self._shaded = detected.relief, self.surface.completed(detected.relief)
         return Sketch(edits.sketched_on(detected), self._shaded[1], excluded, self._seconds)
@@ -101,7 +102,7 @@ class Engine:
         return self._max_lam[1]
 
     def _detect(self, state: SavedInspection, progress: Progress) -> Result:
-        start, inspector = monotonic(), self.inspector(state.edits)
+        start, inspector = monotonic(), self.inspector(state.edits, progress)
         if self._detected is None or self._detected[0] != state.settings:
             self._detected = state.settings, inspector.run(state.settings, progress=progress)
             self._seconds = monotonic() - start

@@ -113,7 +113,9 @@ class MainWindow(QMainWindow):
         document.truth_loaded.connect(lambda: viewer.set_look(view="truth"))
         document.runner.failed.connect(self.banner.report)
         document.analysis.stopped.connect(
-            lambda error: self.banner.report(error, ("Try again", document.resume))
+            lambda error: self.banner.report(
+                error, self.commands.nominals.remedy_for(error) or ("Try again", document.resume)
+            )
         )
         self.docks.detection.held.connect(viewer.hold)
         self.stage.pointer.click_settled.connect(self._on_click_settled)

@@ -22,6 +22,7 @@ def add_menus(
     opening, saving, exporting = commands.opening, commands.saving, commands.exporting
     correcting, tuning, viewing = commands.correcting, commands.tuning, commands.viewing
     reviewing, measuring, lots = commands.reviewing, commands.measuring, commands.lots
+    nominals = commands.nominals
     menu, always = partial(_menu, window), partial(viewing.action, when=None)
     menus = (
         menu(
@@ -39,6 +40,14 @@ def add_menus(
             correcting.tools.values(),
             [correcting.remove_table],
             [correcting.include_all, correcting.clear],
+        ),
+        menu(
+            "&Nominal",
+            [*nominals.kinds.values(), nominals.browse],
+            [nominals.use, nominals.add],
+            [nominals.overlay, nominals.align],
+            [nominals.sound, nominals.whole],
+            [nominals.keep, nominals.forget],
         ),
         menu(
             "&Review",

@@ -97,9 +97,10 @@ class Lot:
         )
 
     def rejudge(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
-        """By the settings and tolerances of `recipe`, and its unit where none is known. Corrections stay."""
+        """As `recipe` says, and in its unit where none is known. Corrections stay."""
         scan, saved = self.load(name, recipe, progress)
         changes: dict[str, object] = {"settings": recipe.settings, "tolerances": recipe.tolerances}
+        changes["edits"] = saved.edits.following(recipe.nominal_in_use)
         if scan.unit is None and (unit := recipe.read.unit):
             scan, changes["scan"] = replace(scan, unit=unit), saved.scan.with_unit(unit)
         return self.keep(name, scan, saved.model_copy(update=changes), progress=progress, save=True)

@@ -39,7 +39,7 @@ def update_part(folder: Path, scan: Scan, source: Source, findings: Findings) ->
     """
     part = Part(folder, source.path.name if source.path else source.title)
     for path in part.exports():
-        write(path, scan, findings.result, excluded=findings.edits.excluded.mask(len(scan)))
+        write(path, scan, findings.result, excluded=findings.excluded)
     write_json(part.record, summary(scan, source, findings) | {"batch": part.recorded().get("batch")})
     row = row_of(part)
     put_rows(folder, [row])

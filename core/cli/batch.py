@@ -41,6 +41,9 @@ def batch(
     if suffix not in (None, *EXPORT_SUFFIXES):
         raise RakelightError(f"--export takes one of {', '.join(EXPORT_SUFFIXES)}, not {export!r}.")
     jobs = [Job(scan, recipe, output.absolute(), suffix) for scan in scans_in(folder)]
+    if nominal := recipe.nominal_in_use:  # Once for all scans, and before any earlier result is removed.
+        with progress_bar() as progress:
+            nominal.open(progress)
     _prepare(folder, output, force)
     done = _done_already(jobs, force)
     pending = [job for job in jobs if job not in done]

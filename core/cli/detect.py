@@ -15,6 +15,7 @@ from rakelight.core.cli.outputs import Outputs
 from rakelight.core.cli.terminal import EXIT_CODES, print_json, progress_bar, say
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, follow, inspect
+from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanMissing, Source, open_file, open_sample
@@ -31,7 +32,7 @@ READING, DETECTING, WRITING = (0, 0.15), (0.15, 0.8), (0.8, 1)
 @output_options
 def detect(path: ScanPath, recipe: Recipe, outputs: Outputs, as_json: AsJson = False) -> None:
     """Find, measure and judge the defects of a scan."""
-    outputs.check(path)
+    outputs.check(path, *_paths(recipe.nominal))
     _run(
         lambda progress: open_file(path, recipe.read, progress=progress),
         partial(follow, recipe),
@@ -51,7 +52,7 @@ def sample(
     as_json: AsJson = False,
 ) -> None:
     """Inspect a generated part, whose true labels are known."""
-    outputs.check()
+    outputs.check(*_paths(recipe.nominal))
     _run(lambda _: open_sample(name, points, seed), partial(follow, recipe), outputs, as_json)
 
 
@@ -65,7 +66,7 @@ def reopen(
     """Repeat a saved inspection, with its regions and corrections."""
     saved = SavedInspection.load(path)
     source = saved.scan.moved_to(moved) if moved else saved.scan
-    outputs.check(path, source.path, saved.scan.path)
+    outputs.check(path, source.path, *saved.inputs)
     try:
         _run(
             lambda progress: (source.reopen(progress=progress), source),
@@ -81,6 +82,10 @@ def reopen(
         )
     except ScanMissing as error:
         raise RakelightError(f"{str(error).removesuffix('.')}: say where it is with --scan.") from None
+
+
+def _paths(nominal: NominalSource | None) -> list[Path]:
+    return nominal.paths if nominal else []
 
 
 def _run(

@@ -37,7 +37,10 @@ def compare(path: ScanPath, recipe: Recipe, truth: Truth = None, as_json: AsJson
     with progress_bar() as progress:
         scan = read(path, recipe.read, progress=portion(progress, 0, 0.1))
         labels, excluded = true_labels(scan, truth), edits_for(recipe, scan).excluded.mask(len(scan))
-        rows = comparison.compare(scan, labels, recipe.settings, excluded, progress=portion(progress, 0.1, 1))
+        nominal = recipe.nominal_in_use.open() if recipe.nominal_in_use else None
+        rows = comparison.compare(
+            scan, labels, recipe.settings, excluded, nominal=nominal, progress=portion(progress, 0.1, 1)
+        )
     if as_json:
         print_json([asdict(row) | (row.confusion.metrics() if row.confusion else {}) for row in rows])
         return
@@ -64,12 +67,13 @@ def evaluate(
     by_scan, errors = {}, {}
     with progress_bar() as progress:
         warm_up(recipe.settings, portion(progress, 0, 0))
+        nominal = recipe.nominal_in_use.open(portion(progress, 0, 0)) if recipe.nominal_in_use else None
         for done, case in enumerate(cases):
             name = case.path.relative_to(folder.absolute()).as_posix()
             progress(name, done / len(cases))
             try:
                 scan, truth = case.load(recipe.read, sample=sample, remove_table=recipe.exclude_table)
-                scored = score(scan, truth, recipe.settings)
+                scored = score(scan, truth, recipe.settings, nominal=nominal)
             except RakelightError as error:
                 errors[name] = str(error)
                 complain(f"Left out {name}: {str(error).removeprefix(f'{case.path.name}: ')}")

@@ -3,16 +3,18 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
 
+from rakelight.core.batch.lot import scans_in
 from rakelight.core.cli.outputs import Outputs
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_field, labels_from_file, own_labels
+from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.recipe import AUTOMATIC, Recipe
 from rakelight.core.inspection.tolerances import KINDS, Tolerances
 from rakelight.core.io import ReadOptions
@@ -55,9 +57,14 @@ def recipe_options(*sections: str, without: tuple[str, ...] = ()) -> Callable[[C
     """Replace a command's `recipe` parameter by `--recipe FILE` and options that override the file's keys."""
     declared = {section: type(getattr(Recipe(), section)).model_fields for section in sections}
     file = typer.Option(metavar="FILE", help="A recipe. Other options override its values.")
+    option = partial(typer.Option, rich_help_panel=PANELS["settings"], show_default=False)
+    nominal = option(metavar="FILE", help="A CAD mesh, a good part or a folder of them. Repeat it for more.")
+    unit = option(metavar="NAME", help="The nominal's unit, if it states none and differs from the scan's.")
     added = [
         _parameter("recipe", Annotated[Path | None, file]),
         _option("exclude_table", Recipe.model_fields["exclude_table"], PANELS["settings"]),
+        _parameter("nominal", Annotated[list[Path] | None, nominal]),
+        _parameter("nominal_unit", Annotated[str | None, unit]),
         *(
             _option(name, field, PANELS[section])
             for section in sections
@@ -76,9 +83,27 @@ def recipe_options(*sections: str, without: tuple[str, ...] = ()) -> Callable[[C
             if name in given and "framework" in values and changes["settings"].framework != framework:
                 raise RakelightError(f"{_flag(name)} needs --framework {framework}.")
         exclude_table = given.get("exclude_table", recipe.exclude_table)
-        return recipe.model_copy(update=changes | {"exclude_table": exclude_table})
+        recipe = recipe.model_copy(update=changes | {"exclude_table": exclude_table})
+        recipe = _with_nominal(recipe, given)
+        if recipe.nominal and others.get("output"):
+            refuse_input(others["output"], recipe.nominal.paths)
+        return recipe
 
     return lambda command: _expanded(command, "recipe", added, build)
+
+
+def _with_nominal(recipe: Recipe, given: dict[str, Any]) -> Recipe:
+    """`--nominal` or `--form` replaces either in a recipe."""
+    paths, unit = given.get("nominal"), given.get("nominal_unit")
+    if unit and not paths:
+        raise RakelightError("--nominal-unit needs --nominal.")
+    if paths and "form" in given:
+        raise RakelightError("Give either --form or --nominal, not both.")
+    if not paths:
+        return recipe.model_copy(update={"nominal": None}) if "form" in given else recipe
+    files = [each for path in paths for each in (scans_in(path) if path.is_dir() else [path])]
+    nominal, settings = NominalSource.of(files, recipe.read, unit), recipe.settings.changed(form=None)
+    return recipe.model_copy(update={"nominal": nominal, "settings": settings})
 
 
 def _expanded(

@@ -89,7 +89,7 @@ class Outputs:
                 scan,
                 findings.result,
                 content=self.content,
-                excluded=findings.edits.excluded.mask(len(scan)),
+                excluded=findings.excluded,
                 progress=portion(progress, 0, 0.5),
             )
         if self.table:

@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 
 from rakelight.core.batch.summary import Row
 from rakelight.core.cli.batch_job import Job
+from rakelight.core.inspection.nominal_source import Prepared, adopt, prepared
 
 
 def run_jobs(jobs: Sequence[Job], workers: int) -> Iterator[Row]:
@@ -32,7 +33,7 @@ def run_jobs(jobs: Sequence[Job], workers: int) -> Iterator[Row]:
 def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Row]:
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, context, initializer=_serve_the_batch) as pool:
+    with ProcessPoolExecutor(workers, context, _serve_the_batch, (prepared(),)) as pool:
         try:
             for future in as_completed([pool.submit(job.run) for job in jobs]):
                 yield future.result()
@@ -42,7 +43,7 @@ def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Row]:
             raise
 
 
-def _serve_the_batch() -> None:
+def _serve_the_batch(nominal: Prepared) -> None:
     """Leave Ctrl+C to the batch, and exit as soon as it is gone, however it ended."""
 
     def watch() -> None:
@@ -50,5 +51,6 @@ def _serve_the_batch() -> None:
             batch.join()
             os._exit(1)
 
+    adopt(nominal)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

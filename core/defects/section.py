@@ -46,7 +46,7 @@ class Cut:
         offsets = estimate.offset[sites][None]
         if part and len(twins):
             offsets = np.r_[offsets, compare_all(part.target, part.movers, twins, sites).offset]
-        scan, distance = mean((points - self.origin) @ self.up), mean(distance)
+        scan, distance = mean((points - self.origin) @ self.up), mean(along_cut)
         levels = np.array([scan - mean(sign * (offset[own] + rise)) for offset in offsets])
         zero, tall = levels[0, np.argmin(np.abs(distance))], surface.frame.depth_scale
         reference, *others = tall * (levels - zero)

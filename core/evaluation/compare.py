@@ -9,6 +9,7 @@ from rakelight.core.evaluation.metrics import Confusion, auroc, unscored
 from rakelight.core.evaluation.scoring import warm_up
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, FrameworkName, Settings
 from rakelight.core.support.arrays import Bools, Ints
@@ -32,6 +33,8 @@ def compare(
     settings: Settings | None = None,
     excluded: Bools | None = None,
     *,
+    nominal: Nominal | None = None,
+    sound: Bools | None = None,
     progress: Progress = silent,
 ) -> list[Comparison]:
     """Each framework starts from nothing, with automatic sliders, since they mean something else in each."""
@@ -43,7 +46,7 @@ def compare(
         step = portion(progress, done / len(FRAMEWORKS), (done + 1) / len(FRAMEWORKS))
         warm_up(automatic.changed(framework=framework), portion(step, 0, 0.1))
         start = perf_counter()
-        inspector = Inspector(scan, excluded=excluded)
+        inspector = Inspector(scan, excluded, nominal=nominal, sound=sound)
         result = inspector.run(automatic, framework=framework, progress=portion(step, 0.1, 1))
         rows.append(
             Comparison(

@@ -11,6 +11,7 @@ import numpy as np
 from rakelight.core.evaluation.metrics import Confusion, auroc
 from rakelight.core.pipeline.inspector import detect
 from rakelight.core.progress import Progress, silent
+from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.samples import sample
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
@@ -38,12 +39,19 @@ class Score:
 
 def warm_up(settings: Settings, progress: Progress = silent) -> None:
     """Load libraries and compile kernels on a small part, so that a time measures the detection alone."""
-    len(detect(sample(points=WARM_UP_POINTS), settings, k=None, progress=progress).defects)
+    len(detect(sample(points=WARM_UP_POINTS), settings, k=None, form=None, progress=progress).defects)
 
 
-def score(scan: Scan, truth: Ints, settings: Settings | None = None, *, progress: Progress = silent) -> Score:
+def score(
+    scan: Scan,
+    truth: Ints,
+    settings: Settings | None = None,
+    *,
+    nominal: Nominal | None = None,
+    progress: Progress = silent,
+) -> Score:
     start = perf_counter()
-    result = detect(scan, settings, progress=progress)
+    result = detect(scan, settings, nominal=nominal, progress=progress)
     seconds = perf_counter() - start
     confusion, area = Confusion.of(result.labels, truth), auroc(result.scores, truth)
     return Score(

@@ -32,15 +32,15 @@ class Coarse:
         own = {name: values[self._judged] for name, values in scan.fields.items()}
         self._thinned = Scan(scan.points[self._judged], own, scan.unit, viewpoint=scan.viewpoint)
         self._nearest = KDTree(self._thinned.points).query(scan.points[shown], workers=-1)[1]
-        self._inspector: tuple[PointSet, Inspector] | None = None
+        self._inspector: tuple[object, Inspector] | None = None
         self._lock = Lock()
 
     def run(self, settings: Settings, edits: Edits, progress: Progress = silent) -> Result:
         """With a row for each of `shown`. It holds only colours, and refuses to be measured."""
         with self._lock:
-            if self._inspector is None or self._inspector[0] != edits.excluded:
+            if self._inspector is None or self._inspector[0] != edits.premises:
                 thinned = inspector_for(self._thinned, self._among(edits, self._judged))
-                self._inspector = edits.excluded, thinned
+                self._inspector = edits.premises, thinned
             found = self._inspector[1].run(self._as_wide(settings), progress=progress)
         spread = Result(
             **{name: getattr(found, name)[self._nearest] for name in PER_POINT},

@@ -1,4 +1,4 @@
-"""A person's corrections. They name points, not defects, so they outlast any change of settings."""
+"""What a person has said of a scan. Corrections name points, so they outlast any change of settings."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,7 @@ import numpy as np
 
 from rakelight.core.defects.defect import Defect, Kind
 from rakelight.core.inspection.anchors import Anchor
+from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -70,6 +71,27 @@ class Edits:
     remarks: tuple[Remark, ...] = ()
     numbers: tuple[Anchor, ...] = field(default=(), compare=False)
     """Where each number has been given. `Findings.edits` has the latest, to keep them for the next time."""
+    nominal: NominalSource | None = None
+    """What the part should be."""
+    sound: PointSet = field(default_factory=PointSet)
+    """The surface to which a form is fitted, or none for all of it."""
+
+    @property
+    def premises(self) -> tuple[PointSet, NominalSource | None, PointSet]:
+        """What the detection itself depends on. The rest only corrects its labels."""
+        return self.excluded, self.nominal, self.sound
+
+    def against(self, nominal: NominalSource | None) -> Self:
+        return replace(self, nominal=nominal)
+
+    def following(self, nominal: NominalSource | None) -> Self:
+        """Against a recipe's nominal. Pairs that were picked on the same first part still hold."""
+        if nominal and self.nominal and nominal.parts[0].sha256 == self.nominal.parts[0].sha256:
+            nominal = nominal.model_copy(update={"pairs": self.nominal.pairs})
+        return self.against(nominal)
+
+    def mark_sound(self, points: Bools | Ints) -> Self:
+        return replace(self, sound=self.sound | PointSet.of(points))
 
     def exclude(self, points: Bools | Ints) -> Self:
         return replace(self, excluded=self.excluded | PointSet.of(points))

@@ -12,6 +12,7 @@ from rakelight.core.inspection.anchors import Regions, numbered
 from rakelight.core.inspection.colours import colour_range
 from rakelight.core.inspection.edits import Edits, Region
 from rakelight.core.inspection.items import Item, Listing, dismissed_from, marks_of
+from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.pipe import OnPipe, Pipe, find_pipe
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
@@ -90,6 +91,11 @@ class Findings:
         """The `Mark` of each point."""
         return marks_of(self.result)
 
+    @cached_property
+    def excluded(self) -> Bools:
+        """Per point."""
+        return excluded_in(self.result, self.edits)
+
     @property
     def assessed_share(self) -> float:
         """Of the points that are neither excluded nor stray."""
@@ -102,13 +108,18 @@ def inspect(
     tolerances: Tolerances | None = None,
     edits: Edits | None = None,
     *,
-    nominal: Nominal | Parts | None = None,
+    nominal: NominalSource | Nominal | Parts | None = None,
     record: Record | None = None,
     progress: Progress = silent,
 ) -> Findings:
     """Detect, correct, measure and judge. To keep stages between calls, use its two halves instead."""
     edits = edits or Edits()
-    detected = inspector_for(scan, edits, nominal).run(settings, progress=portion(progress, 0, DETECTING))
+    if nominal is not None:
+        edits = edits.against(nominal if isinstance(nominal, NominalSource) else None)
+    inspector = inspector_for(scan, edits, portion(progress, 0, 0))
+    if nominal is not None and not isinstance(nominal, NominalSource):
+        inspector = Inspector(scan, inspector.excluded, nominal=nominal)
+    detected = inspector.run(settings, progress=portion(progress, 0, DETECTING))
     progress("Measuring defects", DETECTING)
     findings = conclude(detected, scan.points, scan.unit, tolerances or Tolerances(), edits)
     return replace(findings, record=record) if record else findings
@@ -124,19 +135,21 @@ def follow(recipe: Recipe, scan: Scan, *, progress: Progress = silent) -> Findin
 
 
 def edits_for(recipe: Recipe, scan: Scan) -> Edits:
-    """The table excluded, if the recipe asks for that and there is one."""
+    """With the recipe's nominal; and the table excluded, if it asks for that and there is one."""
+    edits = Edits(nominal=recipe.nominal_in_use)
     if recipe.exclude_table:
         with suppress(RakelightError):
-            return Edits().exclude(find_table(scan))
-    return Edits()
+            return edits.exclude(find_table(scan))
+    return edits
 
 
-def inspector_for(scan: Scan, edits: Edits, nominal: Nominal | Parts | None = None) -> Inspector:
-    """The first half of `inspect`. It serves for as long as `edits.excluded` stays equal."""
+def inspector_for(scan: Scan, edits: Edits, progress: Progress = silent) -> Inspector:
+    """The first half of `inspect`. It serves for as long as `edits.premises` stay equal."""
     if len(edits.excluded) == len(scan) > 0:
         raise RakelightError("Every point is excluded, so there is nothing to inspect.")
+    excluded, sound = (each.mask(len(scan)) if each else None for each in (edits.excluded, edits.sound))
     return Inspector(
-        scan, excluded=edits.excluded.mask(len(scan)) if edits.excluded else None, nominal=nominal
+        scan, excluded, nominal=edits.nominal.open(progress) if edits.nominal else None, sound=sound
     )
 
 
@@ -155,9 +168,7 @@ def conclude(
     defects = tuple(replace(defect, number=number) for defect, number in zip(kept, numbers, strict=False))
     result = _holding(defects, result, detected)
 
-    excluded = edits.excluded.mask(count)
-    if result.fit and result.fit.excluded is not None:
-        excluded = excluded | result.fit.excluded
+    excluded = excluded_in(result, edits)
     nearest = nearest_dents(defects, points) if tolerances.min_dent_distance_mm else {}
     judged = {each: judge_defect(each, tolerances, unit, nearest.get(each.number)) for each in defects}
     suspects = dict(zip(numbers[len(defects) :], result.suspects, strict=False))
@@ -179,6 +190,12 @@ def conclude(
         pipe=pipe,
         on_pipe={each.number: pipe.locate(each, points, result) for each in defects} if pipe else {},
     )
+
+
+def excluded_in(result: Result, edits: Edits) -> Bools:
+    """Per point: whether it is excluded on this scan, or on its nominal."""
+    excluded = edits.excluded.mask(len(result.labels))
+    return excluded | result.fit.excluded if result.fit and result.fit.excluded is not None else excluded
 
 
 def _corrected(detected: Result, result: Result) -> frozenset[int]:

@@ -72,7 +72,7 @@ class FlatMap:
 
 def flat_map(points: Floats, findings: "Findings") -> FlatMap:
     result, pipe = findings.result, findings.pipe
-    shown = np.flatnonzero(~(findings.edits.excluded.mask(len(points)) | result.strays))
+    shown = np.flatnonzero(~(findings.excluded | result.strays))
     if pipe:
         axial, angle = pipe.coordinates(points[shown])
         flat = np.c_[axial, pipe.radius * angle]

@@ -9,6 +9,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.versioned import load_versioned, stamp
 from rakelight.core.io.atomic import atomic_write
@@ -31,6 +32,15 @@ class Recipe(BaseModel):
     settings: Settings = Settings()
     tolerances: Tolerances = Tolerances()
     read: ReadOptions = ReadOptions()
+    nominal: NominalSource | None = None
+
+    @property
+    def nominal_in_use(self) -> NominalSource | None:
+        """Good parts stand on a table if the scans do."""
+        if self.nominal is None:
+            return None
+        table = self.nominal.exclude_table or self.exclude_table
+        return self.nominal.carried_over().model_copy(update={"exclude_table": table})
 
     @field_validator("settings", mode="before")
     @classmethod
@@ -45,11 +55,14 @@ class Recipe(BaseModel):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        return load_versioned(Path(path), cls, "recipe", VERSION, _parse)
+        recipe = load_versioned(Path(path), cls, "recipe", VERSION, _parse)
+        nominal = recipe.nominal and recipe.nominal.located(Path(path).absolute().parent)
+        return recipe.model_copy(update={"nominal": nominal})
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        nominal = self.nominal and self.nominal.seen_from(Path(path).absolute().parent)
         with atomic_write(path) as temporary:
-            temporary.write_text(self.as_text(), encoding="utf-8")
+            temporary.write_text(self.model_copy(update={"nominal": nominal}).as_text(), encoding="utf-8")
 
     def as_text(self) -> str:
         """Every key with its meaning. One that is not set is there as a comment, ready to fill in."""
@@ -58,6 +71,12 @@ class Recipe(BaseModel):
         for name in SECTIONS:
             section = getattr(self, name)
             lines += ["", f"[{name}]", *_entries(section, type(section).model_fields)]
+        if self.nominal:
+            lines += ["", "[nominal]", f"exclude_table = {_toml(self.nominal.exclude_table)}"]
+            for name in ("parts", "zones"):
+                for each in getattr(self.nominal, name):
+                    values = each.model_dump(mode="json", exclude_defaults=True)
+                    lines += ["", f"[[nominal.{name}]]", *(f"{key} = {_toml(values[key])}" for key in values)]
         return "\n".join(lines) + "\n"
 
 
@@ -70,7 +89,9 @@ def _entries(model: BaseModel, keys: Iterable[str]) -> Iterator[str]:
 
 def _toml(value: object) -> str:
     if isinstance(value, BaseModel):
-        pairs = (f"{key} = {_toml(each)}" for key, each in value.model_dump(exclude_none=True).items())
+        value = value.model_dump(exclude_none=True)
+    if isinstance(value, dict):
+        pairs = (f"{key} = {_toml(each)}" for key, each in value.items())
         return f"{{ {', '.join(pairs)} }}"
     return json.dumps(value, ensure_ascii=False)  # TOML writes numbers, booleans, strings and lists alike.
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_serializer, field_validator
 
+from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits, Vector
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.inspection.record import Record, Snapshot
@@ -56,6 +57,10 @@ class SavedInspection(BaseModel):
     @classmethod
     def of(cls, scan: Source, findings: "Findings", notes: str = "") -> Self:
         """What gives these findings again. A slider at its automatic value is left automatic."""
+        if findings.result.fit and not (findings.edits.nominal or findings.result.settings.form):
+            raise RakelightError(
+                "To be saved, an inspection needs its nominal as files: see `NominalSource`."
+            )
         used, automatic = findings.result.settings, findings.result.automatic
         free = {name: None for name in SLIDERS if getattr(used, name) == getattr(automatic, name)}
         settings = used.changed(**free)
@@ -74,16 +79,30 @@ class SavedInspection(BaseModel):
         """The path of a scan that has moved with this file, or lies beside it, is brought up to date."""
         file = load_versioned(Path(path), _File, "inspection", VERSION, json.loads)
         scan = _located(file.scan, Path(path).absolute().parent, file.relative_path)
-        return cls(**{name: getattr(file, name) for name in cls.model_fields} | {"scan": scan})
+        edits = file.edits.against(
+            file.edits.nominal and file.edits.nominal.located(Path(path).absolute().parent)
+        )
+        return cls(
+            **{name: getattr(file, name) for name in cls.model_fields} | {"scan": scan, "edits": edits}
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         content = stamp("inspection", VERSION)
         if self.scan.path:
             with suppress(ValueError):  # On Windows no relative path leads to another drive.
                 content["relative_path"] = Path(os.path.relpath(self.scan.path, Path(path).parent)).as_posix()
-        text = json.dumps(content | self.model_dump(exclude_none=True), indent=2, default=os.fspath)
+        nominal = self.edits.nominal and self.edits.nominal.seen_from(Path(path).absolute().parent)
+        content |= self.model_copy(update={"edits": self.edits.against(nominal)}).model_dump(
+            exclude_none=True
+        )
+        text = json.dumps(content, indent=2, default=os.fspath)
         with atomic_write(path) as temporary:
             temporary.write_text(text + "\n", encoding="ascii")
+
+    @property
+    def inputs(self) -> list[Path | None]:
+        """The files that it is made from, which no output may replace."""
+        return [self.scan.path, *(self.edits.nominal.paths if self.edits.nominal else ())]
 
     def holding(self, findings: "Findings | None") -> Self:
         """With the findings that follow from it, if they are known, and their numbers."""
@@ -94,11 +113,13 @@ class SavedInspection(BaseModel):
     def for_changed_scan(self, scan: Source) -> Self:
         """All that still applies after `ScanChanged`, for the source that `open_as_it_is` returned."""
         record = self.record.model_copy(update={"gauges": (), "signed": ()})
-        return self.model_copy(update={"scan": scan, "edits": Edits(), "record": record, "findings": None})
+        edits = Edits(nominal=self.edits.nominal and self.edits.nominal.carried_over())
+        return self.model_copy(update={"scan": scan, "edits": edits, "record": record, "findings": None})
 
     @field_serializer("edits")
     def _edits_as_text(self, edits: Edits) -> dict[str, object]:
         plain = asdict(edits) | {name: getattr(edits, name).as_text() for name in POINT_SETS}
+        plain["nominal"] = edits.nominal and edits.nominal.model_dump(mode="json", exclude_defaults=True)
         return {name: value for name, value in plain.items() if getattr(edits, name)}
 
     @field_validator("edits", mode="before")

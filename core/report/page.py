@@ -44,7 +44,7 @@ def write_report(
     pictured = sorted(listed, key=lambda item: (item.outcome != "fail", not item.is_defect, -item.depth))
     pictured = sorted(pictured[:MOST_PICTURED], key=lambda item: item.number)
     progress("Drawing the part", 0)
-    overviews = pictures.overviews(scan.points, result, findings.edits.excluded.mask(len(scan)), pictured)
+    overviews = pictures.overviews(scan.points, result, findings.excluded, pictured)
     progress("Drawing the map", 0.35)
     flat = map_picture(flat_map(scan.points, findings), findings, {item.number for item in pictured}, factor)
     details = {}

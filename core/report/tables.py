@@ -91,7 +91,7 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "reasons": list(findings.verdict.reasons),
         "points": len(scan),
         "skipped_points": int(scan.skipped),
-        "excluded_points": len(findings.edits.excluded),
+        "excluded_points": int(np.count_nonzero(findings.excluded)),
         "flagged_points": int(np.count_nonzero(result.labels)),
         "manual_points": 0 if result.manual is None else int(np.count_nonzero(result.manual)),
         "assessed_share": findings.assessed_share,
@@ -106,7 +106,8 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "settings": result.settings.model_dump(),
         "tolerances": findings.tolerances.model_dump(),
         "read": source.read.model_dump(),
-        "widest": float(result.facts.widest),
+        "widest": float(result.facts.widest) if np.isfinite(result.facts.widest) else None,
+        "nominal": _nominal(findings),
         "stray_points": int(np.count_nonzero(result.strays)),
         "diameter": 2 * findings.pipe.radius if findings.pipe else None,
         "record": findings.record.model_dump(include=set(DETAILS)),
@@ -115,6 +116,20 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "dismissed": _regions(findings, "dismissed"),
         "design": list(design_groups(findings).values()),
         "gaps": [{"width": float(gap.width), **_place(gap)} for gap in result.gaps],
+    }
+
+
+def _nominal(findings: Findings) -> dict[str, Any] | None:
+    if not (fit := findings.result.fit):
+        return None
+    parts = findings.edits.nominal.parts if findings.edits.nominal else ()
+    return {
+        "title": printable(fit.title),
+        "files": [{"path": printable(part.path), "sha256": part.sha256} for part in parts],
+        "covered_share": fit.covered,
+        "deviation": fit.deviation,
+        "diameter": fit.diameter,
+        "pose": None if fit.pose is None else fit.pose.tolist(),
     }
 
 

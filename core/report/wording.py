@@ -4,6 +4,7 @@ from collections import defaultdict
 from statistics import median
 from typing import TYPE_CHECKING
 
+from rakelight.core.fit import Fit
 from rakelight.core.inspection.numbers import counted, figure, percent, shown_unit, with_unit
 from rakelight.core.inspection.pipe import OnPipe, clock
 from rakelight.core.inspection.tolerances import KINDS, Tolerances, unit_of
@@ -77,10 +78,24 @@ def scope(findings: "Findings") -> str:
     )
     if reach.typical_depth < reach.depth and typical != depth:
         text += f" ({typical} on typical surface)"
+    if fit := findings.result.fit:
+        rest = (
+            "" if fit.covered >= reach.assessed else " Where that is lacking, wide defects are taken as form."
+        )
+        return f"{text}, against {fit.title}.{rest}"
     if not reach.width:
         return f"{text}."
     return (
         f"{text} and up to {with_unit(reach.width, unit)} wide. Anything wider is taken as the part's form."
+    )
+
+
+def compared(fit: Fit, unit: str | None) -> str:
+    """How the scan lies on its nominal or form."""
+    size = f", {with_unit(fit.diameter, unit, 5)} in diameter" if fit.diameter else ""
+    return (
+        f"Compared with {fit.title}{size}: {percent(fit.covered)} of the scan is covered, "
+        f"and typically lies within {with_unit(fit.deviation, unit)}."
     )
 
 
@@ -89,12 +104,16 @@ def remarks(scan: Scan, findings: "Findings") -> list[str]:
     result, edits = findings.result, findings.edits
     by_hand = ("painted", edits.painted), ("erased", edits.erased), ("in dismissed regions", edits.rejected)
     corrections = ", ".join(f"{len(points):,} {how}" for how, points in by_hand if points)
-    excluded = f"{counted(len(edits.excluded), 'point')} ({len(edits.excluded) / len(scan):.0%} of the scan)"
+    left_out = int(findings.excluded.sum())
+    excluded = f"{counted(left_out, 'point')} ({left_out / len(scan):.0%} of the scan)"
     widest_gap = with_unit(result.gaps[0].width, findings.unit) if result.gaps else ""
     strays = int(result.strays.sum())
+    design = sum(zone.kind == "design" for zone in edits.nominal.zones) if edits.nominal else 0
     conditional = {
+        compared(result.fit, findings.unit) if result.fit else "": result.fit,
+        f"Accepted as design on the nominal, up to a set depth: {counted(design, 'region')}.": design,
         "The scan's unit is unknown, so lengths are in the file's own units.": findings.unit is None,
-        f"Excluded, and not counted in the share assessed: {excluded}.": edits.excluded,
+        f"Excluded, and not counted in the share assessed: {excluded}.": left_out,
         "The pass does not cover the surface that was not assessed.": (
             findings.verdict.outcome == "pass" and findings.scope.covered < 1
         ),

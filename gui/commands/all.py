@@ -6,6 +6,7 @@ from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.exporting import Exporting
 from rakelight.gui.commands.lots import Lots
 from rakelight.gui.commands.measuring import Measuring
+from rakelight.gui.commands.nominal import Nominals
 from rakelight.gui.commands.opening import Opening
 from rakelight.gui.commands.recipes import Recipes
 from rakelight.gui.commands.reviewing import Reviewing
@@ -27,6 +28,7 @@ class Commands:
         self.correcting = Correcting(*shared, stage.viewer, stage.pointer)
         self.reviewing = Reviewing(*shared, self.correcting)
         self.measuring = Measuring(*shared, self.correcting)
+        self.nominals = Nominals(*shared, stage.viewer, self.correcting)
         self.signing = Signing(*shared)
         self.recipes = Recipes(*shared, self.opening, self.correcting)
         self.tuning = Tuning(*shared)

@@ -19,9 +19,15 @@ from rakelight.gui.viewer import picking
 from rakelight.gui.viewer.pointer import Pointer, Shape
 from rakelight.gui.viewer.viewer import Viewer
 from rakelight.gui.widgets.banner import Banner
-from rakelight.gui.widgets.parts import chooser, slider
+from rakelight.gui.widgets.parts import choose, chooser, slider
 
-REGIONS = {"Exclude": Edits.exclude, "Keep only": Edits.keep_only, "Include": Edits.include}
+FIT_TO = "Fit the form to"
+REGIONS = {
+    "Exclude": Edits.exclude,
+    "Keep only": Edits.keep_only,
+    "Include": Edits.include,
+    FIT_TO: Edits.mark_sound,
+}
 BRUSHES = {"Paint": Edits.paint, "Erase": Edits.erase}
 TOOLS: dict[str, tuple[Shape | None, str, str, str]] = {
     "Navigate": (None, "Esc", "cursor-default-outline", "Turn the part and pick defects"),
@@ -78,6 +84,11 @@ class Correcting(Group):
     def pick_line(self, purpose: str, then: Callable[[int, int], object]) -> None:
         self.put_down()
         self._pointer.pick_line(purpose, then)
+
+    def draw_region(self, purpose: str) -> None:
+        """Take up the lasso or the box for one of `REGIONS`."""
+        choose(self.region, purpose)
+        self._on_region()
 
     def put_down(self) -> None:
         """Go back to navigating."""

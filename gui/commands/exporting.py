@@ -82,7 +82,7 @@ class Exporting(Group):
         scan = self.document.scan
 
         def writer(findings: "Findings", progress: Progress) -> tuple[str, ...]:
-            excluded = findings.edits.excluded.mask(len(scan))
+            excluded = findings.excluded
             return write(path, scan, findings.result, content=content, excluded=excluded, progress=progress)
 
         self._submit(path, writer)
@@ -122,7 +122,7 @@ class Exporting(Group):
         self.banner.hide()
         wait_while(lambda: self.document.busy or self._stage.viewer.busy)
         try:
-            refuse_input(path, [self.document.scan.path])
+            refuse_input(path, self.document.state.inputs)
             with atomic_write(path) as temporary:
                 if not self._stage.grab().save(str(temporary)):
                     raise RakelightError(f"Cannot write {path.name}.")
@@ -140,7 +140,7 @@ class Exporting(Group):
         engine, state, ready = self.document.engine, self.document.state, self.document.analysis.findings
 
         def work(progress: Progress) -> tuple[str, ...] | None:
-            refuse_input(path, [state.scan.path])
+            refuse_input(path, state.inputs)
             return writer(replace(ready or engine.findings(state, progress), record=state.record), progress)
 
         self.document.runner.submit(Job("Exporting", work, partial(self._wrote, path)))

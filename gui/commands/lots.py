@@ -86,7 +86,7 @@ class Lots(Group):
         return name in self._waiting or name == self._working or unkept
 
     def open(self, folder: Path) -> None:
-        """Scans without results are judged by the tolerances that are in force."""
+        """Scans without results are judged by the tolerances and the nominal that are in force."""
 
         def work(progress: Progress) -> "Lot":
             from rakelight.core.batch.lot import Lot
@@ -118,7 +118,8 @@ class Lots(Group):
                 self._waiting = {name: partial(lot.row, name, recipe)} | self._waiting
                 self._carry_on()
             if rejudging:
-                document.update(settings=recipe.settings, tolerances=recipe.tolerances)
+                edits = document.state.edits.following(recipe.nominal_in_use)
+                document.update(settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
                 if document.scan.unit is None and recipe.read.unit:
                     document.set_unit(recipe.read.unit)
             self._on_changed()
@@ -160,8 +161,11 @@ class Lots(Group):
 
     def _adopt(self, lot: "Lot") -> None:
         self.runner.cancel("part")
-        tolerances = {"tolerances": self.document.state.tolerances} if self.document.is_open else {}
-        self._recipe = Recipe.model_validate(tolerances)
+        self._recipe = Recipe()
+        if self.document.is_open:
+            state = self.document.state
+            settings = self._recipe.settings.changed(form=state.settings.form)
+            self._recipe = Recipe(settings=settings, tolerances=state.tolerances, nominal=state.edits.nominal)
         self.lot, self.rows, self.wanted = lot, {name: {} for name in lot.scans}, None
         self._kept = self.document.state if self.document.is_open else None
         self._waiting = {name: partial(lot.row, name, self._recipe) for name in lot.scans}
@@ -177,7 +181,9 @@ class Lots(Group):
         if lot := self.lot:
             state = self.document.state
             read = Recipe().read.changed(unit=state.scan.read.unit)
-            self._recipe = Recipe(settings=state.settings, tolerances=state.tolerances, read=read)
+            self._recipe = Recipe(
+                settings=state.settings, tolerances=state.tolerances, read=read, nominal=state.edits.nominal
+            )
             self.runner.cancel("part")
             self._waiting = {
                 name: partial(lot.rejudge, name, self._recipe) for name in lot.scans if name != self.current

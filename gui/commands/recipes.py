@@ -55,7 +55,8 @@ class Recipes(Group):
             self._apply(recipe)
 
     def _apply(self, recipe: Recipe) -> None:
-        self.document.update(settings=recipe.settings, tolerances=recipe.tolerances)
+        edits = self.document.state.edits.following(recipe.nominal_in_use)
+        self.document.update(settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
         if recipe.exclude_table:
             self._correcting.remove_table.trigger()
 
@@ -72,7 +73,9 @@ class Recipes(Group):
             removed = bool(table) and not table - state.edits.excluded
             read = state.scan.read.changed(override=False)  # It was meant for this file alone.
             parts = {"settings": state.settings, "tolerances": state.tolerances, "read": read}
-            Recipe.model_validate({"exclude_table": removed, **parts}).save(path)
+            Recipe.model_validate({"exclude_table": removed, "nominal": state.edits.nominal, **parts}).save(
+                path
+            )
 
         self.document.runner.submit(
             Job("Saving the recipe", work, lambda _: self.say(f"Saved {printable(path)}"))

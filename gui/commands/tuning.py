@@ -101,7 +101,11 @@ class Tuning(Group):
             from rakelight.core.evaluation.compare import compare
 
             excluded = state.edits.excluded.mask(len(scan)) if state.edits.excluded else None
-            return compare(scan, truth, state.settings, excluded, progress=progress)
+            nominal = state.edits.nominal.open(progress) if state.edits.nominal else None
+            sound = state.edits.sound.mask(len(scan)) if state.edits.sound else None
+            return compare(
+                scan, truth, state.settings, excluded, nominal=nominal, sound=sound, progress=progress
+            )
 
         def done(rows: list["Comparison"]) -> None:
             ComparisonDialog(self.window, rows, self.document.switch).open()

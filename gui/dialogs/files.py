@@ -19,12 +19,22 @@ def beside(source: Source, ending: str) -> Path:
 
 
 def to_open(parent: QWidget, title: str, formats: Formats) -> Path | None:
+    return _answer(_opening(parent, title, formats))
+
+
+def several_to_open(parent: QWidget, title: str, formats: Formats) -> list[Path]:
+    dialog = _opening(parent, title, formats)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return [Path(name) for name in dialog.selectedFiles()] if _answer(dialog) else []
+
+
+def _opening(parent: QWidget, title: str, formats: Formats) -> QFileDialog:
     every = {"All that can be read": [suffix for suffixes in formats.values() for suffix in suffixes]}
     dialog = QFileDialog(parent, title, str(preferences.folder()))
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.setNameFilters([*_filters({**every, **formats} if len(formats) > 1 else formats), "Any file (*)"])
-    return _answer(dialog)
+    return dialog
 
 
 def folder_to_open(parent: QWidget, title: str) -> Path | None:

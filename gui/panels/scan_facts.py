@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rakelight.core.inspection import numbers
+from rakelight.core.report import wording
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, choose, chooser, column, label, row, say
@@ -15,6 +16,7 @@ class ScanFacts(QWidget):
         self.title = label("No scan", "heading", wrap=True)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.facts = label(role="note", wrap=True)
+        self.nominal = label(role="note", wrap=True)
         self.notices = label(role="notice", wrap=True)
         self.unit = chooser("unit", [(unit, unit) for unit in MILLIMETRES_PER_UNIT], document.set_unit)
         self.unit.setPlaceholderText("unknown")
@@ -24,8 +26,16 @@ class ScanFacts(QWidget):
         )
         self._extent = label(role="note")
         self.setLayout(
-            column(self.title, row(self._extent, STRETCH, self.unit), self.facts, self.notices, gap=2)
+            column(
+                self.title,
+                row(self._extent, STRETCH, self.unit),
+                self.facts,
+                self.nominal,
+                self.notices,
+                gap=2,
+            )
         )
+        self.nominal.hide()
         self.notices.hide()
         document.changed.connect(self._refresh)
 
@@ -43,4 +53,8 @@ class ScanFacts(QWidget):
             facts += f", {numbers.with_unit(result.facts.spacing, scan.unit)} apart"
         self.facts.setText(facts)
         self.facts.setToolTip(f"Noise: {numbers.with_unit(result.facts.noise, scan.unit)}" if result else "")
-        say(self.notices, "\n".join(scan.notices))
+        fit, source, form = result and result.fit, document.state.edits.nominal, document.state.settings.form
+        chosen = source.title if source else form and f"the best {form}"
+        words = wording.compared(fit, scan.unit) if fit and chosen else chosen and f"Nominal: {chosen}"
+        say(self.nominal, words or "")
+        say(self.notices, "\n".join((*scan.notices, *(fit.notices if fit else ()))))

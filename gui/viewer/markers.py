@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 MOST_NUMBERS = 80
 """In one view. More would hide the part, and zooming in brings up the others."""
 MOST_TWINS = 60
+LATTICE = 8
+"""Pixels between the dots that show the nominal."""
 LARGEST_RING = 0.45
 """Of the view's shorter side, so that the number beside the ring finds room."""
 AROUND = np.array([(np.cos(angle), np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 24, False)])
@@ -96,6 +98,16 @@ def twins(item: Item | None, surface: Surface, camera: Camera) -> list[tuple[QPo
         corners = screen[(screen @ AROUND.T).argmax(axis=0)]
         found.append((QPolygonF([QPointF(x, y) for x, y in corners]), not visible))
     return found
+
+
+def lattice(points: Floats, camera: Camera) -> QPolygonF:
+    """Enough of a surface's points to show it, and few enough to show the scan between them."""
+    screen = camera.project(points)[:2].T
+    screen = screen[((screen >= 0) & (screen < camera.size)).all(axis=1)]
+    cells = (screen // LATTICE).astype(int)
+    order = np.argsort(np.square(screen % LATTICE - LATTICE / 2).sum(axis=1))
+    chosen = order[np.unique((cells[:, 0] * camera.size[1] + cells[:, 1])[order], return_index=True)[1]]
+    return QPolygonF([QPointF(x, y) for x, y in screen[chosen].tolist()])
 
 
 def lines(marked: Marked, camera: Camera, unit: str | None) -> list[Line]:

@@ -32,6 +32,7 @@ class Overlay(QWidget):
         self.camera: Camera | None = None
         self.unit: str | None = None
         self.twins: list[tuple[QPolygonF, bool]] = []
+        self.nominal = QPolygonF()
         self.lines: list[Line] = []
         self.trial: Line | None = None
         """From the first point of a line to the cursor."""
@@ -50,6 +51,8 @@ class Overlay(QWidget):
             if self.camera is None:
                 painter.drawText(self.rect(), CENTRED, "Open a scan, or drop one here")
                 return
+            painter.setPen(QPen(self.palette().highlight().color(), 2, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(self.nominal)
             self._draw_twins(painter)
             self._draw_markers(painter)
             for line in filter(None, (*self.lines, self.trial)):

@@ -71,3 +71,5 @@ class Look:
     """Where the light comes from, in degrees clockwise from the top of the screen."""
     dot_scale: float = 1.0
     numbers: bool = True
+    nominal: bool = False
+    """Whether the nominal is laid over the scan."""

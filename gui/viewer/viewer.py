@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPointF, QTimer, QVariantAnimation, Signal
+from PySide6.QtGui import QPolygonF
 
 from rakelight.core.inspection.items import Item
 from rakelight.core.inspection.saved import Camera as SavedCamera
@@ -215,5 +216,7 @@ class Viewer(QObject):
             numbered = () if scene.preview else self._numbered if self.look.numbers else selected
             overlay.markers = markers.markers(numbered, selected, scene.surface, camera)
             overlay.twins = markers.twins(selected[-1] if selected else None, scene.surface, camera)
+            fit = scene.result.fit if scene.result and self.look.nominal else None
+            overlay.nominal = markers.lattice(fit.overlay, camera) if fit else QPolygonF()
             overlay.lines = markers.lines(self.marked, camera, scene.unit)
             overlay.update()

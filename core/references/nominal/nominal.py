@@ -24,9 +24,7 @@ MOST_PARTS = 50
 IN_LINE = 0.02  # width over length of picked points that leave a turn about their line open
 STRETCHED = "heights are far larger than its pixel pitch allows. Set its height scale and pitch."
 
-
-class NoFit(RakelightError):
-    """The scan does not lie on the nominal, so nothing can be said of it."""
+_preparing = Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,6 @@ class Nominal:
         self.zones = tuple(zones)
         self.pairs: tuple[Floats, Floats] | None = None
         self._models: list[Model] = []
-        self._lock = Lock()
 
     def marked(self, zones: Sequence[Zone]) -> Self:
         """The same nominal with other zones."""
@@ -59,18 +56,12 @@ class Nominal:
     def paired(self, on_scan: ArrayLike, on_nominal: ArrayLike) -> Self:
         """The same, aligned from three or more points of one scan and their places on the first part."""
         other = copy.copy(self)
-        other.pairs = pairs = as_scan(on_scan).points, as_scan(on_nominal).points
-        if len(pairs[0]) != len(pairs[1]) or len(pairs[0]) < 3:
-            raise RakelightError("Pick three points on the scan, and the same three on the nominal.")
-        for points in pairs:
-            sizes = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-            if sizes[1] <= IN_LINE * sizes[0]:
-                raise RakelightError("The picked points lie on one line. Pick three that are far apart.")
+        other.pairs = checked_pairs(on_scan, on_nominal)
         return other
 
     def models(self, progress: Progress = silent) -> list[Model]:
         """One for each part."""
-        with self._lock:
+        with _preparing:
             for n in range(len(self._models), count := len(self.parts)):
                 step = portion(progress, n / count, (n + 1) / count)
                 try:
@@ -91,6 +82,18 @@ Parts = Scan | ArrayLike | Sequence[Scan | ArrayLike]
 
 def as_nominal(given: Nominal | Parts | None) -> Nominal | None:
     return given if given is None or isinstance(given, Nominal) else Nominal(given)
+
+
+def checked_pairs(on_scan: ArrayLike, on_nominal: ArrayLike) -> tuple[Floats, Floats]:
+    """Points that fix a pose."""
+    pairs = as_scan(on_scan).points, as_scan(on_nominal).points
+    if len(pairs[0]) != len(pairs[1]) or len(pairs[0]) < 3:
+        raise RakelightError("Pick three points on the scan, and the same three on the nominal.")
+    for points in pairs:
+        sizes = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+        if sizes[1] <= IN_LINE * sizes[0]:
+            raise RakelightError("The picked points lie on one line. Pick three that are far apart.")
+    return pairs
 
 
 def _scans(parts: Parts) -> tuple[Scan, ...]:

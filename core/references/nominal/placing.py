@@ -6,13 +6,14 @@ from itertools import permutations
 
 import numpy as np
 
+from rakelight.core.errors import NoFit
 from rakelight.core.progress import Progress
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.alignment import Aligner, through_pairs
 from rakelight.core.references.nominal.coverage import Cover, Placed, cover_of
 from rakelight.core.references.nominal.forms import fit_form
 from rakelight.core.references.nominal.model import Model, Samples
-from rakelight.core.references.nominal.nominal import NoFit, Nominal
+from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.core.settings import FormName
 from rakelight.core.support.arrays import Bools, Ints

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rakelight.core.errors import NoFit
 from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
@@ -11,7 +12,7 @@ from rakelight.core.references.nominal.coverage import Cover, Placed
 from rakelight.core.references.nominal.forms import Form
 from rakelight.core.references.nominal.missing import missing_of
 from rakelight.core.references.nominal.model import Model
-from rakelight.core.references.nominal.nominal import STRETCHED, NoFit, Nominal
+from rakelight.core.references.nominal.nominal import STRETCHED, Nominal
 from rakelight.core.references.nominal.placing import Placer
 from rakelight.core.references.nominal.variation import Choice, chosen, ripple_of, sigma_of
 from rakelight.core.references.nominal.zones import within

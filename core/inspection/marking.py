@@ -1,0 +1,46 @@
+"""Turning what a person marked on one scan into regions of its nominal, which then hold for every scan."""
+
+import numpy as np
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.findings import Findings
+from rakelight.core.inspection.nominal_source import MarkedZone
+from rakelight.core.references.nominal.zones import balls_around
+from rakelight.core.support.arrays import Bools, Floats
+
+
+def excluded_zones(places: Floats, excluded: Bools, spacing: float) -> tuple[MarkedZone, ...]:
+    """`places` are a scan's points in the nominal's coordinates."""
+    return (_zone("excluded", places[excluded], spacing),) if excluded.any() else ()
+
+
+def zones_of(points: Floats, findings: Findings, table: Bools) -> tuple[MarkedZone, ...]:
+    """What is excluded, apart from the `table`; and what was dismissed, as design of that depth."""
+    result = findings.result
+    if result.fit is None or result.fit.pose is None:
+        raise RakelightError("Regions are kept on the first good part, which this scan does not fit.")
+    turn, shift = result.fit.pose[:3, :3], result.fit.pose[:3, 3]
+    places, unit = points @ turn.T + shift, float(np.linalg.norm(turn[0]))
+    spacing = unit * result.facts.spacing
+    design = (
+        _zone(
+            "design",
+            places[item.indices],
+            spacing,
+            unit * float(np.abs(result.deviation[item.indices]).max()),
+        )
+        for item in findings.items
+        if item.state == "dismissed"
+    )
+    return *excluded_zones(places, findings.edits.excluded.mask(len(points)) & ~table, spacing), *design
+
+
+def _zone(kind: str, places: Floats, spacing: float, depth: float = 0.0) -> MarkedZone:
+    centres, radius = balls_around(places, spacing)
+    digits = 2 - int(np.floor(np.log10(spacing)))
+    values = {
+        "radius": round(radius, digits),
+        "depth": float(f"{depth:.3g}"),
+        "centres": centres.round(digits).tolist(),
+    }
+    return MarkedZone.model_validate({"kind": kind, **values})

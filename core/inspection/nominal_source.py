@@ -1,0 +1,173 @@
+"""A nominal as recipes and saved inspections hold it: files by path and hash, with regions marked on them."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from threading import Lock
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_serializer
+
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.source import file_hash, open_file, printable
+from rakelight.core.io import ReadOptions
+from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.scan import Scan
+from rakelight.core.settings import Checked
+
+if TYPE_CHECKING:  # The window loads this module before it loads the detector.
+    from rakelight.core.references.nominal.nominal import Nominal
+
+Place = tuple[float, float, float]
+Prepared = dict[object, "Nominal"]
+
+MESHES = (".stl", ".obj", ".ply", ".off", ".3mf", ".glb", ".gltf")
+"""No option that a scanner's files need applies to these."""
+
+_prepared: Prepared = {}
+"""The nominal that was last used, since a lot uses one for every scan."""
+_lock = Lock()
+
+
+class NominalMissing(RakelightError):
+    """One of its files is not where it was, or is no longer the same."""
+
+
+class NominalFile(Checked):
+    path: Path
+    sha256: str | None = None
+    """If a recipe leaves it out, the file is taken as it is when the recipe is loaded."""
+    read: ReadOptions = ReadOptions()
+    relative_path: Path | None = None
+    """From the folder of the file that names it. Only there is this set."""
+
+    @field_serializer("path", "relative_path", when_used="json-unless-none")
+    def _with_slashes(self, path: Path) -> str:
+        return path.as_posix()
+
+    def located(self, folder: Path) -> Self:
+        """At the first likely place that holds the same file, or else any file, or else where it was."""
+        ways = (self.relative_path or self.path, self.path, PureWindowsPath(self.path).name)
+        places = list(dict.fromkeys(Path(os.path.normpath(folder / way)) for way in ways))
+        hashes = {place: file_hash(place) for place in places if os.path.isfile(place)}  # noqa: PTH113 (never raises)
+        path = next(
+            (place for place in hashes if hashes[place] == self.sha256), next(iter(hashes), places[0])
+        )
+        return self.changed(path=path, sha256=self.sha256 or hashes.get(path), relative_path=None)
+
+    def seen_from(self, folder: Path) -> Self:
+        with suppress(ValueError):  # On Windows no relative path leads to another drive.
+            return self.changed(relative_path=Path(os.path.relpath(self.path, folder)))
+        return self
+
+    def checked_hash(self) -> str:
+        name = printable(self.path.name)
+        if not os.path.isfile(self.path):  # noqa: PTH113 (never raises)
+            raise NominalMissing(f"The nominal {name} is not at {printable(self.path)}.")
+        if self.sha256 not in (None, found := file_hash(self.path)):
+            raise NominalMissing(f"The nominal {name} has changed since it was chosen. Choose it again.")
+        return found
+
+
+class MarkedZone(Checked):
+    """Balls, in the coordinates of the first part."""
+
+    kind: Literal["excluded", "design"]
+    radius: float = Field(gt=0)
+    depth: float = Field(0, ge=0)
+    """Of design: the deviation that was accepted."""
+    centres: tuple[Place, ...] = Field(min_length=1)
+
+
+class NominalSource(Checked):
+    """Good parts, or one CAD mesh."""
+
+    parts: tuple[NominalFile, ...] = Field(min_length=1)
+    exclude_table: bool = False
+    """Whether to leave out the table that a good part stands on."""
+    zones: tuple[MarkedZone, ...] = ()
+    pairs: tuple[tuple[Place, Place], ...] = ()
+    """Points of one scan with their places on the first part, to align it by."""
+
+    @classmethod
+    def of(
+        cls, paths: Iterable[str | os.PathLike[str]], read: ReadOptions | None = None, unit: str | None = None
+    ) -> Self:
+        """Good parts are `read` as the scans are. Without a `unit` of its own, a part has theirs."""
+        files = []
+        for path in (Path(each).absolute() for each in paths):
+            options = read if read and path.suffix.lower() not in MESHES else ReadOptions()
+            file = NominalFile(path=path, read=options.changed(unit=unit) if unit else options)
+            files.append(file.changed(sha256=file.checked_hash()))
+        return cls(parts=tuple(files))
+
+    @property
+    def paths(self) -> list[Path]:
+        return [part.path for part in self.parts]
+
+    @property
+    def title(self) -> str:
+        return printable(self.parts[0].path.name) if len(self.parts) == 1 else f"{len(self.parts)} good parts"
+
+    def carried_over(self) -> Self:
+        """What holds for any scan."""
+        return self.model_copy(update={"pairs": ()})
+
+    def located(self, folder: Path) -> Self:
+        """As it was loaded from a file in `folder`."""
+        return self.model_copy(update={"parts": tuple(part.located(folder) for part in self.parts)})
+
+    def seen_from(self, folder: Path) -> Self:
+        """As it is saved in a file in `folder`, so that the two can be moved together."""
+        return self.model_copy(update={"parts": tuple(part.seen_from(folder) for part in self.parts)})
+
+    def open(self, progress: Progress = silent) -> "Nominal":
+        """Prepared, which is done only once while the files stay the same."""
+        from rakelight.core.references.nominal.nominal import Nominal, Zone
+
+        key = self.exclude_table, *((part.path, part.checked_hash(), part.read) for part in self.parts)
+        with _lock:
+            if key not in _prepared:
+                _prepared.clear()
+                _prepared[key] = Nominal([self._read(part, progress) for part in self.parts])
+            nominal = _prepared[key]
+        nominal.models(progress)
+        nominal = nominal.marked([Zone(z.kind, np.array(z.centres), z.radius, z.depth) for z in self.zones])
+        return nominal.paired(*zip(*self.pairs, strict=True)) if self.pairs else nominal
+
+    def _read(self, part: NominalFile, progress: Progress) -> Scan:
+        from rakelight.core.inspection.table_plane import find_table
+
+        scan, source = open_file(part.path, part.read, progress=portion(progress, 0, 0))
+        if part.sha256 not in (None, source.sha256):
+            part.checked_hash()
+        table = np.zeros(len(scan), bool)
+        if self.exclude_table and not _is_drawn(scan):
+            with suppress(RakelightError):
+                table = find_table(scan)
+        if scan.faces is not None:
+            return replace(scan, faces=scan.faces[~table[scan.faces].any(axis=1)], fields={})
+        return Scan(scan.points[~table], unit=scan.unit, height_map=scan.height_map, path=scan.path)
+
+
+def prepared() -> Prepared:
+    """What this process has prepared, to hand to another."""
+    return dict(_prepared)
+
+
+def adopt(others: Prepared) -> None:
+    _prepared.update(others)
+
+
+def _is_drawn(scan: Scan) -> bool:
+    """A CAD model has no table, however flat its base."""
+    from rakelight.core.surface.intake import require_scanned
+
+    try:
+        require_scanned(scan)
+    except RakelightError:
+        return True
+    return False

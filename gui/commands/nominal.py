@@ -1,0 +1,232 @@
+"""Saying what the part should be: a form, good parts or a CAD model."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMainWindow
+
+from rakelight.core.errors import NoFit, RakelightError
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.nominal_source import NominalFile, NominalMissing, NominalSource, Place
+from rakelight.core.inspection.numbers import counted
+from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.io import READ_FORMATS
+from rakelight.core.progress import Progress
+from rakelight.core.scan import Scan
+from rakelight.core.settings import FormName
+from rakelight.core.support.arrays import Bools, Floats
+from rakelight.gui.commands.correcting import FIT_TO, Correcting
+from rakelight.gui.commands.group import Group
+from rakelight.gui.dialogs import files
+from rakelight.gui.dialogs.pairs import PairsDialog
+from rakelight.gui.document import Document
+from rakelight.gui.runner import Job
+from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.widgets.banner import Banner
+
+if TYPE_CHECKING:
+    from rakelight.core.fit import Fit
+
+
+class Nominals(Group):
+    def __init__(
+        self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer, correcting: Correcting
+    ) -> None:
+        super().__init__(window, document, banner)
+        self._correcting = correcting
+        titles = {None: "&None: the scan alone"} | {name: f"&{name.title()}" for name in get_args(FormName)}
+        self.kinds = {
+            name: self.action(title, partial(self._set_form, name)) for name, title in titles.items()
+        }
+        self.browse = self.action("&Good parts or a CAD model…", self._browse)
+        exclusive = QActionGroup(self)
+        for action in (*self.kinds.values(), self.browse):
+            action.setCheckable(True)
+            exclusive.addAction(action)
+        self.use = self.action(
+            "&Use this part as the good one", self._use, when=lambda: document.state.scan.path
+        )
+        self.add = self.action("A&dd this part to the good ones", self._add, when=self._could_add)
+        self.sound = self.action(
+            "&Mark the surface to fit the form to",
+            self._mark_sound,
+            when=lambda: document.state.settings.form,
+        )
+        self.whole = self.action(
+            "Fit the form to the &whole scan",
+            lambda: document.edit("Fit to the whole scan", replace(document.state.edits, sound=PointSet())),
+            when=lambda: document.state.edits.sound,
+        )
+        self.align = self.action("&Align by three pairs of points…", self._align, when=lambda: self._source)
+        self.keep = self.action(
+            "&Keep the marked regions for every part",
+            self._keep,
+            tip="What is excluded or dismissed here is excluded, or accepted as design, on every part",
+            when=lambda: (
+                self._source
+                and self._fit
+                and (document.state.edits.excluded or document.state.edits.rejected)
+            ),
+        )
+        self.forget = self.action(
+            "&Forget the kept regions",
+            lambda: self._change("Forget the kept regions", zones=()),
+            when=lambda: self._source and self._source.zones,
+        )
+        self.overlay = self.action(
+            "Show the &overlay",
+            lambda: viewer.set_look(nominal=self.overlay.isChecked()),
+            when=lambda: self._fit,
+        )
+        self.overlay.setCheckable(True)
+
+    def remedy_for(self, error: Exception) -> tuple[str, Callable[[], object]] | None:
+        """What the banner offers if a detection fails for the nominal's sake."""
+        if isinstance(error, NoFit) and self._source:
+            return "Align by three pairs…", self._align
+        if isinstance(error, NoFit):
+            return "Inspect without the form", partial(self._set_form, None)
+        return ("Choose the nominal…", self._browse) if isinstance(error, NominalMissing) else None
+
+    def refresh(self) -> None:
+        super().refresh()
+        if self.document.is_open:
+            (self.browse if self._source else self.kinds[self.document.state.settings.form]).setChecked(True)
+
+    @property
+    def _source(self) -> NominalSource | None:
+        return self.document.state.edits.nominal
+
+    @property
+    def _fit(self) -> "Fit | None":
+        findings = self.document.analysis.findings
+        return findings.result.fit if findings else None
+
+    def _set(self, title: str, edits: Edits, form: FormName | None = None) -> None:
+        self.banner.hide()
+        self.document.change(title, edits=edits, settings=self.document.state.settings.changed(form=form))
+        self.refresh()
+
+    def _set_form(self, form: FormName | None) -> None:
+        self._set("Choose the nominal", self.document.state.edits.against(None), form)
+
+    def _change(self, title: str, **changes: object) -> None:
+        if self._source:
+            self._set(title, self.document.state.edits.against(self._source.changed(**changes)))
+
+    def _submit(self, title: str, work: Callable[[Progress], NominalSource], news: str = "") -> None:
+        engine = self.document.engine
+
+        def done(source: NominalSource) -> None:
+            if self.document.engine is engine:
+                self._set(title, self.document.state.edits.against(source))
+                self.say(news)
+
+        self.document.runner.submit(Job(title, work, done, "nominal"))
+
+    def _browse(self) -> None:
+        paths = files.several_to_open(self.window, "Choose good parts, or a CAD model", READ_FORMATS)
+        self.refresh()
+        if paths:
+            self.choose(paths)
+
+    def choose(self, paths: list[Path]) -> None:
+        """Good parts are read as the open scan was."""
+        own = self.document.state.scan
+        alike = own.path and all(path.suffix.lower() == own.path.suffix.lower() for path in paths)
+        read, table = own.read if alike else None, bool(self.document.state.edits.excluded)
+
+        def work(progress: Progress) -> NominalSource:
+            source = NominalSource.of(paths, read).changed(exclude_table=table)
+            source.open(progress)
+            return source
+
+        self._submit("Choose the nominal", work)
+
+    def _this_part(self) -> NominalFile:
+        source = self.document.state.scan
+        assert source.path
+        return NominalFile(path=source.path, sha256=source.sha256, read=source.read)
+
+    def _use(self) -> None:
+        """What is excluded here is excluded on every part, wherever that lies."""
+        part, scan, edits = self._this_part(), self.document.scan, self.document.state.edits
+        dot = self.document.engine.surface.dot
+        result = self.document.analysis.result
+        spacing = result.facts.spacing if result else dot
+
+        def work(progress: Progress) -> NominalSource:
+            from rakelight.core.inspection.marking import excluded_zones
+
+            table = _excluded_table(scan, edits)
+            zones = excluded_zones(scan.points, edits.excluded.mask(len(scan)) & ~table, spacing)
+            return NominalSource(parts=(part,), exclude_table=bool(table.any()), zones=zones)
+
+        news = "The parts that you open next are compared with this one, and so is a recipe's batch"
+        self._submit("Use this part as the good one", work, news)
+
+    def _could_add(self) -> bool:
+        scan = self.document.state.scan
+        return bool(
+            scan.path and self._source and all(each.sha256 != scan.sha256 for each in self._source.parts)
+        )
+
+    def _add(self) -> None:
+        if self._source:
+            self._change("Add a good part", parts=(*self._source.parts, self._this_part()))
+
+    def _mark_sound(self) -> None:
+        self._correcting.draw_region(FIT_TO)
+
+    def _keep(self) -> None:
+        source, scan, findings = self._source, self.document.scan, self.document.analysis.findings
+        if source is None or findings is None:
+            return
+
+        def work(progress: Progress) -> NominalSource:
+            from rakelight.core.inspection.marking import zones_of
+
+            zones = zones_of(scan.points, findings, _excluded_table(scan, findings.edits))
+            return source.changed(zones=tuple(dict.fromkeys((*source.zones, *zones))))
+
+        self._submit("Keep the marked regions", work, "The regions are kept with the nominal")
+
+    def _align(self) -> None:
+        source, surface = self._source, self.document.scene.surface if self.document.scene else None
+        if source is None or surface is None:
+            return
+        engine = self.document.engine
+
+        def work(progress: Progress) -> tuple[Floats, Floats]:
+            model = source.carried_over().open(progress).models()[0]
+            return model.frame.outward(model.samples.points), model.samples.normals @ model.frame.axes.T
+
+        def answered(pairs: list[tuple[Place, Place]]) -> None:
+            from rakelight.core.references.nominal.nominal import checked_pairs
+
+            checked_pairs(*zip(*pairs, strict=True))
+            self._change(f"Align by {counted(len(pairs), 'pair')}", pairs=pairs)
+
+        def ask(nominal: tuple[Floats, Floats]) -> None:
+            if self.document.engine is engine:
+                rows = surface.quick.rows
+                own = surface.scan.points[rows], surface.normals_at(rows)
+                PairsDialog(self.window, own, nominal, answered).open()
+
+        self.document.runner.submit(Job("Preparing the nominal", work, ask, "nominal"))
+
+
+def _excluded_table(scan: Scan, edits: Edits) -> Bools:
+    """The points of the table, if there is one and it is excluded."""
+    from rakelight.core.inspection.table_plane import find_table
+
+    with suppress(RakelightError):
+        if edits.excluded and not PointSet.of(table := find_table(scan)) - edits.excluded:
+            return table
+    return np.zeros(len(scan), bool)
