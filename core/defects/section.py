@@ -43,7 +43,7 @@ class Cut:
         def mean(values: Floats) -> Floats:
             return np.bincount(steps, values) / np.bincount(steps)
 
-        offsets = estimate.offset[sites][None]
+        offsets: Floats = estimate.offset[sites][None]
         if part and len(twins):
             offsets = np.r_[offsets, compare_all(part.target, part.movers, twins, sites).offset]
         scan, distance = mean((points - self.origin) @ self.up), mean(along_cut)

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from rakelight.core.references.matching import moved, rigid
 from rakelight.core.references.nominal.model import Model, Samples
 from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
+from rakelight.core.references.repeats.part import evenly
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.statistics import deviation_of
 
@@ -29,6 +30,8 @@ class Aligner:
     scan: Samples
     noise: float
     """Of the scan's points and the model's together."""
+    leeway: Floats
+    """Per point: how far off it may lie in the right pose, as one on a thread may."""
 
     @cached_property
     def spacing(self) -> float:
@@ -72,8 +75,8 @@ class Aligner:
         """A row per motion: each point's distance less the model's slack, or NaN if it meets nothing."""
         points = moved(motions, self.scan.points[rows])
         landing = self.model.land(points.reshape(-1, 3), reach=reach)
-        offset = np.maximum(np.abs(landing.offset) - landing.slack, 0)
-        return np.where(landing.beyond, np.nan, offset).reshape(points.shape[:2])
+        offset = np.where(landing.beyond, np.nan, np.abs(landing.offset) - landing.slack)
+        return np.maximum(offset.reshape(points.shape[:2]) - self.leeway[rows], 0)
 
     def fitted(self, motions: Floats, rows: Ints, scales: Floats) -> Floats:
         """Robust point-to-plane ICP of each motion on its `rows`: a step for each of `scales`.
@@ -85,7 +88,8 @@ class Aligner:
             landing = self.model.land(points.reshape(-1, 3), reach=3 * scale + 2 * self.model.samples.pitch)
             normal, offset = landing.normal.reshape(points.shape), landing.offset.reshape(points.shape[:2])
             facing = np.abs(np.vecdot(normal, self.scan.normals[rows] @ motions[:, :3, :3].mT)) > FACING
-            trust = (~landing.beyond / (1 + (landing.slack / scale) ** 2)).reshape(offset.shape)
+            slack = landing.slack.reshape(offset.shape) + 2 * self.leeway[rows]
+            trust = ~landing.beyond.reshape(offset.shape) / (1 + (slack / scale) ** 2)
             weight = np.where(facing, 1, ASLANT * self.model.solid) * trust / (1 + (offset / scale) ** 2) ** 2
             centres = points.mean(axis=1)
             terms = np.concatenate([np.cross(points - centres[:, None], normal), normal], axis=2)
@@ -104,15 +108,18 @@ class Aligner:
     def _rows(self, count: int, marks: Landmarks | None = None) -> Ints:
         """Spread evenly; or partly so, and partly where the surface stands out or ends."""
         if marks is None:
-            return _some(np.arange(len(self.scan.points)), count)
+            return evenly(np.arange(len(self.scan.points)), count)
         standing = marks.standing[: 1 + len(marks.standing) // 8]
-        return np.r_[self._rows(count // 3), _some(standing, count // 3), _some(marks.outline, count // 3)]
+        return np.r_[self._rows(count // 3), evenly(standing, count // 3), evenly(marks.outline, count // 3)]  # type: ignore[no-any-return]
 
     def _scores(self, motions: Floats, rows: Ints, tight: float) -> Floats:
         """Per motion and point: a gain for lying on the model, a cost for lying off it, 0 past its border."""
         offset = self.offsets(motions, rows, 2 * self.spacing)
         loose = max(self.spacing / 8, 2 * tight)
-        return np.nan_to_num(1 / (1 + (offset / tight) ** 2) + 1 / (1 + (offset / loose) ** 2) - AGAINST)
+        scores: Floats = np.nan_to_num(
+            1 / (1 + (offset / tight) ** 2) + 1 / (1 + (offset / loose) ** 2) - AGAINST
+        )
+        return scores
 
     def _distinct(self, motions: Floats, order: Ints) -> Ints:
         """Those of `order` that put the scan elsewhere than all before them."""
@@ -128,7 +135,7 @@ class Aligner:
         off = self.offsets(best[None], everything, np.inf)[0] > 2 * tight
         if off.sum() < 8:
             return best
-        disputed, plain = _some(everything[off], 60), self._rows(60)
+        disputed, plain = evenly(everything[off], 60), self._rows(60)
         found = [best[None], rivals[1:]]
         for sweep in self._sweeps(best, rivals[1:], rows):
             loose = max(tight, 2 * np.pi / SWEEP / 4)
@@ -138,9 +145,9 @@ class Aligner:
             found.append(sweep[self._distinct(sweep, np.argsort(-gains, kind="stable")[:20])[:2]])
         motions = np.concatenate(found)
         scales = np.geomspace(max(self.spacing / 4, tight), tight, 5)
-        motions[1:] = self.fitted(motions[1:], np.r_[_some(rows, 800), disputed], scales)
+        motions[1:] = self.fitted(motions[1:], np.r_[evenly(rows, 800), disputed], scales)
         # Points that are off in one pose are few, so all of them count, and a sample stands for the rest.
-        off_rows, on_rows = _some(everything[off], FINAL // 8), _some(everything[~off], FINAL)
+        off_rows, on_rows = evenly(everything[off], FINAL // 8), evenly(everything[~off], FINAL)
         scores = sum(
             share * np.minimum(self._scores(motions, each, tight), 1).mean(axis=1)
             for share, each in ((off.mean(), off_rows), (1 - off.mean(), on_rows))
@@ -189,7 +196,3 @@ def through_pairs(points: Floats, targets: Floats) -> Floats:
     """The rigid motion of least squares from `points` to `targets`."""
     start, end = points.mean(axis=0), targets.mean(axis=0)
     return rigid(Rotation.align_vectors(targets - end, points - start)[0].as_matrix(), start, end)
-
-
-def _some(rows: Ints, count: int) -> Ints:
-    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]

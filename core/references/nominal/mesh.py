@@ -35,7 +35,7 @@ class Mesh(Model):
             normals = -normals
         self.frame, self.noise = Frame(origin + centre, np.eye(3), scale), 0.0
         self.samples = Samples((points - centre) / scale, normals[face], float(areas.sum()))
-        self._normals, self._open = normals, (across < 0).any(axis=1)
+        self._normals, self._open = normals, across.min(axis=1) < 0
         self._slack = _sagitta(normals, 2 * areas[:, None] / lengths, across) / 2
         self._hierarchy = hierarchy_of(corners, normals)
 

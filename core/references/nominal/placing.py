@@ -1,7 +1,8 @@
 """Laying the nominal on the scan, or saying why it does not fit."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
@@ -10,14 +11,16 @@ from rakelight.core.errors import NoFit
 from rakelight.core.progress import Progress
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.alignment import Aligner, through_pairs
-from rakelight.core.references.nominal.coverage import Cover, Placed, cover_of
+from rakelight.core.references.nominal.coverage import ON, Cover, Placed, cover_of
 from rakelight.core.references.nominal.forms import fit_form
 from rakelight.core.references.nominal.model import Model, Samples
 from rakelight.core.references.nominal.nominal import Nominal
+from rakelight.core.references.nominal.threads import Thread, threads_of
+from rakelight.core.references.repeats.part import evenly
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.core.settings import FormName
-from rakelight.core.support.arrays import Bools, Ints
-from rakelight.core.surface.links import as_matrix
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.surface.links import as_matrix, widened
 from rakelight.core.surface.surface import Surface
 
 STAGE = "Aligning with the nominal"
@@ -27,6 +30,8 @@ MISFIT = 1 / 3  # of that: with more of it far off, this is another part
 FAR, FAR_FROM_FORM = 0.005, 0.1  # in radii of the part. A form is asked for to measure how far it is off
 FEWEST = 30  # sites that a form is fitted to
 PATCH_LEVEL, PATCH_POINTS = 4, 120  # cells of some 250 sites, each fitted with its neighbours on so many
+THREADED = 0.85  # of the scan
+SLIDES = 15  # steps of each ever finer search along a thread
 ADVICE = "Check that it is the same part, in the same unit, or align it by three pairs of points."
 
 
@@ -40,6 +45,14 @@ class Placer:
         """Of the scan's single points, on its plainest surface."""
         plain = np.quantile(self.surface.thickness * np.sqrt(self.surface.counts), 0.25)
         return max(1.6 * float(plain), self.surface.floor)
+
+    @cached_property
+    def threads(self) -> list[Thread]:
+        """Those that leave enough other surface to align by. A bare thread is aligned as a whole."""
+        threads = threads_of(self.surface)
+        return (
+            threads if sum(len(each.sites) for each in threads) < THREADED * len(self.surface.sites) else []
+        )
 
     def form(self, name: FormName, sound: Bools | None) -> Cover:
         """Fitted to the sites of the `sound` points of the scan, or to all."""
@@ -77,22 +90,51 @@ class Placer:
         """With each patch that holds `wanted` sites fitted on its own."""
         surface, placed = self.surface, cover.placed
         assert isinstance(placed.shape, Model)
-        level, aligner = surface.level(PATCH_LEVEL), self._aligner(placed.shape, placed.zoom)
+        level, aligner = surface.level(PATCH_LEVEL), self._aligner(placed.shape, placed.zoom, whole=False)
         cells = np.unique(level.cell[wanted])
         windows = as_matrix(level.links)[cells].toarray() | (cells[:, None] == np.arange(len(level.sites)))
         rows = np.array(list(_filled(windows, level.cell)))
+        aligner = replace(
+            aligner, scan=replace(aligner.scan, points=placed.zoom * (surface.sites + cover.shift))
+        )
         tight = 3 * aligner.noise
         scales = np.geomspace(max(4 * surface.site_spacing * placed.zoom, tight), tight, 10)
         motions = np.tile(placed.motion, (len(level.sites), 1, 1))
         motions[cells] = aligner.fitted(motions[cells], rows, scales)
         own = motions[level.cell]
         places = (own[:, :3, :3] @ aligner.scan.points[..., None])[..., 0] + own[:, :3, 3]
-        return cover_of(surface, placed, aligner.noise / placed.zoom, placed.back(places) - surface.sites)
+        return self._cover(placed, aligner.noise / placed.zoom, placed.back(places) - surface.sites)
 
-    def _aligner(self, model: Model, zoom: float) -> Aligner:
+    def _aligner(self, model: Model, zoom: float, whole: bool = True) -> Aligner:
         surface = self.surface
         scan = Samples(zoom * surface.sites, surface.normals, zoom**2 * float(surface.area.sum()))
-        return Aligner(model, scan, float(np.hypot(zoom * self.noise, model.noise / 2)))
+        leeway = np.zeros(len(surface.sites))
+        for thread in self.threads if whole else ():
+            leeway[thread.sites] = zoom * thread.depth
+        return Aligner(model, scan, float(np.hypot(zoom * self.noise, model.noise / 2)), leeway)
+
+    def _cover(self, placed: Placed, noise: float, shift: Floats) -> Cover:
+        """Near the ends of a thread, what differs from the nominal is not its to judge."""
+        cover = cover_of(self.surface, placed, noise, shift)
+        for thread in self.threads:
+            ends = np.setdiff1d(thread.sites, thread.inner)
+            differs = np.zeros(len(shift), bool)
+            differs[ends] = np.abs(cover.offset[ends]) > ON * np.hypot(noise, cover.slack[ends])
+            cover.covered[ends] &= ~widened(self.surface.links, differs)[ends]
+        return cover
+
+    def _slid(self, placed: Placed) -> Floats:
+        """Per site: the shift along its thread's axis that lays that thread on the nominal's."""
+        shift = np.zeros_like(self.surface.sites)
+        for thread in self.threads:
+            points, best = self.surface.sites[evenly(thread.inner, 300)], 0.0
+            for reach in (thread.pitch / 2, thread.pitch / SLIDES, thread.pitch / SLIDES**2 * 2):
+                steps = best + np.linspace(-reach, reach, SLIDES)
+                landing = placed.land((points + steps[:, None, None] * thread.axis).reshape(-1, 3))
+                misfit = np.where(landing.beyond, np.inf, np.abs(landing.offset)).clip(0, thread.depth / 4)
+                best = steps[misfit.reshape(SLIDES, -1).mean(axis=1).argmin()]
+            shift[thread.sites] = best * thread.axis
+        return shift
 
     def part(self, nominal: Nominal, number: int) -> Cover:
         """One of the nominal's parts, laid on the scan."""
@@ -116,7 +158,8 @@ class Placer:
                 rigid(other.axes.T @ own.axes, np.zeros(3), other.inward(factor * own.origin))[None]
             )
         noise = aligner.noise / zoom
-        cover = cover_of(self.surface, Placed(model, motion, zoom), noise)
+        placed = Placed(model, motion, zoom)
+        cover = self._cover(placed, noise, self._slid(placed))
         area, far = self.surface.area, max(FAR * min(1, 1 / zoom), 5 * noise)
         near = area[cover.covered & (np.abs(cover.offset) < far + 3 * cover.slack)].sum()
         shared = area[cover.covered | (cover.extra > 0)].sum()

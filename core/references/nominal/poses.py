@@ -103,7 +103,7 @@ def _pairs(keys: Keys, spacing: float) -> tuple[Ints, Floats]:
 class _Table(NamedTuple):
     """A row per bin: pairs of the model, by their first point and their angle about its normal."""
 
-    count: Ints
+    size: Ints
     first: Ints
     angle: Floats
 
@@ -141,10 +141,10 @@ def _table(bins: Ints, angles: Floats, rows: Ints, keys: int) -> _Table:
     )
     for row in rows:
         number = bins[row]
-        if number >= 0 and table.count[number] < CROWD:
-            table.first[number, table.count[number]] = row // keys
-            table.angle[number, table.count[number]] = angles[row]
-            table.count[number] += 1
+        if number >= 0 and table.size[number] < CROWD:
+            table.first[number, table.size[number]] = row // keys
+            table.angle[number, table.size[number]] = angles[row]
+            table.size[number] += 1
     return table
 
 
@@ -157,7 +157,7 @@ def _vote(
         best[i, 0] = best[i, 1] = 0
         for j in range(len(scan.points)):
             number, angle = _pair(voters, i, scan, j, spacing)
-            for n in range(table.count[number] if number >= 0 else 0):
+            for n in range(table.size[number] if number >= 0 else 0):
                 key, turn = (
                     table.first[number, n],
                     int(table.angle[number, n] - angle + 2 * TURNS + 0.5) % TURNS,

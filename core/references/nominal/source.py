@@ -1,6 +1,7 @@
 """The nominal source: every point against a form, a CAD model or the nearest of some good parts."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -109,7 +110,7 @@ def excluded_by(surface: Surface, scan: Scan, nominal: Nominal) -> Bools:
     first = _placer(surface, scan.unit).part(nominal, 0)
     pose = pose_of(surface, first.placed)
     places = scan.points @ pose[:3, :3].T + pose[:3, 3]
-    return np.any([within(zone, places) for zone in nominal.zones if zone.kind == "excluded"], axis=0)
+    return reduce(np.logical_or, (within(zone, places) for zone in nominal.zones if zone.kind == "excluded"))
 
 
 def pose_of(surface: Surface, placed: Placed) -> Floats:

@@ -53,7 +53,7 @@ def chosen(placer: Placer, covers: list[Cover], ripple: float) -> tuple[list[Cov
 
 def sigma_of(ripple: float, slack: Floats, spread: Floats) -> Floats:
     """A model's error has bounds, where noise has tails, so less of it counts."""
-    return np.sqrt(ripple**2 + (slack / 2) ** 2 + (spread * BEYOND / CLEAR) ** 2)
+    return np.hypot(ripple, np.hypot(slack / 2, spread * BEYOND / CLEAR))
 
 
 def _level(surface: Surface, cover: Cover) -> Floats:
