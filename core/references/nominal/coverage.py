@@ -79,8 +79,10 @@ def cover_of(surface: Surface, placed: Placed, noise: float, shift: Floats | Non
             surface, on, ~(landing.doubtful | through | (np.abs(cosine) < STEEP)) & covered
         )
     foreign, extra = _foreign(surface, placed, landing.offset * (covered & ~on), on, np.abs(cosine))
+    # Sites at its foot hold points of both.
+    covered &= ~widened(surface.links, foreign, 2)
     offset, normal = side * landing.offset, side[:, None] * landing.normal
-    return Cover(placed, shift, facing, side, offset, normal, landing.slack, covered & ~foreign, extra)
+    return Cover(placed, shift, facing, side, offset, normal, landing.slack, covered, extra)
 
 
 def _on(surface: Surface, landing: Landing, noise: float) -> Bools:

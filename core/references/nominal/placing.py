@@ -180,7 +180,7 @@ def _sizes(zoom: float) -> str:
     ratio, (large, small) = max(zoom, 1 / zoom), ("scan", "nominal")[:: 1 if zoom > 1 else -1]
     said = f"The {large} is {float(f'{ratio:.3g}'):,g} times as large as the {small}"
     units = MILLIMETRES_PER_UNIT
-    for a, b in sorted(permutations(units, 2), key=lambda pair: "mm" not in pair):
+    for a, b in sorted(permutations(units, 2), key=lambda pair: ("mm" not in pair, "µm" in pair)):
         if abs(np.log(units[a] / units[b] / ratio)) < 0.15:
             return f"{said}, as 1 {a} is to 1 {b}."
     return f"{said}."

@@ -26,6 +26,7 @@ from rakelight.core.surface.surface import Surface
 
 STAGE = "Comparing with the nominal"
 BLOCK = 50_000  # sites whose points are compared at once
+FOOT = 5  # links: so much of a thing that is joined on stands for it
 ROUNDING = 0.4  # in point spacings: how much a scanner's spot takes off a square edge
 SQUARE = 1 - np.sqrt(0.5)  # what the mean normal loses in length across such an edge
 LEEWAY = 1.5  # times the depth that was accepted as design
@@ -92,7 +93,7 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progres
             break
     missing[np.isinf(missing) | (accepted > 0)] = 0
     extra = np.max([each.extra for each in covers], axis=0) * ~estimate.known * (accepted == 0)
-    extra *= widened(surface.links, estimate.known, 3)
+    extra *= widened(surface.links, estimate.known, FOOT)
     suspect = np.select([missing > 0, extra > 0], [Doubt.MISSING, Doubt.EXTRA], Doubt.NONE).astype(np.int8)
 
     if unused := [nominal.name_of(n) for n in range(len(nominal.parts)) if n not in numbered]:
