@@ -17,8 +17,8 @@ from time import perf_counter
 
 import numpy as np
 
-from rakelight.core import detect
-from rakelight.core.errors import RakelightError
+from rakelight.core import Nominal, detect
+from rakelight.core.errors import NoFit, RakelightError
 from rakelight.core.evaluation.datasets import Case, find_cases
 from rakelight.core.evaluation.metrics import METRICS, Confusion, auroc
 from rakelight.core.samples import LABEL_FIELD, sample
@@ -31,6 +31,7 @@ UNTRAINED = {
     "Decomposition": {"framework": "decomposition"},
     "Latent variable": {"framework": "latent"},
 }
+GOOD_PARTS = 10
 DAMAGED, GOOD = 4, 1  # generated test scans of each part
 
 
@@ -57,9 +58,23 @@ def detected(scan, **options):
     return result.labels, result.scores
 
 
+def with_good_parts(good):
+    """Rakelight against the first ten. A scan that fits none of them gets no verdict, and flags nothing."""
+    nominal = Nominal(good[:GOOD_PARTS])
+    nominal.models()
+
+    def method(scan):
+        try:
+            return detected(scan, nominal=nominal)
+        except NoFit:
+            return np.zeros(len(scan), bool), np.zeros(len(scan))
+
+    return method
+
+
 def trainers():
     """Each makes, from good scans, a function that gives a scan's labels and scores."""
-    found = {"BTF": btf}
+    found = {"Rakelight with ten good parts": with_good_parts, "BTF": btf}
     if find_spec("timm"):
         from tests.benchmarks.cpmf import cpmf
 

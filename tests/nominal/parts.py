@@ -62,7 +62,9 @@ def stud(start, *defects, seed=0):
 
         def place(turn, z):
             thread = 10 + 0.45 * np.sin(2 * np.pi * z / 2 - turn - start) * np.clip(2 - z, 0, 1)
-            radius = thread + 1.5 * (1 + np.tanh(z - 5)) + 0.5 * (1 + np.tanh(z - 10)) * np.cos(3 * turn + 0.5)
+            radius = (
+                thread + 1.5 * (1 + np.tanh(z - 5)) + 0.5 * (1 + np.tanh(z - 10)) * np.cos(3 * turn + 0.5)
+            )
             return np.c_[radius * np.cos(turn), radius * np.sin(turn), z]
 
         points = place(turn, z)

@@ -77,7 +77,9 @@ def test_a_hole_whose_walls_gave_no_returns_is_a_suspect(cad):
 def test_the_table_is_no_defect_and_something_joined_on_is_a_suspect(cad):
     rng = np.random.default_rng(0)
     part = of_mesh(block(), count=16_000)[0]
-    table = np.c_[rng.uniform(-20, 75, 14_000), rng.uniform(-20, 60, 14_000), rng.normal(0, shapes.NOISE, 14_000)]
+    table = np.c_[
+        rng.uniform(-20, 75, 14_000), rng.uniform(-20, 60, 14_000), rng.normal(0, shapes.NOISE, 14_000)
+    ]
     x, y, _ = table.T
     under = (x > 0) & (y > 0) & (((x < 16) & (y < 40)) | ((y < 12) & (x < 60 - y * 8 / 12)))
     result = detect(anywhere(np.r_[part[part[:, 2] > 0.1], table[~under]]), nominal=cad)

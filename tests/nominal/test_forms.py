@@ -83,7 +83,11 @@ def test_the_ends_of_a_drum_are_left_to_the_scan_itself():
 
 def test_the_form_can_be_changed_on_one_inspector():
     inspector = Inspector(sheet(lambda x, y: x * x / 1600))
-    assert [bool(inspector.run(form=form).defects) for form in ("plane", None, "cylinder")] == [True, False, False]
+    assert [bool(inspector.run(form=form).defects) for form in ("plane", None, "cylinder")] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_the_wrong_form_gets_no_verdict():

@@ -119,7 +119,9 @@ def test_a_thread_may_start_at_any_angle():
 def test_a_small_key_decides_the_pose_of_a_round_part(degrees):
     key = (20, 0, 0), dent(3, -1.0)
     good = shapes.scanned(shapes.puck, key, count=15_000, seed=1)[0]
-    result = detect(anywhere(turned(shapes.scanned(shapes.puck, key, count=15_000)[0], degrees)), nominal=good)
+    result = detect(
+        anywhere(turned(shapes.scanned(shapes.puck, key, count=15_000)[0], degrees)), nominal=good
+    )
     assert (result.defects, result.suspects) == ((), ())
 
 
@@ -148,7 +150,9 @@ def test_three_rough_pairs_place_a_patch_that_is_too_small_to_search_for():
     with pytest.raises(NoFit, match="three pairs"):
         detect(posed(points), nominal=whole)
     picks = points[[points[:, 0].argmin(), points[:, 0].argmax(), points[:, 1].argmax()]]
-    result = detect(posed(points), nominal=Nominal(whole).paired(posed(picks), picks + np.array([0.3, -0.2, 0.1])))
+    result = detect(
+        posed(points), nominal=Nominal(whole).paired(posed(picks), picks + np.array([0.3, -0.2, 0.1]))
+    )
     assert (result.defects, result.fit.covered) == ((), 1)
 
 

@@ -1,9 +1,11 @@
 """The reference where there is a nominal. The scan's own sources judge only what that does not cover."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from rakelight.core.references.estimate import CLEAR
 from rakelight.core.references.nominal.source import Comparison
 from rakelight.core.references.points import deviations, points_of
 from rakelight.core.references.reference import Reference
@@ -26,6 +28,13 @@ def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], R
         theirs = rest & (suspect == 0)
         suspect, height = np.where(theirs, other.suspect, suspect), np.where(theirs, other.height, height)
         smooth, repeats = other.smooth, other.repeats
+    # Design widens the surface's tolerance, so that what is deeper still shows.
+    accepted = comparison.accepted
+    sigma, scatter = (
+        np.hypot(estimate.sigma, accepted / CLEAR),
+        np.hypot(estimate.scatter, 2 * accepted / CLEAR),
+    )
+    estimate, suspect = replace(estimate, sigma=sigma, scatter=scatter), suspect * (accepted == 0)
     regions = regions_of(surface, estimate)
     # Damage on the rim of a gap is no less certain for that.
     suspect = suspect * ~(regions.clear[regions.number] & comparison.estimate.known)

@@ -9,9 +9,10 @@ import numpy as np
 
 from rakelight.core.errors import NoFit
 from rakelight.core.progress import Progress
+from rakelight.core.references.estimate import AGREED
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.alignment import Aligner, through_pairs
-from rakelight.core.references.nominal.coverage import ON, Cover, Placed, cover_of
+from rakelight.core.references.nominal.coverage import Cover, Placed, cover_of
 from rakelight.core.references.nominal.forms import fit_form
 from rakelight.core.references.nominal.model import Model, Samples
 from rakelight.core.references.nominal.nominal import Nominal
@@ -119,8 +120,8 @@ class Placer:
         for thread in self.threads:
             ends = np.setdiff1d(thread.sites, thread.inner)
             differs = np.zeros(len(shift), bool)
-            differs[ends] = np.abs(cover.offset[ends]) > ON * np.hypot(noise, cover.slack[ends])
-            cover.covered[ends] &= ~widened(self.surface.links, differs)[ends]
+            differs[ends] = np.abs(cover.offset[ends]) > AGREED * np.hypot(noise, cover.slack[ends])
+            cover.covered[ends] &= ~widened(self.surface.links, differs, 3)[ends]
         return cover
 
     def _slid(self, placed: Placed) -> Floats:

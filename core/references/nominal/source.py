@@ -45,6 +45,8 @@ class Comparison:
     height: Floats
     outward: Floats
     """Per site: 1 or −1 if a solid says that the estimate's normal points out or in; else 0."""
+    accepted: Floats
+    """Per site: the deviation that is marked as design there, or 0."""
     fit: Fit
 
 
@@ -54,12 +56,12 @@ def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparis
     cover = placer.form(name, sound)
     form, none = cover.placed.shape, np.zeros(len(surface.sites))
     assert isinstance(form, Form)
-    estimate, deviation = _measured(placer, [cover], none)
+    estimate, deviation = _measured(placer, [cover])
     feet = (surface.sites - cover.offset[:, None] * cover.normal)[cover.covered]
     fit = _fit(surface, estimate, deviation, f"the best {name}", feet)
     if name != "plane":
         fit = fit._replace(diameter=2 * surface.frame.scale * form.radius)
-    return Comparison(estimate, deviation, none.astype(np.int8), none, none, fit)
+    return Comparison(estimate, deviation, none.astype(np.int8), none, none, none, fit)
 
 
 def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progress) -> Comparison:
@@ -75,7 +77,7 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progres
     unit = surface.frame.scale * float(np.linalg.norm(pose[0, :3]))
     for zone in (each for each in nominal.zones if each.kind == "design"):
         accepted = np.maximum(accepted, within(zone, places) * LEEWAY * zone.depth / unit)
-    estimate, deviation = _measured(placer, covers, accepted)
+    estimate, deviation = _measured(placer, covers)
     progress(STAGE, 0.85)
 
     # A gap, or a thing that is joined on, counts only if every part that shows the place disagrees with it.
@@ -91,8 +93,8 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progres
             notices.append(PARTIAL)
         if not missing.any():
             break
-    missing[np.isinf(missing) | (accepted > 0)] = 0
-    extra = np.max([each.extra for each in covers], axis=0) * ~estimate.known * (accepted == 0)
+    missing[np.isinf(missing)] = 0
+    extra = np.max([each.extra for each in covers], axis=0) * ~estimate.known
     extra *= widened(surface.links, estimate.known, FOOT)
     suspect = np.select([missing > 0, extra > 0], [Doubt.MISSING, Doubt.EXTRA], Doubt.NONE).astype(np.int8)
 
@@ -103,7 +105,9 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progres
     fit = _fit(surface, estimate, deviation, title, covers[0].placed.back(model.samples.points))
     outward = covers[0].side * covers[0].covered * (model.solid and len(covers) == 1)
     fit = fit._replace(pose=pose if first == 0 else None, notices=tuple(notices))
-    return Comparison(estimate, deviation, suspect, np.where(missing > 0, missing, extra), outward, fit)
+    return Comparison(
+        estimate, deviation, suspect, np.where(missing > 0, missing, extra), outward, accepted, fit
+    )
 
 
 def excluded_by(surface: Surface, scan: Scan, nominal: Nominal) -> Bools:
@@ -129,8 +133,8 @@ def _placer(surface: Surface, unit: str | None) -> Placer:
     return Placer(surface, unit)
 
 
-def _measured(placer: Placer, covers: list[Cover], accepted: Floats) -> tuple[Estimate, Floats]:
-    """The estimate, and each point's deviation. `accepted` is the depth of design at each site."""
+def _measured(placer: Placer, covers: list[Cover]) -> tuple[Estimate, Floats]:
+    """The estimate, and each point's deviation."""
     surface = placer.surface
     ripple = ripple_of(surface, covers, placer.noise)
     covers, choice = chosen(placer, covers, ripple)
@@ -142,8 +146,8 @@ def _measured(placer: Placer, covers: list[Cover], accepted: Floats) -> tuple[Es
     turn = (1 - np.linalg.norm([surface.smoothed(each) for each in normal.T], axis=0)) / SQUARE
     drawn = np.array([getattr(each.placed.shape, "noise", 1) == 0 for each in covers])[choice.cover]
     slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / CLEAR * surface.spacing)
-    sigma = np.hypot(sigma_of(ripple, slack, choice.spread), accepted / CLEAR)
-    scatter = np.sqrt(noise**2 + ripple**2 / 2 + slack**2 + (choice.spread / 2) ** 2 + (accepted / 4) ** 2)
+    sigma = sigma_of(ripple, slack, choice.spread)
+    scatter = np.sqrt(noise**2 + ripple**2 / 2 + slack**2 + (choice.spread / 2) ** 2)
     return Estimate.of(Source.NOMINAL, offset, normal, np.where(known, sigma, np.inf), scatter), deviation
 
 
