@@ -35,6 +35,7 @@ class Doubt(IntEnum):
     PART = 6
     MISSING = 7
     EXTRA = 8
+    IMPRECISE = 9
 
 
 REASONS = {
@@ -46,6 +47,7 @@ REASONS = {
     Doubt.SWEPT: "It keeps one profile all along, as a bead, a weld or a groove does.",
     Doubt.PART: "It is large and tall enough to be a handle, a boss or a part on a table.",
     Doubt.MISSING: "The nominal has material here that the scan lacks.",
+    Doubt.IMPRECISE: "It differs from the nominal, which is too coarse or varies too much here to be sure.",
     Doubt.EXTRA: "Something that the nominal lacks is joined to the part here.",
 }
 

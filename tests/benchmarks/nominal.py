@@ -76,9 +76,8 @@ def main():
         "With the mesh prepared": lambda: detect(scan, nominal=prepared),
     }
     times = np.median([[seconds(step) for step in steps.values()] for _ in range(RUNS)], axis=0)
-    print(
-        f"{POINTS:,} points, {len(mesh.faces):,} triangles\n\n| | Seconds | Searches | By processor time |\n|---|---:|---:|---:|"
-    )
+    print(f"{POINTS:,} points, {len(mesh.faces):,} triangles\n")
+    print("| | Seconds | Searches | By processor time |\n|---|---:|---:|---:|")
     for name, (clock, processor) in zip(steps, times, strict=True):
         print(f"| {name} | {clock:.1f} | {clock / times[0, 0]:.2f} | {processor / times[0, 1]:.2f} |")
     result = detect(scan, nominal=prepared)

@@ -18,13 +18,13 @@ def bracket_height(x, y, flange=0.0):
     return bead + boss - y * y / 300 + flange * np.maximum(-x - 15, 0) ** 2 / 625
 
 
-def bracket(*defects, seed=0, flange=0.0, count=COUNT):
-    """Its points where they were drawn, and how far the `defects` moved each. Its left end lifts by `flange`."""
+def bracket(*defects, seed=0, flange=0.0, count=COUNT, noise=NOISE):
+    """Its points as drawn, and how far the `defects` moved each. Its left end lifts by `flange`."""
 
     def shape(count, rng):
         return shapes.heights(lambda x, y: bracket_height(x, y, flange), shapes.grid(count, rng))
 
-    return shapes.scanned(shape, *defects, count=count, seed=seed)
+    return shapes.scanned(shape, *defects, count=count, noise=noise, seed=seed)
 
 
 def anywhere(points, seed=0):

@@ -57,6 +57,13 @@ def test_wide_damage_does_not_pull_the_fit(good):
     assert np.abs(on_good - posed(points, 1)).max() < 0.1
 
 
+@pytest.mark.parametrize(("count", "noise"), [(2000, 0.02), (12_000, 0.08), (100_000, 0.0)])
+def test_the_good_scan_may_come_from_another_scanner(count, noise):
+    other = bracket(seed=1, count=count, noise=noise)[0]
+    result = detect(anywhere(bracket(DENT)[0]), nominal=other)
+    assert ([round(each.depth, 1) for each in result.defects], result.suspects) == ([0.6], ())
+
+
 def test_a_part_against_itself_is_sound():
     scan = anywhere(bracket()[0])
     assert inspect(scan, None, LIMIT, nominal=scan).verdict.outcome == "pass"

@@ -33,7 +33,7 @@ class Mesh(Model):
         self.solid = bool(lengths[across < 0].sum() < CRACKS * lengths.sum())
         if self.solid and areas @ np.vecdot(corners[:, 0], normals) < 0:
             normals = -normals
-        self.frame, self.noise = Frame(origin + centre, np.eye(3), scale), 0.0
+        self.frame = Frame(origin + centre, np.eye(3), scale)
         self.samples = Samples((points - centre) / scale, normals[face], float(areas.sum()))
         self._normals, self._open = normals, across.min(axis=1) < 0
         self._slack = _sagitta(normals, 2 * areas[:, None] / lengths, across) / 2

@@ -51,6 +51,8 @@ class Shape(ABC):
 
     solid = False
     """Whether it encloses material, with its normals pointing out."""
+    noise = 0.0
+    """The scatter of the points that it was made from."""
 
     @abstractmethod
     def land(self, points: Floats, facing: Floats | None = None, reach: float = np.inf) -> Landing:
@@ -65,5 +67,3 @@ class Model(Shape):
 
     frame: Frame
     samples: Samples
-    noise: float
-    """The scatter of the points that it was made from."""

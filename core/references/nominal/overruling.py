@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR
+from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt
 from rakelight.core.references.nominal.source import Comparison
 from rakelight.core.references.points import deviations, points_of
-from rakelight.core.references.reference import Reference
+from rakelight.core.references.reference import PLAIN, Reference
 from rakelight.core.references.regions import regions_of
 from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
@@ -38,5 +38,13 @@ def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], R
     regions = regions_of(surface, estimate)
     # Damage on the rim of a gap is no less certain for that.
     suspect = suspect * ~(regions.clear[regions.number] & comparison.estimate.known)
+    # Where the nominal is itself unsure, what is deep is not called sound for that.
+    unsure = (regions.significance > DOUBTFUL) & ~regions.clear
+    unsure &= regions.depth > PLAIN * np.median(estimate.scatter) + accepted[regions.peak]
+    unsure = unsure[regions.number] & comparison.estimate.known & (suspect == 0)
+    suspect, height = (
+        np.where(unsure, Doubt.IMPRECISE, suspect),
+        np.where(unsure, np.abs(regions.level), height),
+    )
     points = points_of(surface, estimate, regions, deviation)
     return Reference(estimate, regions, points, suspect, height, smooth, repeats, comparison.fit)

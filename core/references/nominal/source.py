@@ -136,7 +136,8 @@ def _placer(surface: Surface, unit: str | None) -> Placer:
 def _measured(placer: Placer, covers: list[Cover]) -> tuple[Estimate, Floats]:
     """The estimate, and each point's deviation."""
     surface = placer.surface
-    ripple = ripple_of(surface, covers, placer.noise)
+    noises = np.array([each.placed.shape.noise / each.placed.zoom for each in covers])
+    ripple = ripple_of(surface, covers, float(np.hypot(placer.noise, np.median(noises) / 2)))
     covers, choice = chosen(placer, covers, ripple)
     deviation, normal, slack = _per_point(surface, covers, choice)
     known = choice.cover >= 0
@@ -144,7 +145,7 @@ def _measured(placer: Placer, covers: list[Cover]) -> tuple[Estimate, Floats]:
     left = (deviation - surface.per_point(surface.smoothed(offset)))[surface.per_point(known)]
     noise = max(deviation_of(left[:: 1 + len(left) // 50_000]), surface.floor)
     turn = (1 - np.linalg.norm([surface.smoothed(each) for each in normal.T], axis=0)) / SQUARE
-    drawn = np.array([getattr(each.placed.shape, "noise", 1) == 0 for each in covers])[choice.cover]
+    drawn = noises[choice.cover % len(noises)] == 0
     slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / CLEAR * surface.spacing)
     sigma = sigma_of(ripple, slack, choice.spread)
     scatter = np.sqrt(noise**2 + ripple**2 / 2 + slack**2 + (choice.spread / 2) ** 2)
