@@ -10,7 +10,7 @@ from rakelight.core.references.nominal.source import Comparison
 from rakelight.core.references.points import deviations, points_of
 from rakelight.core.references.reference import PLAIN, Reference
 from rakelight.core.references.regions import regions_of
-from rakelight.core.surface.links import widened
+from rakelight.core.surface.links import NEIGHBOURS, widened
 from rakelight.core.surface.surface import Surface
 
 SEAM = 2  # links: a narrower strip is too small for any source to judge, and is left as not assessed
@@ -39,7 +39,7 @@ def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], R
     # Damage on the rim of a gap is no less certain for that.
     suspect = suspect * ~(regions.clear[regions.number] & comparison.estimate.known)
     # Where the nominal is itself unsure, what is deep is not called sound for that.
-    unsure = (regions.significance > DOUBTFUL) & ~regions.clear
+    unsure = (regions.significance > DOUBTFUL) & ~regions.clear & (regions.size > NEIGHBOURS)
     unsure &= regions.depth > PLAIN * np.median(estimate.scatter) + accepted[regions.peak]
     unsure = unsure[regions.number] & comparison.estimate.known & (suspect == 0)
     suspect, height = (
