@@ -118,8 +118,9 @@ def test_a_thread_may_start_at_any_angle():
     nominal = Nominal(anywhere(stud(0.0, seed=1)[0], 1))
     assert not detect(anywhere(stud(2.5)[0]), nominal=nominal).defects
     points, moved = stud(4.0, ((10, 0, -8), dent(2, 0.3)))
-    [defect] = detect(anywhere(points), nominal=nominal).defects
-    assert (moved[defect.indices] < 0).mean() > 0.8
+    result = detect(anywhere(points), nominal=nominal)
+    assert dice(result.labels, moved, shapes.NOISE / 2) > 0.8
+    assert (moved[result.labels] < 0).mean() > 0.95
 
 
 @pytest.mark.parametrize("degrees", [40, 170, 290])

@@ -53,6 +53,8 @@ class Cover(NamedTuple):
     normal: Floats
     slack: Floats
     covered: Bools
+    seam: Bools
+    """Beside what is covered, and too mixed with it for any source to judge."""
     extra: Floats
     """The height of something that is joined to the part, and is not in the shape; or 0."""
 
@@ -80,9 +82,10 @@ def cover_of(surface: Surface, placed: Placed, noise: float, shift: Floats | Non
         )
     foreign, extra = _foreign(surface, placed, landing.offset * (covered & ~on), on, np.abs(cosine))
     # Sites at its foot hold points of both.
-    covered &= ~widened(surface.links, foreign, 2)
+    seam = widened(surface.links, foreign, 2) & widened(surface.links, covered & ~foreign, 2)
+    covered &= ~(foreign | seam)
     offset, normal = side * landing.offset, side[:, None] * landing.normal
-    return Cover(placed, shift, facing, side, offset, normal, landing.slack, covered, extra)
+    return Cover(placed, shift, facing, side, offset, normal, landing.slack, covered, seam, extra)
 
 
 def _on(surface: Surface, landing: Landing, noise: float) -> Bools:

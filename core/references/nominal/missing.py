@@ -42,10 +42,10 @@ def missing_of(surface: Surface, cover: Cover, model: Model, excluded: Floats) -
     tree = quick_tree(feet)
     gap, site = tree.query(points, distance_upper_bound=2 * WIDE * surface.pitch.max(), workers=THREADS)
     unit = np.r_[np.maximum(surface.pitch[own], surface.site_spacing), surface.site_spacing][site]
-    if len(excluded):
+    if len(unjudged := np.r_[excluded, surface.sites[cover.seam]]):
         bound = WIDE * unit.max()
         gap = np.minimum(
-            gap, quick_tree(excluded).query(points, distance_upper_bound=bound, workers=THREADS)[0]
+            gap, quick_tree(unjudged).query(points, distance_upper_bound=bound, workers=THREADS)[0]
         )
     scanned, lacking = gap < NEAR * unit, gap > WIDE * unit
     if lacking.sum() < FEWEST:

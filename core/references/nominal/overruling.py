@@ -13,16 +13,17 @@ from rakelight.core.references.regions import regions_of
 from rakelight.core.surface.links import NEIGHBOURS, widened
 from rakelight.core.surface.surface import Surface
 
-SEAM = 2  # links: a narrower strip is too small for any source to judge, and is left as not assessed
+STRIP = 2  # links: a narrower strip is too small for any source to judge, and is left as not assessed
 
 
 def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], Reference]) -> Reference:
     """`own` fits the reference from the scan alone, and is called only if that is needed."""
     estimate, deviation = comparison.estimate, comparison.deviation
     suspect, height, smooth, repeats = comparison.suspect, comparison.height, None, None
-    inner = ~widened(surface.links, estimate.known, SEAM)
+    taken = estimate.known | comparison.seam
+    inner = ~widened(surface.links, taken, STRIP)
     if inner.any():
-        rest, other = widened(surface.links, inner, SEAM + 1) & ~estimate.known, own()
+        rest, other = widened(surface.links, inner, STRIP + 1) & ~taken, own()
         estimate = estimate.with_rows_of(other.estimate, rest)
         deviation = np.where(surface.per_point(rest), deviations(surface, estimate), deviation)
         theirs = rest & (suspect == 0)

@@ -115,14 +115,17 @@ class Placer:
         return Aligner(model, scan, float(np.hypot(zoom * self.noise, model.noise / 2)), leeway)
 
     def _cover(self, placed: Placed, noise: float, shift: Floats) -> Cover:
-        """Near the ends of a thread, what differs from the nominal is not its to judge."""
-        cover = cover_of(self.surface, placed, noise, shift)
+        """A thread fits as well a pitch further on, but its runout fits neither way, and they disagree."""
+        sites, runout = self.surface.sites, np.zeros(len(shift), bool)
         for thread in self.threads:
             ends = np.setdiff1d(thread.sites, thread.inner)
-            differs = np.zeros(len(shift), bool)
-            differs[ends] = np.abs(cover.offset[ends]) > AGREED * np.hypot(noise, cover.slack[ends])
-            cover.covered[ends] &= ~widened(self.surface.links, differs, 3)[ends]
-        return cover
+            other = shift[ends] - np.outer(np.copysign(thread.pitch, shift[ends] @ thread.axis), thread.axis)
+            one, two = (placed.land(sites[ends] + each) for each in (shift[ends], other))
+            unsure = one.beyond | two.beyond | one.doubtful | two.doubtful
+            unsure |= np.abs(one.offset - two.offset) > np.abs(one.offset) / 2
+            runout[ends] = unsure & (np.abs(one.offset) > AGREED * np.hypot(noise, one.slack))
+        cover, runout = cover_of(self.surface, placed, noise, shift), widened(self.surface.links, runout, 2)
+        return cover._replace(covered=cover.covered & ~runout, seam=cover.seam | runout)
 
     def _slid(self, placed: Placed) -> Floats:
         """Per site: the shift along its thread's axis that lays that thread on the nominal's."""

@@ -45,6 +45,8 @@ class Comparison:
     height: Floats
     outward: Floats
     """Per site: 1 or −1 if a solid says that the estimate's normal points out or in; else 0."""
+    seam: Bools
+    """Per site: whether it is left to no source."""
     accepted: Floats
     """Per site: the deviation that is marked as design there, or 0."""
     fit: Fit
@@ -61,7 +63,7 @@ def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparis
     fit = _fit(surface, estimate, deviation, f"the best {name}", feet)
     if name != "plane":
         fit = fit._replace(diameter=2 * surface.frame.scale * form.radius)
-    return Comparison(estimate, deviation, none.astype(np.int8), none, none, none, fit)
+    return Comparison(estimate, deviation, none.astype(np.int8), none, none, cover.seam, none, fit)
 
 
 def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progress) -> Comparison:
@@ -103,10 +105,11 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progres
     title = nominal.name_of(first) if len(covers) == 1 else f"{len(covers)} good parts"
     model = nominal.models()[first]
     fit = _fit(surface, estimate, deviation, title, covers[0].placed.back(model.samples.points))
+    seam = reduce(np.logical_or, (each.seam for each in covers))
     outward = covers[0].side * covers[0].covered * (model.solid and len(covers) == 1)
     fit = fit._replace(pose=pose if first == 0 else None, notices=tuple(notices))
     return Comparison(
-        estimate, deviation, suspect, np.where(missing > 0, missing, extra), outward, accepted, fit
+        estimate, deviation, suspect, np.where(missing > 0, missing, extra), outward, seam, accepted, fit
     )
 
 
