@@ -204,12 +204,15 @@ class Document(QObject):
             state = state.model_copy(update={"tolerances": tolerances, "record": record})
             if not (state.edits.nominal or state.settings.form):
                 nominal, form = self.state.edits.nominal, self.state.settings.form
+                if nominal and self.scan.unit is None:  # In another unit than the last, it would not fit.
+                    self.scan = replace(self.scan, unit=(unit := self.state.scan.read.unit))
+                    state = state.model_copy(update={"scan": state.scan.with_unit(unit)})
                 edits = state.edits.against(nominal and nominal.carried_over())
                 state = state.model_copy(
                     update={"edits": edits, "settings": state.settings.changed(form=form)}
                 )
         self.state = self._saved = state
-        self.scene = Scene(engine.surface, engine.scan.unit, own_colours=engine.own_colours)
+        self.scene = Scene(engine.surface, self.scan.unit, own_colours=engine.own_colours)
         self.truth_name, self._interrupted = None, False
         self._sliders.clear()
         self.history.clear()

@@ -76,6 +76,8 @@ class Recipe(BaseModel):
             for name in ("parts", "zones"):
                 for each in getattr(self.nominal, name):
                     values = each.model_dump(mode="json", exclude_defaults=True)
+                    if "relative_path" in values:  # One path, for a person to edit.
+                        values["path"] = values.pop("relative_path")
                     lines += ["", f"[[nominal.{name}]]", *(f"{key} = {_toml(values[key])}" for key in values)]
         return "\n".join(lines) + "\n"
 

@@ -165,7 +165,9 @@ class Lots(Group):
         if self.document.is_open:
             state = self.document.state
             settings = self._recipe.settings.changed(form=state.settings.form)
-            self._recipe = Recipe(settings=settings, tolerances=state.tolerances, nominal=state.edits.nominal)
+            nominal = state.edits.nominal
+            read = self._recipe.read.changed(unit=state.scan.read.unit if nominal else None)
+            self._recipe = Recipe(settings=settings, tolerances=state.tolerances, read=read, nominal=nominal)
         self.lot, self.rows, self.wanted = lot, {name: {} for name in lot.scans}, None
         self._kept = self.document.state if self.document.is_open else None
         self._waiting = {name: partial(lot.row, name, self._recipe) for name in lot.scans}

@@ -36,7 +36,9 @@ class PointPicker(QWidget):
         centre = points.mean(axis=0)
         variances, axes = np.linalg.eigh(np.cov(points.T))
         self._dot = DOT * float(np.sqrt(12 * np.sqrt(variances[1] * variances[2]) / len(points)))
-        axes = np.array([axes[:, 2], axes[:, 1], np.cross(axes[:, 2], axes[:, 1])])
+        # By their skew, so that two clouds of one shape start from the same side.
+        towards, _, right = (axes * np.where((((points - centre) @ axes) ** 3).sum(axis=0) < 0, -1, 1)).T
+        axes = np.array([right, np.cross(towards, right), towards])
         self.camera = Camera(centre, axes, 1.0, (SIZE.width(), SIZE.height())).fitted(points)
         self._pivot, self._trail = self.camera.centre, [QPointF()]
 

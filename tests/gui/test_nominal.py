@@ -53,12 +53,12 @@ def test_from_a_good_part_to_a_recipe_and_a_lot(user, lot, tmp_path):
 
     user.window.commands.saving.may_discard = lambda: True
     opened(user, lot / "c.npy")
-    assert len(user.document.defects) == 1
+    assert (len(user.document.defects), user.docks.summary.verdict.text()) == (1, "Fail")
     assert user.viewer.overlay.nominal.isEmpty()
     nominals.overlay.trigger()
     assert user.viewer.overlay.nominal.size() > 500
     opened(user, lot)
-    assert [row["defects"] for row in user.window.commands.lots.rows.values()] == [0, 0, 1]
+    assert [row["verdict"] for row in user.window.commands.lots.rows.values()] == ["pass", "pass", "fail"]
 
 
 def test_a_form_is_chosen_fitted_to_a_region_and_undone(user, tmp_path):
