@@ -3,11 +3,14 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageOps
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from scipy.spatial import KDTree
 
+from rakelight.core.inspection.record import Gauge
 from rakelight.gui.main_window import MainWindow
 from tests.gui.fidgeting import pause
 
@@ -44,13 +47,21 @@ def drag(window, *corners):
     window.wait_until_idle()
 
 
-def tour(window):
-    document, docks, viewer, correcting = (
-        window.document,
-        window.docks,
-        window.viewer,
-        window.commands.correcting,
-    )
+def dented_pipe():
+    """The upper half of a straight one, along x."""
+    rng = np.random.default_rng(0)
+    x, angle = rng.uniform(0, 300, 70_000), rng.uniform(-1.6, 1.6, 70_000)
+    radius = rng.normal(80, 0.04, len(x))
+    for at, turned, reach, depth in ((110, 0.4, 26, 2.6), (215, -0.5, 14, 1.3), (245, 0.9, 9, 0.5)):
+        radius -= (
+            depth * np.cos(np.pi / 2 * (np.hypot(x - at, 80 * (angle - turned)) / reach).clip(0, 1)) ** 2
+        )
+    return np.c_[x, -radius * np.sin(angle), radius * np.cos(angle)]
+
+
+def tour(window, folder):
+    document, docks, viewer = window.document, window.docks, window.viewer
+    correcting = window.commands.correcting
     window.open_sample()
     shoot(window, "opened")
 
@@ -58,12 +69,6 @@ def tour(window):
     shoot(window, "raking")
 
     viewer.set_look(view="labels", raking=False, numbers=True)
-    docks.defects.show()
-    document.select(max(document.defects, key=lambda defect: defect.area))
-    shoot(window, "window")
-
-    docks.defects.hide()
-    document.select(None)
     correcting.tools["Lasso"].trigger()
     pause(0.2)
     drag(window, (0.02, 0.2), (0.2, 0.15), (0.19, 0.5), (0.15, 0.95), (0.02, 0.95))
@@ -71,17 +76,51 @@ def tour(window):
     drag(window, (0.52, 0.56), (0.55, 0.6))
     shoot(window, "correcting")
 
-    correcting.undo.trigger()
+    document.history.setIndex(0)
     window.tools.toggleViewAction().trigger()
-    docks.defects.show()
+    window.wait_until_idle()
+    window.commands.reviewing.renumber.trigger()
     docks.limits.show()
-    docks.plots.setCurrentWidget(docks.plots.histogram)
     viewer.set_look(view="deviation")
-    document.update(
-        tolerances=document.state.tolerances.changed(max_depth_mm=0.6), notes="Batch 7, left side"
-    )
+    document.update(tolerances=document.state.tolerances.changed(max_depth_mm=0.6))
     shoot(window, "verdict")
+
+    docks.limits.hide()
+    docks.defects.show()
+    viewer.set_look(view="labels")
+    document.selection.select(largest(document))
+    shoot(window, "window")
+
+    window.open_sample("gear")
+    window.wait_until_idle()
+    tooth = next(each for each in document.selection.listed if each.defect and each.defect.twins)
+    document.selection.select(tooth)
+    viewer.fit(viewer.camera.facing(tooth.normal + np.array([0, 0, 0.6])))
+    shoot(window, "twins")
+
+    docks.defects.hide()
+    window.open_sample("riveted")
+    viewer.set_look(view="design")
+    shoot(window, "design")
+
+    docks.defects.show()
+    np.save(folder / "pipe.npy", dented_pipe())
+    window.open(folder / "pipe.npy")
+    window.wait_until_idle()
+    document.set_unit("mm")
+    window.wait_until_idle()
+    viewer.set_look(view="deviation")
+    window.commands.viewing.map.trigger()
+    dent, along = largest(document), document.analysis.findings.pipe.axes[0]
+    start, end = KDTree(document.scan.points).query(dent.position + np.outer([-1, 1], dent.length * along))[1]
+    document.amend("", gauges=[Gauge(kind="straightedge", start=start, end=end)])
+    document.selection.select(gauge=0)
+    shoot(window, "map")
     document.mark_saved(None)
+
+
+def largest(document):
+    return max(document.selection.listed, key=lambda item: item.defect.area if item.defect else 0)
 
 
 def main():
@@ -93,7 +132,7 @@ def main():
         window.commands.viewing.set_theme("dark")
         window.resize(1366, 740)
         window.show()
-        tour(window)
+        tour(window, Path(folder))
         window.close()
 
 
