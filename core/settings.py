@@ -54,8 +54,8 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
         "The first choice: fastest, with the sharpest outlines.",
         {
             "lam": "Weight of the sparsity penalty. Higher flags less.",
-            "k": "Points in a patch of the reference surface. Higher favours wider defects.",
-            "smoothness": "Stiffness of the reference surface. Higher follows the scan less.",
+            "k": "Size of defect to favour, in points. Higher favours wider defects.",
+            "smoothness": "Stiffness of the reference surface. Higher counts a deviation for more.",
         },
     ),
     "latent": FrameworkText(
@@ -63,16 +63,16 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
         "Prefer it for wide dents hardly deeper than the noise.",
         {
             "lam": "Prior penalty on the anomaly class. Higher flags less.",
-            "k": "Points in a patch of the reference surface. Higher favours wider defects.",
+            "k": "Size of defect to favour, in points. Higher favours wider defects.",
             "smoothness": "Coupling between neighbours' labels. Higher gives rounder regions.",
         },
     ),
     "local": FrameworkText(
         "Local geometry",
-        "Try it where no smooth surface fits; on ribs, with the neighbours model.",
+        "A stricter second opinion: a defect must also have a rare shape.",
         {
             "lam": "Threshold on the outlier score. Higher flags less.",
-            "k": "Points in a descriptor's neighbourhood. Higher finds wider defects.",
+            "k": "Points in a descriptor's neighbourhood. Higher favours wider defects.",
             "smoothness": "Smoothing of the score over the surface. Higher drops specks.",
         },
     ),
@@ -108,8 +108,8 @@ class Settings(Checked):
 
     framework: FrameworkName = Field("decomposition", description="The method of detection.")
     lam: float | None = _slider("lam", "λ: higher flags less.")
-    k: int | None = _slider("k", "Points in a neighbourhood: higher finds wider defects.")
-    smoothness: float | None = _slider("smoothness", "Higher gives a smoother reference or score.")
+    k: int | None = _slider("k", "Points in a neighbourhood: higher favours wider defects.")
+    smoothness: float | None = _slider("smoothness", "Higher gives a stiffer reference, or smoother labels.")
     flip: bool = Field(False, description="Swap outside and inside, so that dents become bumps.")
     form: FormName | None = Field(None, description="What the part should be: plane, cylinder or sphere.")
     solver: Solver = Field("fast", description="Decomposition: pointsgrade is the slow, published form.")
