@@ -47,7 +47,7 @@ def update_part(folder: Path, scan: Scan, source: Source, findings: Findings) ->
 
 
 def row_of(part: Part) -> Row:
-    """The row of a part that has a record."""
+    """The row of a part that has a record. One from Rakelight 0.1 says nothing of suspects or gaps."""
     record = part.recorded()
     defects = record["defects"]
     return {
@@ -58,8 +58,7 @@ def row_of(part: Part) -> Row:
         "failed_defects": sum(defect["verdict"] == "fail" for defect in defects),
         "max_depth": max((defect["depth"] for defect in defects), default=None),
         "max_depth_at_least": any(defect.get("at_least") for defect in defects),
-        "suspects": len(record["suspects"]),
-        "gaps": len(record["gaps"]),
+        **{name: len(record[name]) if name in record else None for name in ("suspects", "gaps")},
         "inspection": part.inspection.name if part.inspection.exists() else None,
     }
 

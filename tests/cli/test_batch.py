@@ -10,11 +10,13 @@ from types import SimpleNamespace
 import pytest
 
 from rakelight.core.batch import summary
+from rakelight.core.batch.lot import Lot
 from rakelight.core.cli import batch_job
 from rakelight.core.cli.outputs import Outputs
 from rakelight.core.cli.workers import run_jobs
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import inspect
+from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.io import read
 
@@ -210,3 +212,16 @@ def test_workers_end_with_a_batch_that_is_killed():
         batch.kill()
         # The pipe ends only when the worker, which shares it, has gone too.
         assert batch.communicate(timeout=45)[0] == b""
+
+
+def test_the_results_of_the_first_release_open_as_a_lot(cli, make_scan):
+    make_scan("scans/a.npz")
+    cli(BATCH)
+    lot = Lot.open(Path("results"))
+    part = lot.part("a.npz")
+    record = {key: value for key, value in part.recorded().items() if key not in ("suspects", "gaps")}
+    part.record.write_text(json.dumps(record))
+    part.inspection.unlink()
+    row = lot.row("a.npz", Recipe())
+    assert (row["verdict"], row["suspects"], row["gaps"]) == ("fail", None, None)
+    assert lot.load("a.npz", Recipe())[1].tolerances.max_depth_mm == 0.5
