@@ -96,7 +96,7 @@ def grid_search(
         raise RakelightError("The true labels hold no defect, so there is nothing to tune towards.")
     settings = settings or Settings()
     grid = grid or Grid.around(inspector.run(settings, progress=_held(progress, "Detecting", 0)).automatic)
-    # λ varies fastest, because it alone needs no new fit.
+    # λ varies fastest, because it alone needs no new scores.
     candidates = [
         settings.changed(k=k, smoothness=smoothness, lam=lam)
         for k, smoothness, lam in product(grid.k, grid.smoothness, grid.lam)

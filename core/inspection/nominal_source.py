@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, field_serializer
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.source import file_hash, open_file, printable
+from rakelight.core.inspection.source import file_hash, likeliest, open_file, printable, way_to
 from rakelight.core.io import ReadOptions
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.scan import Scan
@@ -51,17 +51,12 @@ class NominalFile(Checked):
     def located(self, folder: Path) -> Self:
         """At the first likely place that holds the same file, or else any file, or else where it was."""
         ways = (self.relative_path or self.path, self.path, PureWindowsPath(self.path).name)
-        places = list(dict.fromkeys(Path(os.path.normpath(folder / way)) for way in ways))
-        hashes = {place: file_hash(place) for place in places if os.path.isfile(place)}  # noqa: PTH113 (never raises)
-        path = next(
-            (place for place in hashes if hashes[place] == self.sha256), next(iter(hashes), places[0])
-        )
-        return self.changed(path=path, sha256=self.sha256 or hashes.get(path), relative_path=None)
+        found = likeliest(folder, ways, self.sha256)
+        path = found or Path(os.path.normpath(folder / ways[0]))
+        return self.changed(path=path, sha256=self.sha256 or (found and file_hash(found)), relative_path=None)
 
     def seen_from(self, folder: Path) -> Self:
-        with suppress(ValueError):  # On Windows no relative path leads to another drive.
-            return self.changed(relative_path=Path(os.path.relpath(self.path, folder)))
-        return self
+        return self.changed(relative_path=way_to(self.path, folder))
 
     def checked_hash(self) -> str:
         name = printable(self.path.name)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from datetime import datetime
 
 POWERS = {1: "", 2: "²", 3: "³"}
 
@@ -43,3 +44,8 @@ def counted(count: int, thing: str) -> str:
 def metric(value: float | None) -> str:
     """A share from 0 to 1, or a dash where it is not defined."""
     return "-" if value is None else f"{value:.4f}"
+
+
+def time_now() -> str:
+    """Local, with its offset from UTC."""
+    return datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z")

@@ -1,7 +1,6 @@
 """What a person adds for the report: whose part it is, the gauges, and the findings as they were signed."""
 
 import math
-from datetime import datetime
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -9,6 +8,7 @@ from pydantic import Field
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Vector
+from rakelight.core.inspection.numbers import time_now
 from rakelight.core.inspection.verdicts import Outcome
 from rakelight.core.settings import Checked
 
@@ -83,7 +83,7 @@ class Snapshot(Checked):
         )
         return cls(
             release=version("rakelight"),
-            time=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z"),
+            time=time_now(),
             by=by,
             verdict=findings.verdict.outcome,
             reasons=findings.verdict.reasons,

@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Self
@@ -13,7 +12,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits, Vector
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.inspection.record import Record, Snapshot
-from rakelight.core.inspection.source import Source, file_hash
+from rakelight.core.inspection.source import Source, likeliest, way_to
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.versioned import load_versioned, stamp
 from rakelight.core.io.atomic import atomic_write
@@ -88,9 +87,8 @@ class SavedInspection(BaseModel):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         content = stamp("inspection", VERSION)
-        if self.scan.path:
-            with suppress(ValueError):  # On Windows no relative path leads to another drive.
-                content["relative_path"] = Path(os.path.relpath(self.scan.path, Path(path).parent)).as_posix()
+        if way := self.scan.path and way_to(self.scan.path, Path(path).parent):
+            content["relative_path"] = way.as_posix()
         nominal = self.edits.nominal and self.edits.nominal.seen_from(Path(path).absolute().parent)
         content |= self.model_copy(update={"edits": self.edits.against(nominal)}).model_dump(
             exclude_none=True
@@ -148,8 +146,5 @@ def _located(scan: Source, folder: Path, relative: Path | None) -> Source:
     if scan.path is None:
         return scan
     name = PureWindowsPath(scan.path).name  # It splits at the separators of either system.
-    places = (Path(os.path.normpath(folder / (relative or name))), scan.path, folder / name)
-    found = [place for place in dict.fromkeys(places) if os.path.isfile(place)]  # noqa: PTH113 (never raises)
-    if len(found) > 1:
-        found = [place for place in found if file_hash(place) == scan.sha256] or found
-    return scan.moved_to(found[0]) if found else scan
+    found = likeliest(folder, (relative or name, scan.path, name), scan.sha256)
+    return scan.moved_to(found) if found else scan

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -150,6 +151,23 @@ def file_hash(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise RakelightError(f"Cannot read {path}: {cause(error)}.") from error
+
+
+def likeliest(folder: Path, ways: Iterable[Path | str], sha256: str | None) -> Path | None:
+    """Where a file is now: the first of some `ways` from `folder` to one with this hash, or else to any."""
+    places = dict.fromkeys(Path(os.path.normpath(folder / way)) for way in ways)
+    found = list(filter(os.path.isfile, places))  # which never raises
+    if len(found) > 1:
+        found = [place for place in found if file_hash(place) == sha256] or found
+    return next(iter(found), None)
+
+
+def way_to(path: Path, folder: Path) -> Path | None:
+    """The relative path, which lets the two be moved together. On Windows none leads to another drive."""
+    try:
+        return Path(os.path.relpath(path, folder))
+    except ValueError:
+        return None
 
 
 def printable(name: object) -> str:

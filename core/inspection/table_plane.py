@@ -1,11 +1,15 @@
 """Finding the table that a part was scanned on."""
 
+from contextlib import suppress
+
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.statistics import deviation_of
 
 NO_TABLE = "No table was found: the scan has no flat surface that the rest stands on."
 
@@ -68,6 +72,14 @@ def find_table(scan: Scan) -> Bools:
     return np.asarray(scan.points @ up <= level)
 
 
+def excluded_table(scan: Scan, excluded: PointSet) -> Bools:
+    """The points of the table, if there is one and all of it is `excluded`."""
+    with suppress(RakelightError):
+        if excluded and not PointSet.of(table := find_table(scan)) - excluded:
+            return table
+    return np.zeros(len(scan), bool)
+
+
 def _around(local: Floats, band: float) -> Floats:
     """The points over and under the plane z = 0, without the room far beyond its edges."""
     on_plane = np.abs(local[:, 2]) <= band
@@ -90,7 +102,7 @@ def _largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tup
     for _ in range(REFITS):
         origin = members.mean(axis=0)
         axes = np.linalg.eigh(np.cov(members.T))[1].T[::-1]
-        deviation = 1.4826 * float(np.median(np.abs((members - origin) @ axes[2])))
+        deviation = deviation_of((members - origin) @ axes[2])
         # The floor serves noise-free and quantised scans, and the ceiling stops a curved face from growing.
         fitted = float(np.clip(BAND_IN_DEVIATIONS * deviation, band / 10, band * 4))
         members = points[np.abs((points - origin) @ axes[2]) <= fitted]

@@ -42,13 +42,13 @@ class Tolerances(Limits):
     max_count: int | None = _limit("Most defects", "A part with more defects fails.")
     report_from_depth_mm: float | None = _limit("Report from depth", "Shallower marks are not defects.")
     report_from_length_mm: float | None = _limit("Report from length", "Shorter marks are not defects.")
-    # Designed edges cannot be assessed, and take up to 15% of an ordinary machined part.
+    # Sharp edges may not be assessable, and take up to 15% of an ordinary machined part.
     min_assessed_percent: float = Field(
         85,
         gt=0,
         le=100,
         title="Least assessed",
-        description="A part passes only if this much of the included surface was assessed.",
+        description="A part passes only if a fault would show on this much of the included surface.",
     )
     dent: Limits | None = _of_kind("dent")
     bump: Limits | None = _of_kind("bump")

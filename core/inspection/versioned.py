@@ -19,7 +19,7 @@ from rakelight.core.settings import explain
 Model = TypeVar("Model", bound=BaseModel)
 
 MOST_BYTES = 64_000_000
-"""Above the worst case of five scattered sets of points in the largest scan."""
+"""Above the worst case of seven scattered sets of points in the largest scan."""
 
 
 def stamp(kind: str, version: int) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """The inspection report: one HTML file that needs nothing else."""
 
 import os
-from datetime import datetime
 from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -67,7 +66,7 @@ def write_report(
             findings=findings,
             style=_resource("report.css"),
             title=source.title,
-            date=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %z"),
+            date=numbers.time_now(),
             notes=notes.strip(),
             symbol=symbol,
             factor=factor,

@@ -1,26 +1,23 @@
 """Saying what the part should be: a form, good parts or a CAD model."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-import numpy as np
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMainWindow
 
-from rakelight.core.errors import NoFit, RakelightError
+from rakelight.core.errors import NoFit
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.nominal_source import NominalFile, NominalMissing, NominalSource, Place
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.io import READ_FORMATS
 from rakelight.core.progress import Progress
-from rakelight.core.scan import Scan
 from rakelight.core.settings import FormName
-from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.arrays import Floats
 from rakelight.gui.commands.correcting import FIT_TO, Correcting
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
@@ -163,8 +160,9 @@ class Nominals(Group):
 
         def work(progress: Progress) -> NominalSource:
             from rakelight.core.inspection.marking import excluded_zones
+            from rakelight.core.inspection.table_plane import excluded_table
 
-            table = _excluded_table(scan, edits)
+            table = excluded_table(scan, edits.excluded)
             zones = excluded_zones(scan.points, edits.excluded.mask(len(scan)) & ~table, spacing)
             return NominalSource(parts=(part,), exclude_table=bool(table.any()), zones=zones)
 
@@ -191,8 +189,9 @@ class Nominals(Group):
 
         def work(progress: Progress) -> NominalSource:
             from rakelight.core.inspection.marking import zones_of
+            from rakelight.core.inspection.table_plane import excluded_table
 
-            zones = zones_of(scan.points, findings, _excluded_table(scan, findings.edits))
+            zones = zones_of(scan.points, findings, excluded_table(scan, findings.edits.excluded))
             return source.changed(zones=tuple(dict.fromkeys((*source.zones, *zones))))
 
         self._submit("Keep the marked regions", work, "The regions are kept with the nominal")
@@ -220,13 +219,3 @@ class Nominals(Group):
                 PairsDialog(self.window, own, nominal, answered).open()
 
         self.document.runner.submit(Job("Preparing the nominal", work, ask, "nominal"))
-
-
-def _excluded_table(scan: Scan, edits: Edits) -> Bools:
-    """The points of the table, if there is one and it is excluded."""
-    from rakelight.core.inspection.table_plane import find_table
-
-    with suppress(RakelightError):
-        if edits.excluded and not PointSet.of(table := find_table(scan)) - edits.excluded:
-            return table
-    return np.zeros(len(scan), bool)

@@ -67,10 +67,9 @@ class Recipes(Group):
             return
 
         def work(progress: Progress) -> None:
-            from rakelight.core.inspection.findings import edits_for
+            from rakelight.core.inspection.table_plane import excluded_table
 
-            table = edits_for(Recipe(exclude_table=bool(state.edits.excluded)), scan).excluded
-            removed = bool(table) and not table - state.edits.excluded
+            removed = bool(excluded_table(scan, state.edits.excluded).any())
             read = state.scan.read.changed(override=False)  # It was meant for this file alone.
             parts = {"settings": state.settings, "tolerances": state.tolerances, "read": read}
             Recipe.model_validate({"exclude_table": removed, "nominal": state.edits.nominal, **parts}).save(

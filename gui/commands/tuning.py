@@ -84,9 +84,8 @@ class Tuning(Group):
             from rakelight.core.evaluation.tuning import grid_search
 
             trials = grid_search(engine.inspector(state.edits), truth, state.settings, progress=progress)
-            return trials[
-                0
-            ].settings, f"The best of {len(trials)} settings has DICE {trials[0].confusion.dice:.3f}"
+            best = trials[0]
+            return best.settings, f"The best of {len(trials)} settings has DICE {best.confusion.dice:.3f}"
 
         self.document.runner.submit(Job("Searching", work, self._adopt, "tuning"))
 
