@@ -79,7 +79,10 @@ def _overturned(sites: Floats, normals: Floats, pairs: Ints) -> Bools:
 
     That is the floor of a sheer pit, which the blurred normals of its rim have taken for a wall's far face.
     """
-    pairs = pairs[np.vecdot(normals[pairs[:, 0]], normals[pairs[:, 1]]) > PARALLEL]
+    first, second = normals[pairs.T]
+    steps = np.subtract(*sites[pairs.T])
+    level = np.vecdot(steps, first) ** 2 < STEP * np.vecdot(steps, steps)
+    pairs = pairs[level & (np.vecdot(first, second) > PARALLEL)]
     face = connected_components(coo_array((np.ones(len(pairs), bool), pairs.T), (len(sites),) * 2), False)[1]
     sizes = np.bincount(face)
     large = sizes[face] >= SMALL * sizes.max()
@@ -92,7 +95,8 @@ def _overturned(sites: Floats, normals: Floats, pairs: Ints) -> Bools:
     opposed = (np.vecdot(normals[guests], normals[hosts[nearest]]) < -PARALLEL) & (
         gaps**2 - rise**2 > pitch**2
     )
-    return (np.bincount(face[guests], opposed, len(sizes)) > sizes / 3)[face]
+    overturned: Bools = (np.bincount(face[guests], opposed, len(sizes)) > sizes / 3)[face]
+    return overturned
 
 
 def sums(vectors: Floats, piece: Ints) -> Floats:
