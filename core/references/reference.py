@@ -1,6 +1,6 @@
 """The surface that the part should have: every source's estimate, combined."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,8 @@ from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
 
 PLAIN = 10.0  # in the scan's noise: so deep a region is not called sound just because its estimate is unsure
+
+SAMPLING = 0.08  # in pitches: how well sites tell where an edge is, if it turns them all ways
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     smooth = smooth_source(surface, portion(progress, 0, 0.5))
     repeats = repeats_source(surface, smooth, portion(progress, 0.5, 0.9))
     progress("Measuring points", 0.9)
-    estimate = doubted(surface, repeats.estimate, outward)
+    estimate = doubted(surface, _blunted(surface, repeats.estimate), outward)
     regions = regions_of(surface, estimate)
     # Where a span runs over an edge, the edge's own rounding stands out by a few noise deviations.
     rounding = (
@@ -90,3 +92,10 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     return Reference(
         estimate, regions, points_of(surface, estimate, regions), suspect, height, smooth, repeats
     )
+
+
+def _blunted(surface: Surface, estimate: Estimate) -> Estimate:
+    """Less sure where it turns within a few sites, since a site there may be measured from the wrong face."""
+    mean = np.linalg.norm([surface.smoothed(each, 2) for each in estimate.normal.T], axis=0)
+    error = SAMPLING * surface.pitch * np.sqrt(np.maximum(1 - mean**2, 0))
+    return replace(estimate, sigma=np.maximum(estimate.sigma, error))

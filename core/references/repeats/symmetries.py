@@ -8,7 +8,7 @@ import numpy as np
 from rakelight.core.references.matching import compare_all, moved, rigid
 from rakelight.core.references.repeats.part import Part, evenly
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.surface.links import averaged
+from rakelight.core.surface.links import averaged, widened
 
 PROBES = 6  # featured places whose twins are searched for
 ALIKE = 160  # places with the most similar shape, that each is laid on
@@ -45,7 +45,7 @@ class _Judge:
     """Fits motions to the whole part, and keeps those that its features vouch for."""
 
     def __init__(self, part: Part, marks: Ints, rows: Ints) -> None:
-        self._part, self._rows = part, rows
+        self._part, self._rows, self._featured = part, rows, widened(part.surface.links, part.featured)
         feature = np.unique(_features(part, marks, rows), return_inverse=True)[1]
         self._members = np.eye(feature.max() + 1, dtype=np.float32)[feature]
         # Damage may hold most of the featured surface, but it is few of the features.
@@ -63,7 +63,10 @@ class _Judge:
         if len(proposed):
             proposed = self._new(self._part.fitted(proposed, self._fit), known)
         motions = np.concatenate([known, proposed])
-        landed, agreed = (each @ self._members for each in self._part.tried(motions, self._rows))
+        offset, twin = compare_all(self._part.target, self._part.movers, motions, self._rows)
+        # A speck of texture agrees with plain surface by chance, but seldom lands on another speck.
+        alike = (np.abs(offset) < self._part.tolerance[self._rows]) & self._featured[twin]
+        landed, agreed = np.isfinite(offset) @ self._members, alike @ self._members
         there = landed > self._members.sum(axis=0) / 2
         votes = np.sum(there & (agreed > 0.75 * landed), axis=1)
         whole = self._part.tried(motions, self._everywhere)[1].mean(axis=1) > WHOLE

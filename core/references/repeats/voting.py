@@ -114,6 +114,7 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
     displaced = widened(surface.links, (regions.clear & (regions.share(few) < 0.5))[regions.number], 2)
     if displaced.any():
         offsets[displaced[twin]] = np.nan
+        few = np.isfinite(offsets).sum(axis=1) < MAJORITY
         first = _estimate(part, Matches(offsets, twin), motions, choice)
         regions = regions_of(surface, first)
     lone = spread(surface.links, regions.numbers_of(regions.clear & (regions.share(few) >= 0.5)), 2) > 0
