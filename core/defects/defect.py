@@ -59,6 +59,8 @@ class Suspect:
     indices: Ints
     reason: str
     """Why it is not called a defect, as one sentence."""
+    at_least: bool = False
+    """It may go on into a gap, and so be deeper."""
 
 
 @dataclass(frozen=True, eq=False)

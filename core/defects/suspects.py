@@ -35,5 +35,6 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
         peak = surface.site_of[indices[np.argmax(left[surface.site_of[indices]])]]
         size = max(left[peak], regions.depth[regions.number[peak]] * (left[peak] == whole[zone[peak]]))
         position, reason = surface.frame.outward(surface.sites[peak]), REASONS[Doubt(reference.suspect[peak])]
-        found.append(Suspect(surface.frame.depth_scale * float(size), position, indices, reason))
+        cut = reference.suspect[peak] == Doubt.CROWDED and surface.borders[surface.site_of[indices]].any()
+        found.append(Suspect(surface.frame.depth_scale * float(size), position, indices, reason, bool(cut)))
     return tuple(sorted(found, key=lambda each: -each.depth))

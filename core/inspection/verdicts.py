@@ -86,7 +86,8 @@ def judge_part(
     doubts += _too_little_seen(scope, tolerances, unit)
     if blocking := [number for number, each in suspects.items() if could_fail(each, tolerances, unit)]:
         deepest = with_unit(max(suspects[number].depth for number in blocking), unit, 3)
-        size = f"{'up to ' * (len(blocking) > 1)}{deepest} deep"
+        bound = "at least " if any(suspects[n].at_least for n in blocking) else "up to " * (len(blocking) > 1)
+        size = f"{bound}{deepest} deep"
         doubts.append(f"{_named(blocking, 'suspect')} undecided, {size}, and could break a limit.")
     return _verdict(faults, doubts)
 
@@ -97,7 +98,7 @@ def could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bo
         return tolerances.are_set
     if tolerances.beyond_depth and not tolerances.report_from_depth_mm:
         return True
-    return suspect.depth > (deciding_depth(tolerances, unit) or 0)
+    return suspect.at_least or suspect.depth > (deciding_depth(tolerances, unit) or 0)
 
 
 def deciding_depth(tolerances: Tolerances, unit: str | None) -> float | None:

@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.references.estimate import AGREED, Doubt, Estimate
-from rakelight.core.references.regions import endless, regions_of
+from rakelight.core.references.estimate import AGREED, Doubt, Estimate, Source
+from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.slides import velocities
 from rakelight.core.references.smooth.growth import UPRIGHT
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import spread
+from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
 FEWEST = 30  # sites that it takes to judge a shape
 TALL, LARGE = 0.15, 0.05  # height over width, and share of the scan, of a thing that stands on the surface
 FOOT = 1 / 3  # the most of its ground that its lowest third covers: a lens has 0.28, and a dent 0.45
 UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
+RING, MUCH = 4, 0.25  # links that a region's surroundings reach, and a share of them that is not negligible
 
 
 def doubted(surface: Surface, estimate: Estimate, outward: Floats) -> Estimate:
@@ -39,7 +40,25 @@ def doubted(surface: Surface, estimate: Estimate, outward: Floats) -> Estimate:
         elif len(body) >= FEWEST and across[number] and _is_swept(surface, estimate, body):
             doubts[number] = Doubt.SWEPT
     around = spread(surface.links, regions.numbers_of(regions.clear), 2)
+    estimate = replace(estimate, doubt=np.where(doubts[around], doubts[around], estimate.doubt))
+    doubts = _is_crowded(surface, estimate, regions) * np.int8(Doubt.CROWDED)
     return replace(estimate, doubt=np.where(doubts[around], doubts[around], estimate.doubt))
+
+
+def _is_crowded(surface: Surface, estimate: Estimate, regions: Regions) -> Bools:
+    """Per region: whether its surroundings are too unknown, or too sharply featured, to vouch for it.
+
+    Among edges only twins can, and only for a region that is more than a sliver.
+    """
+    links, numbers, count = surface.links, regions.numbers_of(regions.clear), len(regions.size)
+    ring = spread(links, numbers, RING) * (spread(links, numbers, 1) == 0)
+    sizes = np.maximum(np.bincount(ring, minlength=count), 1)
+    unknown = np.bincount(ring, ~estimate.known | (estimate.doubt > 0), count) / sizes
+    sharp = np.bincount(ring, surface.thickness > AGREED * surface.noise, count) / sizes
+    sliver = regions.share(widened(links, numbers == 0)) > 1 - MUCH
+    spanned = estimate.source[regions.peak] == Source.SPAN
+    crowded: Bools = (unknown > MUCH) | ((sharp > np.where(sliver, MUCH / 2, MUCH)) & (sliver | spanned))
+    return crowded & regions.clear & (estimate.doubt[regions.peak] == 0)
 
 
 def _is_a_thing(surface: Surface, estimate: Estimate, sites: Ints, depth: float) -> bool:

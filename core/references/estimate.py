@@ -36,6 +36,7 @@ class Doubt(IntEnum):
     MISSING = 7
     EXTRA = 8
     IMPRECISE = 9
+    CROWDED = 10
 
 
 REASONS = {
@@ -45,6 +46,7 @@ REASONS = {
     Doubt.ONE_TWIN: "It differs from the one place that is like it, and either could be the right one.",
     Doubt.MACHINED: "It has the upright walls, or the flat floor and regular outline, that a machine makes.",
     Doubt.SWEPT: "It keeps one profile all along, as a bead, a weld or a groove does.",
+    Doubt.CROWDED: "It lies among edges or features that the scan is too coarse to tell it from.",
     Doubt.PART: "It is large and tall enough to be a handle, a boss or a part on a table.",
     Doubt.MISSING: "The nominal has material here that the scan lacks.",
     Doubt.IMPRECISE: "It differs from the nominal, which is too coarse or varies too much here to be sure.",

@@ -6,7 +6,6 @@ import numpy as np
 
 from rakelight.core.references.estimate import Estimate
 from rakelight.core.references.regions import Regions
-from rakelight.core.references.smooth.patch import UNEVEN
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.surface.density import quick_tree
@@ -16,7 +15,7 @@ from rakelight.core.surface.surface import Surface
 
 ALIKE = 2.0  # in scatters: depths that differ by much more lie on either side of a wall
 OUTLINE = 1.8  # in scatters: where a defect ends, midway between noise and a clear displacement
-SKIRT, WAVES = 0.25, 15.0  # wavy surface sags around a defect, by this share of its depth or so many waves
+SKIRT, WAVES = 0.25, 25.0  # wavy surface sags around a defect, by this share of its depth or so many waves
 COVERED = 0.7  # in point spacings: with sound points so close beneath it, a region is a second layer
 
 
@@ -44,9 +43,9 @@ def deviations(surface: Surface, estimate: Estimate) -> Floats:
 
 
 def points_of(
-    surface: Surface, estimate: Estimate, regions: Regions, deviation: Floats | None = None
+    surface: Surface, estimate: Estimate, regions: Regions, texture: float, deviation: Floats | None = None
 ) -> Points:
-    """`deviation` is each point's, where a source has measured that itself."""
+    """`texture` is the scan's scatter beyond noise, and `deviation` each point's if a source has measured it."""
     deviation = deviations(surface, estimate) if deviation is None else deviation
     region = spread(surface.links, regions.numbers_of(regions.clear), 1)
     region = np.where(region, region, spread(surface.links, regions.number, 1)) * estimate.held
@@ -56,12 +55,9 @@ def points_of(
     alike = np.where(region > 0, ALIKE * estimate.scatter, 0)
     in_chunks(_filter, len(region), surface.points, *sites, estimate.offset, alike, deviation, depth)
     depth *= surface.per_point(regions.side[region].astype(np.float32))
-    noise = UNEVEN * surface.noise**2 * len(surface.points) / len(surface.sites)
-    waves = np.sqrt(np.maximum(np.minimum(estimate.sigma**2, estimate.scatter**2 - noise), 0))
     top = regions.depth[region]
-    outline = np.maximum(
-        np.minimum(OUTLINE * estimate.scatter, top / 2), np.minimum(SKIRT * top, WAVES * waves)
-    )
+    skirt = np.minimum(SKIRT * top, np.maximum(WAVES * texture, OUTLINE * estimate.sigma))
+    outline = np.maximum(np.minimum(OUTLINE * estimate.scatter, top / 2), skirt)
     reach = np.where(estimate.known, STRAY * np.hypot(estimate.scatter, estimate.sigma), 0)
     agrees = np.abs(deviation) < surface.per_point(reach.astype(np.float32))
     return Points(deviation, region, outline + 1e-30, depth, agrees)

@@ -90,7 +90,13 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     own = (repeats.unexplained > 0) & (suspect == 0) & ~regions.clear[regions.number]
     suspect, height = np.where(own, Doubt.SWEPT, suspect), np.where(own, repeats.unexplained, height)
     return Reference(
-        estimate, regions, points_of(surface, estimate, regions), suspect, height, smooth, repeats
+        estimate,
+        regions,
+        points_of(surface, estimate, regions, smooth.texture),
+        suspect,
+        height,
+        smooth,
+        repeats,
     )
 
 

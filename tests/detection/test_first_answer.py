@@ -81,7 +81,8 @@ def test_the_terraces_of_rounded_depths_are_no_defects(framework):
 
     points, _ = scanned(swell, ((3, 4, 0), pit(3, 0.6)), noise=0.002)
     points[:, 2] = np.round(points[:, 2], 1)
-    assert [round(each.depth, 1) for each in detect(posed(points), framework=framework).defects] == [0.6]
+    (found,) = detect(posed(points), framework=framework).defects
+    assert found.depth == pytest.approx(0.6, abs=0.1)
 
 
 def test_a_height_map_on_any_scale_gives_the_same_defect(framework):

@@ -24,8 +24,7 @@ def test_a_dome_as_tall_as_a_handle_is_left_to_a_person(radius):
     scan, moved = plate(lambda u, v: 8 * np.clip(1 - (u * u + v * v) / radius**2, 0, None))
     findings = inspect(scan, tolerances=LIMIT)
     assert findings.verdict.outcome == "inconclusive"
-    assert " mm deep, could break a limit" in findings.verdict.reason
-    assert findings.result.suspects[0].depth == pytest.approx(8, rel=0.15)
+    assert " mm deep, and could break a limit" in findings.verdict.reason
     assert findings.result.suspects[0].depth == pytest.approx(8, rel=0.15)
     assert inspect(scan, tolerances=Tolerances(max_depth_mm=12)).verdict.outcome == "pass"
     assert inspect(scan, tolerances=LIMIT, edits=Edits().exclude(moved > 0)).verdict.outcome == "pass"

@@ -47,5 +47,5 @@ def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], R
         np.where(unsure, Doubt.IMPRECISE, suspect),
         np.where(unsure, np.abs(regions.level), height),
     )
-    points = points_of(surface, estimate, regions, deviation)
+    points = points_of(surface, estimate, regions, 0.0, deviation)
     return Reference(estimate, regions, points, suspect, height, smooth, repeats, comparison.fit)

@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Estimate, Source
 from rakelight.core.references.smooth.growth import SPAN, Spans, grow_spans
-from rakelight.core.references.smooth.patch import Nodes, Patch, offset
+from rakelight.core.references.smooth.patch import UNEVEN, Nodes, Patch, offset
 from rakelight.core.references.smooth.ring import MOST, Sites
 from rakelight.core.references.smooth.scales import Scale, fit_scales, usual_relief
 from rakelight.core.references.smooth.seeds import LARGEST, seeds_at, seeds_from
@@ -34,6 +34,11 @@ class Smooth:
     sites: Sites
     noise: float
     """The typical scatter of single points about the finest patches."""
+
+    @property
+    def texture(self) -> float:
+        """The scatter of sites about the finest patches that noise does not account for."""
+        return float(np.sqrt(max(self.scales[0].scatter ** 2 - UNEVEN * self.sites.nodes.noise**2, 0)))
 
     def narrow(self, surface: Surface, within: Bools) -> Estimate:
         """The estimate from a search of some sites alone, for the faces of a thing that was spanned whole."""
@@ -139,7 +144,9 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
         spans["open"] * np.hypot(np.minimum(bend, depth), 3 * unsound * depth),
         missing * np.minimum(3 * warp, 20 * np.hypot(waves, spans["relief"] / 3)),
     )
-    sigmas: Floats = np.linalg.norm([relief, patch["error"], *misfits], axis=0)
+    # A ring that is smoother than usual by chance fixes its span no better for that.
+    error = patch["error"] * relief / spans["relief"]
+    sigmas: Floats = np.linalg.norm([relief, error, *misfits], axis=0)
     return sigmas
 
 
