@@ -35,9 +35,11 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
     void[0] = False
     # What averaging has not removed from sigma is waves, which grow on beyond the last sound surface.
     waves = np.sqrt(np.maximum(np.where(estimate.known, estimate.sigma, 0) ** 2 - estimate.scatter**2 / 9, 0))
-    sigma = np.where(void[zone], np.inf, estimate.sigma + GROWTH * np.minimum(lopsided, 2)[zone] * waves)
-    unsure = (size < FACE * len(zone))[zone] & regions.clear[regions.number]
-    doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
+    growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE * len(zone)), 1) / 2
+    growth[0] = 0
+    small = size < FACE * len(zone)
+    sigma = np.where((void & ~small)[zone], np.inf, estimate.sigma + growth[zone] * waves)
+    doubt = np.where(void[zone], Doubt.UNSURE * small[zone], estimate.doubt).astype(np.int8)
     return replace(estimate, sigma=sigma, doubt=doubt)
 
 

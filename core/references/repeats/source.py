@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.progress import Progress
 from rakelight.core.references.combining import overruled
 from rakelight.core.references.doubts import LARGE
-from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, Estimate, Source
 from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.part import TURNING, Part
 from rakelight.core.references.repeats.slides import local_slides, whole_slides
@@ -106,7 +106,7 @@ def _edges(part: Part, estimate: Estimate) -> Bools:
 def _marks(surface: Surface, estimate: Estimate) -> Marks:
     """A scratch slides along itself and mirrors itself, so a small mark with ends is no twin of its own."""
     regions = regions_of(surface, estimate)
-    number = regions.numbers_of(regions.clear)
+    number = regions.numbers_of(regions.significance > DOUBTFUL)
     rim = (regions.number > 0) & widened(surface.links, regions.number == 0)
     # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
     width = 4 * regions.size / np.maximum(regions.size * regions.share(rim), 1)

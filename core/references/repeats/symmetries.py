@@ -45,7 +45,8 @@ class _Judge:
     """Fits motions to the whole part, and keeps those that its features vouch for."""
 
     def __init__(self, part: Part, marks: Ints, rows: Ints) -> None:
-        self._part, self._rows, self._featured = part, rows, widened(part.surface.links, part.featured)
+        self._part, self._rows = part, rows
+        self._featured = widened(part.surface.links, part.featured) | (marks > 0)
         feature = np.unique(_features(part, marks, rows), return_inverse=True)[1]
         self._members = np.eye(feature.max() + 1, dtype=np.float32)[feature]
         # Damage may hold most of the featured surface, but it is few of the features.

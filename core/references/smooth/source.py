@@ -129,10 +129,11 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
     to its highest terms, and by what it leaves of the ring, which grows towards the middle if it is form.
     """
     patch, usual = spans["patch"], usual_relief(scales, spans["size"])
+    finest = usual_relief(scales, np.ones(1))
     relief = np.clip(usual, spans["relief"], TRUSTED * spans["relief"])
     # A wide ring avoids whatever stands out, so the scan at large says more of its waves than it does itself.
     rough = spans["relief"] + (relief - spans["relief"]) * spans["size"] / (spans["size"] + MOST)
-    waves = np.sqrt(np.maximum(rough**2 - usual_relief(scales, np.ones(1)) ** 2, 0))
+    waves = np.sqrt(np.maximum(rough**2 - finest**2, 0))
     unsound = np.maximum(0.96 - spans["sound"], 0)
     missing = 1 - spans["ringed"] * (1 - spans["open"])
     bend, warp, depth = patch["bend"], patch["warp"], np.abs(spans["depth"])
@@ -145,7 +146,7 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
         missing * np.minimum(3 * warp, 20 * np.hypot(waves, spans["relief"] / 3)),
     )
     # A ring that is smoother than usual by chance fixes its span no better for that.
-    error = patch["error"] * relief / spans["relief"]
+    error = patch["error"] * np.clip(finest / spans["relief"], 1, TRUSTED)
     sigmas: Floats = np.linalg.norm([relief, error, *misfits], axis=0)
     return sigmas
 
