@@ -21,19 +21,20 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
     seen = np.zeros(count + 1, np.int32)
     seen[surface.site_of[settled]] = 1
     left = height * (spread(surface.links, seen[:-1], 1) == 0)
+    peaks = np.maximum(height, regions.depth[regions.number] * clear)
     whole, depth = np.zeros((2, zone.max() + 1))
-    np.maximum.at(whole, zone, height)
+    np.maximum.at(whole, zone, np.where(reference.suspect > 0, height, peaks))
     np.maximum.at(depth, zone, left)
-    kept = (depth > REST * whole) | (
-        np.bincount(zone, (reference.suspect > 0) & (left > 0)) > np.bincount(zone) / 2
-    )
+    doubted = np.bincount(zone, (reference.suspect > 0) & (left > 0)) > np.bincount(zone) / 2
+    untouched = regions.share(seen[:-1])[regions.number] == 0
+    kept = (depth > REST * whole) | doubted | (np.bincount(zone, untouched & clear) > 0)
     number = surface.from_sites(zone * kept[zone]) * ~settled
     rows = np.flatnonzero(number)
     rows = rows[np.argsort(number[rows], kind="stable")]
     found = []
     for indices in np.split(rows, np.flatnonzero(np.diff(number[rows])) + 1) if len(rows) else ():
         peak = surface.site_of[indices[np.argmax(left[surface.site_of[indices]])]]
-        size = max(left[peak], regions.depth[regions.number[peak]] * (left[peak] == whole[zone[peak]]))
+        size = max(left[peak], regions.depth[regions.number[peak]] * untouched[peak])
         position, reason = surface.frame.outward(surface.sites[peak]), REASONS[Doubt(reference.suspect[peak])]
         cut = reference.suspect[peak] == Doubt.CROWDED and surface.borders[surface.site_of[indices]].any()
         found.append(Suspect(surface.frame.depth_scale * float(size), position, indices, reason, bool(cut)))

@@ -30,7 +30,8 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
     lopsided, steps = _lopsided(surface, estimate, zone, rim), np.zeros((len(size), 2))
     _tears(surface.links, surface.sites, estimate.normal, estimate.offset, zone * off, rim, steps)
     outline = np.bincount(zone[rim], minlength=len(size)) / 3  # two rows of links are nearly three sites deep
-    void = (size > COMPACT * outline**2) | (steps[:, 1] > TORN * steps[:, 0])
+    torn = steps[:, 1] > TORN * steps[:, 0]
+    void = (size > COMPACT * outline**2) | torn
     void |= size > np.where(lopsided > ONE_SIDED, FACE, MOST) * len(zone)
     void[0] = False
     # What averaging has not removed from sigma is waves, which grow on beyond the last sound surface.
@@ -38,8 +39,9 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
     growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE * len(zone)), 1) / 2
     growth[0] = 0
     small = size < FACE * len(zone)
-    sigma = np.where((void & ~small)[zone], np.inf, estimate.sigma + growth[zone] * waves)
-    doubt = np.where(void[zone], Doubt.UNSURE * small[zone], estimate.doubt).astype(np.int8)
+    sigma = np.where((void & (torn | ~small))[zone], np.inf, estimate.sigma + growth[zone] * waves)
+    unsure = small[zone] & (~torn[zone] | regions.clear[regions.number])
+    doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
     return replace(estimate, sigma=sigma, doubt=doubt)
 
 
