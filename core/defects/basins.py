@@ -5,7 +5,7 @@ import numpy as np
 from rakelight.core.references.estimate import CLEAR
 from rakelight.core.references.reference import Reference
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import kernel
+from rakelight.core.support.kernels import inner, kernel
 from rakelight.core.surface.links import Links
 from rakelight.core.surface.surface import Surface
 
@@ -70,14 +70,14 @@ def _flood(
     return parent
 
 
-@kernel
+@inner
 def _root(parent: Ints, node: int) -> int:
     while parent[node] != node:
         parent[node] = node = parent[parent[node]]
     return node
 
 
-@kernel
+@inner
 def _is_round(sums: Floats, basin: int) -> bool:
     """A disc's mean squared radius is its area over 2π."""
     area = sums[basin, 4]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rakelight.core.defects.defect import Gap
-from rakelight.core.surface.links import as_matrix, components, widened
+from rakelight.core.surface.links import components, towards_neighbours, widened
 from rakelight.core.surface.surface import Surface
 
 FEWEST = 6  # border sites that it takes to go round a hole
@@ -13,8 +13,7 @@ def gaps_of(surface: Surface) -> tuple[Gap, ...]:
     """The borders that have the surface outside them, and not inside. Widest first."""
     at = np.flatnonzero(surface.borders)
     loop = components(surface.links, widened(surface.links, surface.borders).astype(np.int32))[at]
-    rows = as_matrix(surface.links)[at]
-    inwards = rows @ surface.sites / np.maximum(rows.sum(axis=1), 1)[:, None] - surface.sites[at]
+    inwards = towards_neighbours(surface.links, surface.sites, at)
     found = []
     for members in np.split(np.argsort(loop, kind="stable"), np.cumsum(np.bincount(loop))):
         if len(members) >= FEWEST:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.links import Links
 from rakelight.core.surface.surface import Surface
 
@@ -80,7 +80,7 @@ def refined(target: Target, movers: Movers, motions: Floats, rows: Ints, scales:
 
     A step minimises Σ w (d + n · (c + ω × p))² with w = (1 + d² / scale²)⁻².
     """
-    rows = np.broadcast_to(rows, (len(motions), rows.shape[-1])).astype(np.int32)
+    rows = np.broadcast_to(rows, (len(motions), rows.shape[-1])).astype(np.int32, order="C")
     motions = motions.copy()
     systems, centres = np.empty((len(motions), 6, 7)), np.empty((len(motions), 3))
     for scale in scales:
@@ -124,12 +124,12 @@ def _fill(grid: Ints, places: Floats) -> None:
                                 least, grid[x, y, z] = gap, site
 
 
-@kernel
+@inner
 def _gap(points: Floats, i: int, x: float, y: float, z: float) -> float:
     return float((points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2 + (points[i, 2] - z) ** 2)
 
 
-@kernel
+@inner
 def _nearest(target: Target, x: float, y: float, z: float) -> int:
     """From the grid's guess, downhill along the links."""
     grid, corner, sites, (start, to) = target.grid, target.corner, target.sites, target.links
@@ -151,7 +151,7 @@ def _nearest(target: Target, x: float, y: float, z: float) -> int:
     return int(best)
 
 
-@kernel
+@inner
 def _turned(motions: Floats, m: int, vectors: Floats, i: int, weight: float) -> tuple[float, float, float]:
     x, y, z = vectors[i, 0], vectors[i, 1], vectors[i, 2]
     return (
@@ -161,7 +161,7 @@ def _turned(motions: Floats, m: int, vectors: Floats, i: int, weight: float) -> 
     )
 
 
-@kernel
+@inner
 def _match(target: Target, movers: Movers, motions: Floats, m: int, i: int) -> tuple[float, int]:
     """A match is judged by how far aside it lies, so a point far below the surface still has one.
 

@@ -45,7 +45,7 @@ def deviations(surface: Surface, estimate: Estimate) -> Floats:
 def points_of(
     surface: Surface, estimate: Estimate, regions: Regions, texture: float, deviation: Floats | None = None
 ) -> Points:
-    """`texture` is the scan's scatter beyond noise, and `deviation` each point's if a source has measured it."""
+    """`texture` is the scan's scatter beyond noise. `deviation` is each point's, if a source measured it."""
     deviation = deviations(surface, estimate) if deviation is None else deviation
     region = spread(surface.links, regions.numbers_of(regions.clear), 1)
     region = np.where(region, region, spread(surface.links, regions.number, 1)) * estimate.held

@@ -11,10 +11,11 @@ from rakelight.core.references.doubts import LARGE, doubted
 from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate
 from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
-from rakelight.core.references.repeats.source import Repeats, repeats_source
-from rakelight.core.references.smooth.scales import usual_relief
+from rakelight.core.references.repeats.source import Repeats, repeats_source, search
+from rakelight.core.references.smooth.scales import fit_scales, usual_relief
 from rakelight.core.references.smooth.source import Smooth, smooth_source
 from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import beside
 from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
 
@@ -60,8 +61,10 @@ class Reference:
 
 def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Reference:
     """`outward` is 1 or −1 per site where the outside is known, or 0."""
-    smooth = smooth_source(surface, portion(progress, 0, 0.5))
-    repeats = repeats_source(surface, smooth, portion(progress, 0.5, 0.9))
+    scales = fit_scales(surface, portion(progress, 0, 0.2))
+    with beside(search, surface, scales) as searched:
+        smooth = smooth_source(surface, scales, portion(progress, 0.2, 0.6))
+    repeats = repeats_source(searched.result(), smooth, portion(progress, 0.6, 0.9))
     progress("Measuring points", 0.9)
     estimate = doubted(surface, _blunted(surface, repeats.estimate), outward)
     regions = regions_of(surface, estimate)

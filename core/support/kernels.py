@@ -3,8 +3,9 @@
 import hashlib
 import inspect
 import os
+import shutil
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numba.core.event
 import numpy as np
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from rakelight.core.progress import Progress, silent
@@ -45,6 +47,17 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     return _fingerprints[name]
 
 
+def cache_folder(root: Path, module: str, fingerprint: str) -> Path:
+    """Where a module's kernels go. If that is new, those of its other versions are removed."""
+    folder = root / f"{module}-{fingerprint}"
+    if not folder.exists():
+        for pattern in (f"{module}-*", "[0-9a-f]" * len(fingerprint)):
+            for old in root.glob(pattern):
+                if old != folder:
+                    shutil.rmtree(old, ignore_errors=True)
+    return folder
+
+
 def kernel(function: F) -> F:
     """Compile on first use, to run without the GIL. The machine code is kept in the user's cache.
 
@@ -52,14 +65,20 @@ def kernel(function: F) -> F:
     They do without fast math, with which cached and freshly compiled code round differently.
     """
     usual = _config.CACHE_DIR
-    _config.CACHE_DIR = str(_CACHE / _fingerprint(function))
+    _config.CACHE_DIR = str(cache_folder(_CACHE, function.__module__, _fingerprint(function)))
     try:
         return cast(F, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
     finally:
         _config.CACHE_DIR = usual
 
 
-@kernel
+def inner(function: F) -> F:
+    """For a function that only kernels call. Inlined, it need not count references to its arrays."""
+    _fingerprint(function)
+    return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
+
+
+@inner
 def wide(index: int) -> int:
     """A 64-bit index from any other, so that a kernel that is called with it is compiled only once."""
     return index + 0
@@ -72,6 +91,13 @@ def announcing_compilation(progress: Progress) -> Iterator[Progress]:
         yield lambda stage, done: progress(
             f"{stage} (compiling, first run only)" if compiled.buffer else stage, done
         )
+
+
+@contextmanager
+def beside(work: Callable[..., T], *args: Any) -> Iterator[Future[T]]:
+    """Call `work` while the block runs, so that the serial parts of either leave no core idle."""
+    with ThreadPoolExecutor(1, thread_name_prefix="rakelight-beside") as thread:
+        yield thread.submit(work, *args)
 
 
 def in_chunks(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rakelight.core.support.arrays import Floats
-from rakelight.core.support.kernels import kernel
+from rakelight.core.support.kernels import inner
 
 MEDIAN_TO_DEVIATION = 1.4826  # of normal noise: its standard deviation over its median size
 
@@ -13,7 +13,7 @@ def deviation_of(values: Floats) -> float:
     return MEDIAN_TO_DEVIATION * float(np.median(np.abs(values))) if len(values) else 0.0
 
 
-@kernel
+@inner
 def quantile(values: Floats, share: float) -> float:
     """The value that `share` of them lie below. Reorders them; NumPy's takes seconds to compile."""
     rank, low, high = min(int(share * len(values)), len(values) - 1), 0, len(values) - 1

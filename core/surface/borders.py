@@ -3,7 +3,7 @@
 import numpy as np
 
 from rakelight.core.support.arrays import Bools, Floats
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.links import Links, dot
 
 SECTORS, EMPTY = 16, 5  # a site is on a border if so many sectors in a row hold no site within two links
@@ -40,7 +40,7 @@ def _borders(
             borders[i] = _is_open(seen)
 
 
-@kernel
+@inner
 def tangents(x: float, y: float, z: float, axes: Floats) -> None:
     """Fill two rows of `axes` with unit vectors that make a right-handed basis with (x, y, z)."""
     length = np.sqrt(x * x + y * y + z * z) + 1e-30
@@ -51,7 +51,7 @@ def tangents(x: float, y: float, z: float, axes: Floats) -> None:
     axes[1, 0], axes[1, 1], axes[1, 2] = x * y * f, side + y * y * f, -y
 
 
-@kernel
+@inner
 def sector(u: float, v: float) -> int:
     """The bit of the sector that holds a direction."""
     share = abs(v) / (abs(u) + abs(v) + 1e-30)  # rises with the angle, from 0 to 1 in each quadrant
@@ -59,7 +59,7 @@ def sector(u: float, v: float) -> int:
     return 1 << min(int(turn * SECTORS / 4), SECTORS - 1)
 
 
-@kernel
+@inner
 def _is_open(seen: int) -> bool:
     empty = ~(seen | seen << SECTORS)
     for _ in range(EMPTY - 1):

@@ -6,7 +6,7 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 
 FAR = 16.0  # in root-mean-square radii: points beyond this do not shape the frame
 FARTHEST = 1e4  # points are pulled in to this, so that squares stay finite in float32
@@ -89,7 +89,7 @@ def _moments(points: Floats, origin: Floats, reach: float) -> tuple[int, Floats,
     return count, mean, spread
 
 
-@kernel
+@inner
 def _along(points: Floats, i: int, origin: Floats, axes: Floats, axis: int) -> float:
     total = 0.0
     for a in range(3):

@@ -34,6 +34,9 @@ def seeds_of(points: Floats) -> tuple[Floats, float]:
     radius = 0.72 * spacing * np.sqrt(len(points) / budget)  # what a greedy packing of so many keeps free
     half_octaves = np.trunc(2 * np.log2(spacings / spacing))
     half_octaves = (half_octaves - np.clip(half_octaves, 0, 2)).astype(np.int8)
+    # Uneven density needs more sites than the typical spacing suggests, which only a small scan can afford.
+    expected = budget * np.mean(np.minimum((spacings / spacing) ** 2 / 2.0**half_octaves, 4))
+    radius *= np.sqrt(max(expected / max(budget, 2 * BASE_SITES), 1)) if len(points) > 2 * BASE_SITES else 1
     grades, grade = np.unique(half_octaves), np.repeat(half_octaves, BLOCK)[: len(points)]
     taken = []
     for each in grades:

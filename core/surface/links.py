@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import kernel
+from rakelight.core.support.kernels import inner, kernel
 
 NEIGHBOURS = 8  # linked to each site
 LONGEST = 4.0  # in neighbourhood radii of either end: longer links lead to stray points
@@ -42,6 +42,13 @@ def widened(links: Links, chosen: Bools, steps: int = 1) -> Bools:
     return spread(links, chosen.astype(np.int32), steps) > 0
 
 
+def towards_neighbours(links: Links, points: Floats, at: Ints) -> Floats:
+    """From each of the nodes `at` to the centre of its neighbours: at a border, that is inwards."""
+    rows = as_matrix(links)[at]
+    steps: Floats = rows @ points / np.maximum(rows.sum(axis=1), 1)[:, None] - points[at]
+    return steps
+
+
 def contracted(links: Links, cell: Ints, count: int) -> Links:
     """Links between `count` cells that hold linked nodes."""
     member = csr_array((np.ones(len(cell), bool), cell, np.arange(len(cell) + 1)), (len(cell), count))
@@ -60,10 +67,15 @@ def _without_loops(start: Ints, to: Ints) -> tuple[Ints, Ints]:
     return new_start, to[:count]
 
 
-@kernel
 def averaged(links: Links, values: Floats, weights: Floats) -> Floats:
     """The weighted mean of `values` over each node and its neighbours, or 0 where all weights are."""
     means = np.zeros(len(values))
+    _average(links, np.ascontiguousarray(values, float), weights, means)
+    return means
+
+
+@kernel
+def _average(links: Links, values: Floats, weights: Floats, means: Floats) -> None:
     for i in range(len(values)):
         total, weight = weights[i] * values[i], weights[i]
         for e in range(links.start[i], links.start[i + 1]):
@@ -71,7 +83,6 @@ def averaged(links: Links, values: Floats, weights: Floats) -> Floats:
             weight += weights[links.to[e]]
         if weight > 0:
             means[i] = total / weight
-    return means
 
 
 @kernel
@@ -122,13 +133,13 @@ def components(links: Links, kinds: Ints) -> Ints:
     return numbers
 
 
-@kernel
+@inner
 def dot(a: Floats, i: int, b: Floats, j: int) -> float:
     """a[i] · b[j]."""
     return float(a[i, 0] * b[j, 0] + a[i, 1] * b[j, 1] + a[i, 2] * b[j, 2])
 
 
-@kernel
+@inner
 def gap_squared(a: Floats, i: int, b: Floats, j: int) -> float:
     """‖a[i] − b[j]‖²."""
     return float((a[i, 0] - b[j, 0]) ** 2 + (a[i, 1] - b[j, 1]) ** 2 + (a[i, 2] - b[j, 2]) ** 2)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.links import dot
 
 SHARPER = 3.0  # a neighbour's plane replaces a site's own if it fits this many times better
@@ -51,7 +51,7 @@ def _planes(
         variances[i, 0], variances[i, 1], variances[i, 2] = plane.least, plane.middle, plane.most
 
 
-@kernel
+@inner
 def plane_of(points: Floats, rows: Ints) -> Plane:
     """Of least squares through `points[rows]`."""
     x = y = z = xx = yy = zz = xy = xz = yz = 0.0

@@ -5,10 +5,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import kernel
+from rakelight.core.support.kernels import inner, kernel
 from rakelight.core.surface.borders import borders_of
 from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import Links, as_links, as_matrix, dot, gap_squared
+from rakelight.core.surface.links import Links, as_links, as_matrix, dot, gap_squared, towards_neighbours
 
 SMALL = 0.15  # of a piece: a smaller one beside it is a part of it that the scanner could not join up
 STEP = 0.25  # a link between parallel faces that leaves both by over 30° climbs a step or crosses a wall
@@ -23,8 +23,7 @@ def stepped(links: Links, sites: Floats, normals: Floats, pitch: Floats) -> Link
     at = np.flatnonzero(borders_of(sites, normals, links, oriented=False))
     if not len(at):
         return links
-    rows = as_matrix(links)[at]
-    inwards = rows @ sites / np.maximum(rows.sum(axis=1), 1)[:, None] - sites[at]
+    inwards = towards_neighbours(links, sites, at)
     tree, ends, normals, pitch, pairs = quick_tree(sites[at]), sites[at], normals[at], pitch[at], []
     for height in np.outer((1, -1), HEIGHTS).ravel():
         probes = ends + (height * pitch)[:, None] * normals
@@ -70,20 +69,16 @@ def oriented(sites: Floats, normals: Floats, bend: Floats, links: Links) -> tupl
     root, sign = _join(normals, pairs, agreement, np.argsort(-np.abs(agreement)))
     piece = np.unique(root, return_inverse=True)[1]
     normals = normals * sign[:, None]
-    normals[_overturned(sites, normals, pairs[(bend[pairs] < FLAT).all(axis=1)])] *= -1
+    normals[_overturned(sites, normals, bend, links)] *= -1
     return normals * np.where(spreading(sites, normals, piece) < 0, -1.0, 1.0)[piece, None], piece
 
 
-def _overturned(sites: Floats, normals: Floats, pairs: Ints) -> Bools:
+def _overturned(sites: Floats, normals: Floats, bend: Floats, links: Links) -> Bools:
     """Per site: whether it is on a small face beside a large one that it opposes, and that does not cover it.
 
     That is the floor of a sheer pit, which the blurred normals of its rim have taken for a wall's far face.
     """
-    first, second = normals[pairs.T]
-    steps = np.subtract(*sites[pairs.T])
-    level = np.vecdot(steps, first) ** 2 < STEP * np.vecdot(steps, steps)
-    pairs = pairs[level & (np.vecdot(first, second) > PARALLEL)]
-    face = connected_components(coo_array((np.ones(len(pairs), bool), pairs.T), (len(sites),) * 2), False)[1]
+    face = _faces(sites, normals, bend, links)
     sizes = np.bincount(face)
     large = sizes[face] >= SMALL * sizes.max()
     hosts, guests = np.flatnonzero(large), np.flatnonzero(~large & (sizes[face] > 2))
@@ -91,7 +86,7 @@ def _overturned(sites: Floats, normals: Floats, pairs: Ints) -> Bools:
         return np.zeros(len(sites), bool)
     gaps, nearest = quick_tree(sites[hosts]).query(sites[guests])
     rise = np.vecdot(sites[guests] - sites[hosts[nearest]], normals[guests])
-    pitch = np.median(np.linalg.norm(np.subtract(*sites[pairs[:1000].T]), axis=1))
+    pitch = np.median(np.linalg.norm(sites[guests] - sites[links.to[links.start[guests]]], axis=1))
     opposed = (np.vecdot(normals[guests], normals[hosts[nearest]]) < -PARALLEL) & (
         gaps**2 - rise**2 > pitch**2
     )
@@ -109,6 +104,27 @@ def spreading(sites: Floats, normals: Floats, piece: Ints) -> Floats:
     offsets = sites - (sums(sites, piece) / np.bincount(piece)[:, None])[piece]
     lengths = np.bincount(piece, np.sqrt(np.einsum("ij,ij->i", offsets, offsets)))
     return np.bincount(piece, np.einsum("ij,ij->i", offsets, normals)) / (lengths + 1e-30)
+
+
+@kernel
+def _faces(sites: Floats, normals: Floats, bend: Floats, links: Links) -> Ints:
+    """Per site: the first of those that it is joined to without an edge or a step."""
+    face, queue = np.full(len(sites), -1, np.int32), np.empty(len(sites), np.int32)
+    for first in range(len(sites)):
+        if face[first] < 0:
+            face[first], queue[0], head, tail = first, first, 0, 1
+            while head < tail:
+                i, head = queue[head], head + 1
+                for j in links.to[links.start[i] : links.start[i + 1]]:
+                    if (
+                        face[j] < 0
+                        and max(bend[i], bend[j]) < FLAT
+                        and dot(normals, i, normals, j) > PARALLEL
+                    ):
+                        rise = dot(normals, i, sites, j) - dot(normals, i, sites, i)
+                        if rise**2 < STEP * gap_squared(sites, i, sites, j):
+                            face[j], queue[tail], tail = first, j, tail + 1
+    return face
 
 
 @kernel
@@ -158,7 +174,7 @@ def _join(normals: Floats, pairs: Ints, agreement: Floats, order: Ints) -> tuple
     return parent, sign
 
 
-@kernel
+@inner
 def _root(parent: Ints, sign: Floats, node: int) -> int:
     """Hang `node` directly on its root, and return that."""
     while parent[parent[node]] != parent[node]:

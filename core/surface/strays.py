@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.links import dot, gap_squared
 from rakelight.core.surface.normals import plane_of
 
@@ -57,7 +57,7 @@ def _strays(first: int, last: int, clusters: Clusters, noise: float, spacing: fl
                 strays[i] = _is_stray(around[:count], near[:count], noise, close <= COMPANY)
 
 
-@kernel
+@inner
 def _gather(clusters: Clusters, site: int, i: int, near: Ints, gaps: Floats) -> int:
     """Fill `near` with the nearest point of each neighbouring site, and a few of the same. Counts them."""
     count = 0
@@ -75,7 +75,7 @@ def _gather(clusters: Clusters, site: int, i: int, near: Ints, gaps: Floats) -> 
     return count
 
 
-@kernel
+@inner
 def _is_stray(around: Floats, order: Ints, noise: float, alone: bool) -> bool:
     """Of a point at the origin of its neighbours. `order` is scratch space."""
     for n in range(len(order)):

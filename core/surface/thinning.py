@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import kernel
+from rakelight.core.support.kernels import inner, kernel
 from rakelight.core.surface.links import Links, contracted, gap_squared
 
 
@@ -46,7 +46,7 @@ def spread_out(points: Floats, radius: float) -> Ints:
     return taken[:count].copy()
 
 
-@kernel
+@inner
 def _bucket(x: float, y: float, z: float) -> int:
     return int(np.floor(x / 2)) * 73856093 + int(np.floor(y / 2)) * 19349663 + int(np.floor(z / 2)) * 83492791
 

@@ -5,15 +5,13 @@ builds a k-d tree of the same points and finds the 16 nearest of each on two thr
 """
 
 import argparse
-import resource
-import sys
-from time import perf_counter, process_time
 
 import numpy as np
 import trimesh
-from scipy.spatial import cKDTree
 
 from rakelight.core import Nominal, Scan, detect, read
+from tests.benchmarks import peers
+from tests.benchmarks.timing import neighbour_search, peak_gigabytes, timed
 from tests.detection.shapes import dent, dice, posed, scanned
 
 POINTS, RUNS = 1_000_000, 3
@@ -49,18 +47,6 @@ def scan_of(mesh, count):
     return Scan(posed(points)), moved, noise
 
 
-def neighbour_search(points):
-    tree = cKDTree(points)
-    tree.query(points[tree.indices], 16, workers=2)
-
-
-def seconds(call):
-    """By the clock, and of the processor."""
-    start = perf_counter(), process_time()
-    call()
-    return perf_counter() - start[0], process_time() - start[1]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("mesh", nargs="?")
@@ -75,14 +61,15 @@ def main():
         "With preparing the mesh": lambda: detect(scan, nominal=cad),
         "With the mesh prepared": lambda: detect(scan, nominal=prepared),
     }
-    times = np.median([[seconds(step) for step in steps.values()] for _ in range(RUNS)], axis=0)
+    times = np.median([[timed(step) for step in steps.values()] for _ in range(RUNS)], axis=0)
     print(f"{POINTS:,} points, {len(mesh.faces):,} triangles\n")
     print("| | Seconds | Searches | By processor time |\n|---|---:|---:|---:|")
     for name, (clock, processor) in zip(steps, times, strict=True):
         print(f"| {name} | {clock:.1f} | {clock / times[0, 0]:.2f} | {processor / times[0, 1]:.2f} |")
     result = detect(scan, nominal=prepared)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    print(f"\nDICE {dice(result.labels, moved, noise):.2f}, peak memory {peak:.2f} GB")
+    print(f"\nDICE {dice(result.labels, moved, noise):.2f}, peak memory {peak_gigabytes():.2f} GB")
+    for title, time in peers.against(trimesh.transform_points(scan.points, result.fit.pose), mesh):
+        print(f"{title}: {time:.1f} s")
 
 
 if __name__ == "__main__":

@@ -1,99 +1,110 @@
 """Speed of detection, of its peers and of the window, in one run: python -m tests.benchmarks.speed"""
 
-import importlib.util
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 
-from rakelight.core import Inspector, detect, write
-from rakelight.core.samples import sample
+from rakelight.core import Inspector, detect
+from rakelight.core.evaluation.metrics import Confusion
+from rakelight.core.samples import LABEL_FIELD, sample
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
+from tests.benchmarks import peers
+from tests.benchmarks.timing import neighbour_search, peak_gigabytes, seconds, timed
+from tests.detection.shapes import NOISE
 
-SIZES = (22_500, 100_000, 1_000_000, 10_000_000)
-PEER_POINTS, PEER_NEIGHBOURS = 1_000_000, 30
+MILLION, FIRST = 1_000_000, next(iter(FRAMEWORKS))
+ROWS = [
+    *(("panel", points, FIRST) for points in (22_500, 100_000)),
+    *(("panel", MILLION, framework) for framework in FRAMEWORKS),
+    ("gear", MILLION, FIRST),
+    ("panel", 10 * MILLION, FIRST),
+]
+CELL = 14  # the side of the square of points around each mark
 
 
-def seconds(call, *args, **options):
-    start = perf_counter()
-    call(*args, **options)
-    return perf_counter() - start
-
-
-def row(framework, points):
+def row(name, points, framework):
     """Medians of three, or single runs at ten million points, and the peak memory of the process."""
-    detect(sample(points=20_000), framework=framework)  # loads the kernels
-    scan, factors = sample(points=points), (0.9, 0.8, 0.7) if points < SIZES[-1] else (0.9,)
-    times = [np.median([seconds(detect, scan, framework=framework) for _ in factors])]
-    inspector = Inspector(scan)
-    first = inspector.run(framework=framework).settings
-    for name in SLIDERS:
+    detect(sample(name, 60_000), framework=framework)  # loads the kernels
+    scan, factors = sample(name, points), (0.9, 0.8, 0.7) if points <= MILLION else (0.9,)
+    clock, processor = np.median([timed(detect, scan, framework=framework) for _ in factors], axis=0)
+    inspector, moves = Inspector(scan), []
+    result = inspector.run(framework=framework)
+    first, dice = result.settings, Confusion.of(result.labels, scan.fields[LABEL_FIELD]).dice
+    del result
+    for slider in SLIDERS:
         inspector.run(first)
-        start = getattr(first, name)
-        moves = [{name: type(start)(start * factor)} for factor in factors]
-        times.append(np.median([seconds(inspector.run, first, **move) for move in moves]))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+        start = getattr(first, slider)
+        moves.append(
+            np.median([seconds(inspector.run, first, **{slider: type(start)(start * f)}) for f in factors])
+        )
+    peak = peak_gigabytes()
+    unit = np.median([seconds(neighbour_search, scan.points) for _ in factors])
     cells = [
-        f"{points:,}",
+        f"{name.title()}, {points:,}",
         FRAMEWORKS[framework].title,
-        *(f"{time:.3f} s" for time in times),
+        f"{clock:.2f} s",
+        f"{clock / unit:.2f}",
+        f"{processor / clock:.1f}",
+        *(f"{1000 * time:.0f} ms" for time in moves),
         f"{peak:.1f} GB",
+        f"{dice:.3f}",
     ]
     return f"| {' | '.join(cells)} |"
 
 
-def cloudcompare(scan):
-    """One roughness pass, without the time to start and to load."""
-    result = detect(scan)
-    radius = result.facts.spacing * (PEER_NEIGHBOURS / np.pi) ** 0.5
-    with tempfile.TemporaryDirectory() as folder:
-        write(path := Path(folder, "scan.ply"), scan, result)
-        load = ["CloudCompare", "-SILENT", "-AUTO_SAVE", "OFF", "-O", path]
-        options = {
-            "env": os.environ | {"QT_QPA_PLATFORM": "offscreen"},
-            "check": True,
-            "capture_output": True,
-        }
-        whole = seconds(subprocess.run, [*load, "-ROUGH", str(radius)], **options)
-        return whole - seconds(subprocess.run, load, **options)
+def marked(count, regular):
+    """A plate with so many marks: rivets in rows, or pits of any size that lie anywhere in their cells."""
+    rng, cells = np.random.default_rng(0), round(count**0.5)
+    flat = np.indices((cells * CELL,) * 2).reshape(2, -1).T + rng.uniform(0.3, 0.7, ((cells * CELL) ** 2, 2))
+    own = tuple((flat // CELL).astype(int).T)
+    centres = CELL / 2 + (not regular) * rng.uniform(-3, 3, (cells, cells, 2))
+    tops = np.full((cells, cells), 0.9) if regular else -rng.uniform(0.5, 1.2, (cells, cells))
+    heights = tops[own] * np.clip(1 - np.sum((flat % CELL - centres[own]) ** 2, axis=1) / 3**2, 0, None)
+    return np.c_[flat, rng.normal(heights, NOISE)], cells**2
 
 
-def open3d(scan):
-    """Normals and FPFH, with no outlier model."""
-    import open3d
+def many(count, regular):
+    def listed(points):
+        result = detect(points)
+        return len(result.defects), len(result.features)
 
-    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(scan.points.copy()))
-    search = open3d.geometry.KDTreeSearchParamKNN(PEER_NEIGHBOURS)
-    fpfh = open3d.pipelines.registration.compute_fpfh_feature
-    return seconds(cloud.estimate_normals, search) + seconds(fpfh, cloud, search)
+    listed(marked(100, regular)[0])  # loads the kernels
+    (points, count), found = marked(count, regular), []
+    time = seconds(lambda: found.extend(listed(points)))
+    marks = f"{count:,} {'rivets' if regular else 'pits'}"
+    return f"| {marks} | {len(points):,} | {time:.1f} s | {found[0]:,} | {found[1]:,} |"
+
+
+def first_of_all():
+    return seconds(lambda scan: detect(scan).defects, sample())
 
 
 def main():
-    print("| Points | Framework | First answer | λ | k | Smoothness | Peak memory |")
-    print("|---:|---|---:|---:|---:|---:|---:|")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        for points in SIZES:
-            for framework in FRAMEWORKS:
-                print(fresh.submit(row, framework, points).result(), flush=True)
-    scan = sample(points=PEER_POINTS)
-    peers = {
-        "CloudCompare, one roughness pass": shutil.which("CloudCompare") and cloudcompare,
-        "Open3D, normals and FPFH": importlib.util.find_spec("open3d") and open3d,
-    }
-    for title, peer in peers.items():
         print(
-            f"{title}, {PEER_POINTS:,} points:",
-            f"{peer(scan):.1f} s" if peer else "not installed",
-            flush=True,
+            "| Points | Framework | First answer | Searches | Cores used | λ | k | Smoothness | Memory | DICE |"
         )
+        print("|---|---|" + "---:|" * 8)
+        for each in ROWS:
+            print(fresh.submit(row, *each).result(), flush=True)
+        print("\n| Marks | Points | Found and measured | Defects | Features |\n|---|" + "---:|" * 4)
+        for regular in (False, True):
+            for count in (500, 5000):
+                print(fresh.submit(many, count, regular).result(), flush=True)
+    with tempfile.TemporaryDirectory() as empty:
+        cold = [sys.executable, "-c", "from tests.benchmarks.speed import *; print(first_of_all())"]
+        time = float(subprocess.check_output(cold, env=os.environ | {"NUMBA_CACHE_DIR": empty}))
+    print(f"\nFirst answer with no kernel compiled: {time:.0f} s")
+    scan = sample(points=MILLION)
+    for title, time in peers.alone(scan.points, detect(scan).facts.spacing):
+        print(f"{title}, {MILLION:,} points: {time:.1f} s", flush=True)
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.nominal"], check=True)
     screen = ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24"] if shutil.which("xvfb-run") else []
     subprocess.run([*screen, sys.executable, "-m", "tests.benchmarks.window"], check=True)
 

@@ -2,6 +2,7 @@ import numpy as np
 
 from rakelight.core import Inspector
 from rakelight.core.support.cache import Cache
+from rakelight.core.support.kernels import cache_folder
 from tests.detection import shapes
 
 
@@ -32,3 +33,11 @@ def test_a_slider_redoes_only_what_it_must():
     assert stages(lam=3) == set()
     assert stages(k=500) == stages(smoothness=3) == set()
     assert stages() == set()
+
+
+def test_a_new_version_of_a_module_removes_the_kernels_of_its_old_ones_and_nothing_else(tmp_path):
+    old, new = "0123456789abcdef", "fedcba9876543210"
+    for name in (f"a.b-{old}", f"a.bc-{old}", old, "notes"):
+        (tmp_path / name / "inner").mkdir(parents=True)
+    assert cache_folder(tmp_path, "a.b", new) == tmp_path / f"a.b-{new}"
+    assert sorted(each.name for each in tmp_path.iterdir()) == [f"a.bc-{old}", "notes"]

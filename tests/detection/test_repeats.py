@@ -7,7 +7,7 @@ from rakelight.core import Inspector, detect
 from rakelight.core.samples import LABEL_FIELD, generate, sample
 from rakelight.core.settings import FRAMEWORKS
 from tests.detection import shapes
-from tests.detection.shapes import dent, dice, posed, scanned, scratch
+from tests.detection.shapes import dent, dice, pit, posed, scanned, scratch
 
 FEATURED = ["gear", "bolt", "riveted"]
 
@@ -48,6 +48,22 @@ def test_one_mark_at_random_places_is_damage():
     assert len(result.defects) == len(places)
     assert dice(result.labels, moved) > 0.95
     assert result.features == ()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_specks_of_texture_do_not_make_like_pits_a_pattern(seed):
+    places = (-29, -24), (-11, 27), (4, -9), (27, 17), (19, -30)
+    points, moved = scanned(shapes.saddle, *(((x, y, 0), pit(3, 0.8)) for x, y in places), seed=seed)
+    rng = np.random.default_rng(seed)
+    points[:, 2] += 0.12 * (rng.random(len(points)) < 0.02)
+    result = detect(points)
+    assert result.labels[moved < -0.3].mean() > 0.95
+    assert result.features == ()
+
+
+def test_sharp_edges_and_bolt_holes_raise_no_alarm():
+    made = generate("flange")
+    assert len(detect(made.scan).defects) == len(made.defects)
 
 
 def test_a_scratch_along_a_slide_is_not_its_own_twin():

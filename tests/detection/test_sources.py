@@ -9,7 +9,7 @@ from rakelight.core.references.estimate import Estimate, Source
 from rakelight.core.references.regions import regions_of
 from rakelight.core.references.repeats.part import Part
 from rakelight.core.references.repeats.slides import whole_slides
-from rakelight.core.references.repeats.symmetries import symmetries
+from rakelight.core.references.repeats.symmetries import proposals, symmetries
 from rakelight.core.references.repeats.voting import Marks, chosen, vote
 from rakelight.core.references.smooth.scales import fit_scales
 from rakelight.core.references.smooth.source import smooth_source
@@ -33,7 +33,7 @@ def errors(surface, estimate, moved):
 def test_a_span_recovers_a_free_form_under_a_dent():
     points, moved = scanned(shapes.saddle, ((3, 4, 0), dent(8, 0.6)))
     surface = build_surface(points)
-    estimate = smooth_source(surface, silent).estimate
+    estimate = smooth_source(surface, fit_scales(surface, silent), silent).estimate
     assert (estimate.source[moved[surface.row_of_site] < -0.1] == Source.SPAN).all()
     assert abs(errors(surface, estimate, moved).mean()) < 1
     assert regions_of(surface, estimate).clear.sum() == 1
@@ -51,7 +51,7 @@ def test_a_slide_recovers_a_torus_under_a_dent_as_wide_as_its_tube():
 
 def test_the_steps_of_a_gear_are_whole_teeth():
     part = part_of(sample("gear", 40_000, defects=False).points)
-    turns = symmetries(part, np.zeros(len(part.surface.sites), np.int32))[:, :3, :3]
+    turns = symmetries(part, proposals(part), np.zeros(len(part.surface.sites), np.int32))[:, :3, :3]
     turns = turns[np.linalg.det(turns) > 0]
     teeth = np.arccos(np.clip((np.trace(turns, axis1=1, axis2=2) - 1) / 2, -1, 1)) * 24 / (2 * np.pi)
     assert len(teeth) >= 4

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import kernel
+from rakelight.core.support.kernels import inner, kernel
 from rakelight.core.surface.links import Links
 
 REFERENCE, ANOMALY, OUTLIER = range(3)
@@ -167,7 +167,7 @@ def _moments(graph: Graph, q: Floats, groups: int) -> tuple[Floats, Floats]:
     return depths, changes
 
 
-@kernel
+@inner
 def _add(sums: Floats, group: int, kind: int, weight: float, value: float) -> None:
     sums[group, kind, 0] += weight
     sums[group, kind, 1] += weight * value

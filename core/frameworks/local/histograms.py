@@ -7,7 +7,7 @@ import numpy as np
 
 from rakelight.core.frameworks.local.neighbourhoods import Form, Pairs, laid_flat
 from rakelight.core.support.arrays import Floats
-from rakelight.core.support.kernels import in_chunks, kernel, wide
+from rakelight.core.support.kernels import in_chunks, inner, kernel, wide
 from rakelight.core.surface.links import dot
 
 SPFH_BINS, PFH_BINS = 11, 5  # per angle, as Rusu et al. have them
@@ -71,7 +71,7 @@ def _darboux(
             found[e, 2] = np.arctan2(-(back + phi * cosine) / sine, cosine)
 
 
-@kernel
+@inner
 def _split(place: float, bins: int) -> tuple[int, float]:
     """The bin below a place, and the share of the one above."""
     place = min(max(place, 0.0), bins - 1.0)

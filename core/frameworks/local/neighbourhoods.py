@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from rakelight.core.references.reference import Reference
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.links import Links, dot, gap_squared
 from rakelight.core.surface.pieces import sums
 from rakelight.core.surface.surface import Surface
@@ -87,7 +87,7 @@ def nodes_of(surface: Surface, reference: Reference, share: float) -> Nodes:
     )
 
 
-@kernel
+@inner
 def laid_flat(points: Floats, normals: Floats, form: Form, i: int, j: int, out: Floats) -> None:
     """Fill two rows of `out` with the line from node i to j, and j's normal, as if the form were a plane."""
     up, gap = form.normals, gap_squared(points, i, points, j)

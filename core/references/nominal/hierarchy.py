@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 
 LEAF = 4  # triangles in the smallest box
 TIE = 1 + 1e-6  # triangles that share the nearest edge are equally near, but for rounding
@@ -69,7 +69,7 @@ def _bound(hierarchy: Hierarchy) -> None:
             boxes[n, a], boxes[n, a + 3] = low, high
 
 
-@kernel
+@inner
 def _to_box(boxes: Floats, n: int, p: Vector) -> float:
     x = max(boxes[n, 0] - p[0], p[0] - boxes[n, 3], 0.0)
     y = max(boxes[n, 1] - p[1], p[1] - boxes[n, 4], 0.0)
@@ -77,17 +77,17 @@ def _to_box(boxes: Floats, n: int, p: Vector) -> float:
     return float(x * x + y * y + z * z)
 
 
-@kernel
+@inner
 def _inner(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@kernel
+@inner
 def _less(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@kernel
+@inner
 def _from_triangle(a: Vector, b: Vector, c: Vector, p: Vector) -> Vector:
     """p − (a + s·ab + u·ac) at its shortest, by the region of the triangle's plane in which p lies."""
     ab, ac, ap = _less(b, a), _less(c, a), _less(p, a)

@@ -2,15 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.cloud import Frame
-from rakelight.core.surface.density import quick_tree
 
 
 class Landing(NamedTuple):
@@ -36,10 +33,6 @@ class Samples:
     points: Floats
     normals: Floats
     area: float
-
-    @cached_property
-    def tree(self) -> cKDTree:
-        return quick_tree(self.points)
 
     @property
     def pitch(self) -> float:

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.model import Samples
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import dot
 from rakelight.core.surface.normals import tangent_planes
@@ -108,7 +108,7 @@ class _Table(NamedTuple):
     angle: Floats
 
 
-@kernel
+@inner
 def _pair(own: Keys, i: int, others: Keys, j: int, spacing: float) -> tuple[int, float]:
     """The bin of a pair, whichever way the second normal points, or −1; and its angle, in bins of a turn."""
     axes, points, normal = own.axes[i], others.points, others.axes[j]

@@ -60,11 +60,15 @@ def whole_slides(part: Part) -> list[Floats]:
     if not len(twists):
         return []
     motions = swept((twists[:, None] * STEPS[:, None]).reshape(-1, 6), centre)
-    motions = part.fitted(part.fitted(motions, evenly(rows, 200), reach=4), evenly(rows, 800), reach=0)
-    landed, agreed = part.tried(motions, evenly(rows, 1000))
-    good = agreed.sum(axis=1) > np.maximum(HOLDS * landed.sum(axis=1), 0.1 * landed.shape[1])
-    best = np.arange(len(good)) < len(STEPS)
-    return [motions[good & each] for each in (~best, best) if (good & each).any()]
+    best = np.arange(len(motions)) < len(STEPS)
+    for count, reach, share in ((200, 4, HOLDS / 2), (800, 0, HOLDS)):
+        motions = part.fitted(motions, evenly(rows, count), reach)
+        landed, agreed = part.tried(motions, evenly(rows, count + 200))
+        good = agreed.sum(axis=1) > share * np.maximum(landed.sum(axis=1), 0.2 * landed.shape[1])
+        motions, best = motions[good], best[good]
+        if not len(motions):
+            break
+    return [motions[each] for each in (~best, best) if each.any()]
 
 
 def local_slides(part: Part, wanted: Bools, scale: int) -> tuple[Floats, Ints]:

@@ -1,6 +1,7 @@
 """The repeats source: each place against its twins elsewhere on the part."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, E
 from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.part import TURNING, Part
 from rakelight.core.references.repeats.slides import local_slides, whole_slides
-from rakelight.core.references.repeats.symmetries import symmetries
+from rakelight.core.references.repeats.symmetries import proposals, symmetries
 from rakelight.core.references.repeats.voting import Marks, Twins, chosen, vote
+from rakelight.core.references.smooth.scales import Scale
 from rakelight.core.references.smooth.source import Smooth
-from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
@@ -40,18 +42,33 @@ class Repeats:
     """Per site: the height of a mark that is like itself all along, but like nothing else; or 0."""
 
 
-def repeats_source(surface: Surface, smooth: Smooth, progress: Progress) -> Repeats:
+class Search(NamedTuple):
+    """What can be found of a part's motions before anything is known of its marks."""
+
+    part: Part
+    slides: list[tuple[Floats, Ints]]
+    """Sets of motions, each with the sites' choice among them."""
+    proposed: Floats
+
+
+def search(surface: Surface, scales: list[Scale]) -> Search:
+    """It needs nothing of the spans, and so can run beside them."""
+    part = Part(surface, scales)
+    return Search(part, [(each, chosen(part, each)) for each in whole_slides(part)], proposals(part))
+
+
+def repeats_source(searched: Search, smooth: Smooth, progress: Progress) -> Repeats:
     """First the whole part's slides, then its symmetries, which need features to show, and then its edges."""
-    part, estimate, found = Part(surface, smooth.scales), smooth.estimate, []
-    before = estimate
-    for n, motions in enumerate(whole_slides(part)):
+    part, surface, found = searched.part, searched.part.surface, []
+    before = estimate = smooth.estimate
+    for n, (motions, choice) in enumerate(searched.slides):
         progress(STAGE, 0.2 * n)
-        found.append(vote(part, motions, chosen(part, motions), _marks(surface, estimate)))
+        found.append(vote(part, motions, choice, _marks(surface, estimate)))
         before, estimate = estimate, overruled(surface, estimate, found[-1].estimate)
     progress(STAGE, 0.4)
     marks, around = regions_of(surface, before), _marks(surface, estimate)
     regular = np.zeros(surface.sites.shape[:1], bool)
-    if len(motions := symmetries(part, around.number)):
+    if len(motions := symmetries(part, searched.proposed, around.number)):
         found.append(twins := vote(part, motions, chosen(part, motions, around), around))
         estimate = overruled(surface, estimate, twins.estimate)
         # A twin in the same mark makes it regular only if a true step or mirror leads there, and no slide.

@@ -21,19 +21,31 @@ WHOLE = 0.8  # with this share of all the surface agreeing, fewer will do: the o
 MOST = 24  # motions that are kept
 
 
-def symmetries(part: Part, marks: Ints) -> Floats:
-    """4×4 motions. `marks` numbers the sites of each region that stands out, and its surroundings."""
-    level = part.surface.level(1)
-    nodes = level.sites[part.featured[level.sites]]
-    if len(nodes) < AROUND / 2 or len(np.unique(_features(part, marks, nodes))) < FEWEST:
+def proposals(part: Part) -> Floats:
+    """4×4 motions that may be symmetries."""
+    nodes = _nodes(part)
+    if len(nodes) < AROUND / 2:
+        return np.zeros((0, 4, 4))
+    return np.concatenate([_mirrors(part), _searched(part, nodes)])
+
+
+def symmetries(part: Part, proposed: Floats, marks: Ints) -> Floats:
+    """Those that hold, and their products. `marks` numbers each region that stands out, with its margin."""
+    nodes = _nodes(part)
+    if not len(proposed) or len(np.unique(_features(part, marks, nodes))) < FEWEST:
         return np.zeros((0, 4, 4))
     judge = _Judge(part, marks, evenly(nodes, 1500))
-    found = judge.best(np.concatenate([_mirrors(part), _searched(part, nodes)]), np.zeros((0, 4, 4)))
+    found = judge.best(proposed, np.zeros((0, 4, 4)))
     for _ in range(2 * bool(len(found))):
         some = np.concatenate([found[:4], np.linalg.inv(found[:4])])
         products = np.concatenate([np.linalg.inv(found), (some[:, None] @ found[:8]).reshape(-1, 4, 4)])
         found = judge.best(products, found)
     return found
+
+
+def _nodes(part: Part) -> Ints:
+    nodes = part.surface.level(1).sites
+    return nodes[part.featured[nodes]]
 
 
 def _features(part: Part, marks: Ints, sites: Ints) -> Ints:

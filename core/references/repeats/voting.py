@@ -12,7 +12,7 @@ from rakelight.core.references.regions import regions_of
 from rakelight.core.references.repeats.hedging import hedged
 from rakelight.core.references.repeats.part import Part
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import (
     as_matrix,
@@ -168,7 +168,7 @@ def _apart(first: int, last: int, sites: Floats, pitch: Floats, marks: Marks, ma
                     matches.offset[i, n] = np.nan
 
 
-@kernel
+@inner
 def _insert(values: Floats, count: int, value: float) -> None:
     """Into the first `count` of `values`, which ascend."""
     while count and values[count - 1] > value:

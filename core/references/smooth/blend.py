@@ -6,7 +6,7 @@ import numpy as np
 
 from rakelight.core.references.smooth.patch import CUBIC, PATCH, Nodes, fit, height, local
 from rakelight.core.support.arrays import Array, Floats, Ints
-from rakelight.core.support.kernels import in_chunks, kernel, wide
+from rakelight.core.support.kernels import in_chunks, inner, kernel, wide
 from rakelight.core.surface.links import Links, dot
 
 PATCH_NODES = 128  # ten to a term: enough to outvote a defect, few enough to be fast
@@ -39,7 +39,7 @@ def blend(points: Floats, cell: Ints, patches: Array, links: Links) -> Blend:
     return blended
 
 
-@kernel
+@inner
 def _gather(
     links: Links, normals: Floats, centre: int, least: float, seen: Ints, mark: int, walk: Ints
 ) -> int:

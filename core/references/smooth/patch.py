@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import kernel
+from rakelight.core.support.kernels import inner
 from rakelight.core.support.penalty import shrunk, slope
 from rakelight.core.support.statistics import MEDIAN_TO_DEVIATION, quantile
 from rakelight.core.surface.borders import tangents
@@ -55,7 +55,7 @@ class Nodes(NamedTuple):
     """The least scatter to believe."""
 
 
-@kernel
+@inner
 def local(patch: Patch, points: Floats, i: int) -> tuple[float, float, float]:
     """(u, v, w) of a point, in radii of the patch."""
     x, y, z = points[i, 0] - patch.origin[0], points[i, 1] - patch.origin[1], points[i, 2] - patch.origin[2]
@@ -67,7 +67,7 @@ def local(patch: Patch, points: Floats, i: int) -> tuple[float, float, float]:
     )
 
 
-@kernel
+@inner
 def height(patch: Patch, u: float, v: float, w: float) -> tuple[float, float, float, float]:
     """Signed distance from the patch, in radii, and its unit normal in (u, v, w)."""
     c = patch.terms
@@ -86,7 +86,7 @@ def height(patch: Patch, u: float, v: float, w: float) -> tuple[float, float, fl
     return (w - 2 * value / (1 + root)) * root * unit, -by_u * unit, -by_v * unit, root * unit
 
 
-@kernel
+@inner
 def offset(patch: Patch, points: Floats, i: int) -> tuple[float, float, float, float]:
     """A point's signed distance from the patch, and the patch's unit normal there."""
     u, v, w = local(patch, points, i)
@@ -100,7 +100,7 @@ def offset(patch: Patch, points: Floats, i: int) -> tuple[float, float, float, f
     )
 
 
-@kernel
+@inner
 def soundness(residual: float, scatter: float) -> float:
     """A point's weight in a fit: the share of its residual z that its row a of A leaves.
 
@@ -112,7 +112,7 @@ def soundness(residual: float, scatter: float) -> float:
     return 1 - anomaly / size
 
 
-@kernel
+@inner
 def scatter_of(residuals: Floats, weights: Floats) -> float:
     """The standard deviation, by the median, of the residuals that have any weight to speak of."""
     sizes, count = np.empty(len(residuals)), 0
@@ -122,7 +122,7 @@ def scatter_of(residuals: Floats, weights: Floats) -> float:
     return MEDIAN_TO_DEVIATION * quantile(sizes[:count], 0.5) if count else 0.0
 
 
-@kernel
+@inner
 def fit(patch: Patch, nodes: Nodes, ids: Ints, weights: Floats, terms: int, probe: int) -> None:
     """Fit `patch` to the nodes `ids`, alternating least squares with the threshold on residuals.
 
@@ -153,7 +153,7 @@ def fit(patch: Patch, nodes: Nodes, ids: Ints, weights: Floats, terms: int, prob
     _appraise(patch, column, factor, kept, chance)
 
 
-@kernel
+@inner
 def _appraise(patch: Patch, column: Floats, factor: Floats, kept: Floats, chance: float) -> None:
     """Fill in the errors and sizes, for the point whose terms are `column`. The rest is from `_solve`."""
     terms, radius = len(kept), patch.radius
@@ -176,7 +176,7 @@ def _appraise(patch: Patch, column: Floats, factor: Floats, kept: Floats, chance
     patch.bend, patch.warp = radius * np.sqrt(bend) / factor[0, 0], radius * np.sqrt(warp) / factor[0, 0]
 
 
-@kernel
+@inner
 def _set_frame(patch: Patch, points: Floats, normals: Floats, ids: Ints, weights: Floats) -> None:
     """Origin at the weighted centroid, w along the mean normal, and the radius of a disc of equal spread."""
     total = square = x = y = z = a = b = c = 0.0
@@ -196,7 +196,7 @@ def _set_frame(patch: Patch, points: Floats, normals: Floats, ids: Ints, weights
     tangents(a, b, c, patch.axes)
 
 
-@kernel
+@inner
 def _tabulate(table: Floats, us: Floats, vs: Floats, ws: Floats) -> None:
     """A row per term, in rising degree, and w in the last."""
     for n in range(table.shape[1]):
@@ -211,7 +211,7 @@ def _tabulate(table: Floats, us: Floats, vs: Floats, ws: Floats) -> None:
         table[-1, n] = w
 
 
-@kernel
+@inner
 def _solve(
     patch: Patch,
     table: Floats,

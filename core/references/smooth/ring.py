@@ -15,7 +15,7 @@ from rakelight.core.references.smooth.patch import (
     soundness,
 )
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import kernel, wide
+from rakelight.core.support.kernels import inner, wide
 from rakelight.core.surface.borders import SECTORS, sector
 from rakelight.core.surface.links import Links, dot
 
@@ -51,14 +51,14 @@ class Window(NamedTuple):
     taken: Bools
 
 
-@kernel
+@inner
 def new_window(count: int) -> Window:
     """Room for a window on `count` sites."""
     inside, facing, taken = np.zeros(count, np.bool_), np.zeros(count, np.bool_), np.zeros(count, np.bool_)
     return Window(np.empty(count, np.int32), inside, facing, np.zeros(count), taken)
 
 
-@kernel
+@inner
 def enter(window: Window, sites: Ints) -> int:
     """Begin a walk with these sites. Counts them."""
     for n, i in enumerate(sites):
@@ -66,14 +66,14 @@ def enter(window: Window, sites: Ints) -> int:
     return len(sites)
 
 
-@kernel
+@inner
 def clear(window: Window, size: int) -> None:
     """Forget the first `size` sites of the walk."""
     for n in range(size):
         window.inside[window.walk[n]] = False
 
 
-@kernel
+@inner
 def surround(sites: Sites, window: Window, size: int, patch: Patch, breadth: float) -> tuple[Ints, int, int]:
     """Extend the walk beyond a region of `size` sites that faces the way of `patch`, layer by layer.
 
@@ -108,7 +108,7 @@ def surround(sites: Sites, window: Window, size: int, patch: Patch, breadth: flo
     return ring[: min(count, MOST)], margin_end, tail
 
 
-@kernel
+@inner
 def span(sites: Sites, window: Window, ring: Ints, end: int, probe: int, patch: Patch) -> Floats:
     """Fit `patch` to the ring, starting from the window's residuals and then replacing them.
 
@@ -126,7 +126,7 @@ def span(sites: Sites, window: Window, ring: Ints, end: int, probe: int, patch: 
     return weights
 
 
-@kernel
+@inner
 def smoothed(sites: Sites, window: Window, site: int) -> float:
     """The mean residual over the points of a site and of its neighbours on the same face."""
     start, to = sites.links
@@ -138,7 +138,7 @@ def smoothed(sites: Sites, window: Window, site: int) -> float:
     return float(total / weight)
 
 
-@kernel
+@inner
 def hull_of(points: Floats, ring: Ints, weights: Floats, patch: Patch) -> Floats:
     """The convex hull of the ring's sound sites in the patch's plane, as rows of a u + b v + c ≤ 0."""
     flat, count, first = np.empty((len(ring), 2)), 0, 0
@@ -162,7 +162,7 @@ def hull_of(points: Floats, ring: Ints, weights: Floats, patch: Patch) -> Floats
     return sides
 
 
-@kernel
+@inner
 def enclosed(sites: Sites, hull: Floats, patch: Patch, site: int) -> bool:
     """Whether the span interpolates at a site. Along a border, no ring can lie beyond it."""
     u, v, _ = local(patch, sites.nodes.points, site)
@@ -172,7 +172,7 @@ def enclosed(sites: Sites, hull: Floats, patch: Patch, site: int) -> bool:
     return bool(len(hull) > 2 and beyond <= slack and dot(sites.nodes.normals, site, patch.axes, 2) > -FACING)
 
 
-@kernel
+@inner
 def surrounded(points: Floats, region: Ints, ring: Ints, weights: Floats, patch: Patch) -> float:
     """The share of directions in which the sites of a region have sound ring."""
     flat, step, found, tried = np.empty((len(ring), 2)), 1 + len(region) // 12, 0, 0
@@ -187,7 +187,7 @@ def surrounded(points: Floats, region: Ints, ring: Ints, weights: Floats, patch:
     return found / tried
 
 
-@kernel
+@inner
 def divided(links: Links, window: Window, ring: Ints, bar: float, end: int) -> bool:
     """Whether the ring falls into pieces, if only sites within `bar` of the span may join them."""
     queue, taken, size, largest = np.empty(end, np.int32), window.taken, 0, 0

@@ -1,6 +1,7 @@
 """The smooth surface at every scale: each smooths the one below it with patches twice as wide."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,11 @@ class Scale:
     """The median over the nodes that have a patch."""
     size: float
     """Sites in a patch."""
+
+    @cached_property
+    def relief(self) -> float:
+        """The scatter of the smoothed offsets."""
+        return deviation_of(self.smooth[np.isfinite(self.smooth)])
 
 
 def scale_count(surface: Surface) -> int:
@@ -67,7 +73,7 @@ def fit_scales(surface: Surface, progress: Progress) -> list[Scale]:
 
 def usual_relief(scales: list[Scale], sizes: Floats) -> Floats:
     """The scatter to expect of a ring around so many sites: what patches up to four times as large leave."""
-    first = UNFITTED * deviation_of(scales[0].smooth[np.isfinite(scales[0].smooth)])
+    first = UNFITTED * scales[0].relief
     left = np.sqrt(np.cumsum(np.square([first, *(scale.scatter for scale in scales[1:])])))
     relief: Floats = np.interp(np.log(STEP * sizes), np.log([scale.size for scale in scales]), left)
     return relief

@@ -9,7 +9,7 @@ from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Estimate,
 from rakelight.core.references.smooth.growth import SPAN, Spans, grow_spans
 from rakelight.core.references.smooth.patch import UNEVEN, Nodes, Patch, offset
 from rakelight.core.references.smooth.ring import MOST, Sites
-from rakelight.core.references.smooth.scales import Scale, fit_scales, usual_relief
+from rakelight.core.references.smooth.scales import Scale, usual_relief
 from rakelight.core.references.smooth.seeds import LARGEST, seeds_at, seeds_from
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
@@ -29,7 +29,6 @@ class Smooth:
     """The estimate, and what it takes to span other regions."""
 
     estimate: Estimate
-    spans: Spans
     scales: list[Scale]
     sites: Sites
     noise: float
@@ -56,15 +55,14 @@ class Smooth:
         return _laid(surface, self.estimate, spans, _sigmas(surface, self.scales, spans.records), [0])
 
 
-def smooth_source(surface: Surface, progress: Progress) -> Smooth:
-    """Fit patches at every scale, and span whatever they leave."""
-    scales = fit_scales(surface, portion(progress, 0, 0.3))
+def smooth_source(surface: Surface, scales: list[Scale], progress: Progress) -> Smooth:
+    """Span whatever the patches of any scale leave."""
     nodes = Nodes(surface.sites, scales[0].blend.normals, surface.noise, surface.floor)
     rim = widened(surface.links, surface.borders)
     sites = Sites(nodes, surface.links, surface.counts, surface.pitch, rim, np.zeros_like(rim))
-    spans = _search(surface, scales, sites, portion(progress, 0.3, 1))
+    spans = _search(surface, scales, sites, progress)
     noise = float(np.median(_patches(surface, scales).scatter))
-    return Smooth(_estimate(surface, scales, spans), spans, scales, sites, noise)
+    return Smooth(_estimate(surface, scales, spans), scales, sites, noise)
 
 
 def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progress) -> Spans:
