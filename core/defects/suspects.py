@@ -26,7 +26,7 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
     np.maximum.at(whole, zone, np.where(reference.suspect > 0, height, peaks))
     np.maximum.at(depth, zone, left)
     doubted = np.bincount(zone, (reference.suspect > 0) & (left > 0)) > np.bincount(zone) / 2
-    untouched = regions.share(seen[:-1])[regions.number] == 0
+    untouched = regions.share(seen[:-1] > 0)[regions.number] == 0
     kept = (depth > REST * whole) | doubted | (np.bincount(zone, untouched & clear) > 0)
     number = surface.from_sites(zone * kept[zone]) * ~settled
     rows = np.flatnonzero(number)

@@ -8,7 +8,9 @@ import numpy as np
 from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
-from rakelight.core.surface.links import Links, components, spread
+from rakelight.core.support.statistics import quantile
+from rakelight.core.surface.links import Links, components, dot, spread
+from rakelight.core.surface.strays import STRAY
 from rakelight.core.surface.surface import Surface
 
 FOOT = 2.5  # in sigmas: a region reaches down to here, or to the scatter of single points
@@ -69,6 +71,12 @@ def regions_of(surface: Surface, estimate: Estimate) -> Regions:
     level, shared = np.zeros(len(held)), np.zeros(len(held))
     kind = held * (1 + estimate.island)
     in_chunks(_levels, len(held), surface.links, estimate.offset, surface.counts, kind, level, shared)
+    # In a dense scan a whole pit may lie within one site, whose own points then bear it out.
+    dense = np.flatnonzero(held & (surface.counts > SHARED) & (np.abs(estimate.offset) > estimate.scatter))
+    within = _within(surface.points, surface.start, surface.sites, estimate.normal, estimate.offset, dense)
+    within -= STRAY * estimate.scatter[dense]
+    dense, within = dense[within > 2 * shared[dense]], within[within > 2 * shared[dense]]
+    level[dense], shared[dense] = estimate.offset[dense], within
     off = held & (np.abs(level) > np.minimum(FOOT * estimate.sigma, estimate.scatter))
     kind = (kind * len(Doubt) + estimate.doubt) * np.sign(level) * off
     number = components(surface.links, kind.astype(np.int32))
@@ -116,3 +124,16 @@ def _levels(
                     wild = j
             level[i] = (total - counts[wild] * offset[wild]) / max(weight - counts[wild], 1.0)
             shared[i] = min(second, abs(offset[i])) * (side * level[i] > 0)
+
+
+@kernel
+def _within(points: Floats, start: Ints, sites: Floats, normals: Floats, offset: Floats, at: Ints) -> Floats:
+    """Per site of `at`: the depth, to its own side, that more than `SHARED` of its points reach."""
+    reached = np.empty(len(at))
+    for n, i in enumerate(at):
+        heights = np.empty(start[i + 1] - start[i])
+        for p in range(len(heights)):
+            rise = dot(normals, i, points, start[i] + p) - dot(normals, i, sites, i)
+            heights[p] = -np.sign(offset[i]) * (offset[i] + rise)
+        reached[n] = -quantile(heights, (SHARED + 0.5) / len(heights))
+    return reached

@@ -75,7 +75,7 @@ def kernel(function: F) -> F:
 def inner(function: F) -> F:
     """For a function that only kernels call. Inlined, it need not count references to its arrays."""
     _fingerprint(function)
-    return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
+    return register_jitable(forceinline=True, error_model="numpy")(function)
 
 
 @inner

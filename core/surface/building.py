@@ -55,7 +55,7 @@ def build_surface(
     face = sharpened(sites, neighbours, normals, variances)
     links = bridged(stepped(mutual(neighbours, distances), sites, normals[face], np.sqrt(area)), sites)
     bend = np.sqrt(variances[:, 0] / (variances[:, 1] + 1e-30))
-    normals, piece = oriented(sites, normals[face], bend[face], links)
+    normals, piece = oriented(sites, normals[face], bend[face], area, links)
     places, strays = np.full(len(scan_points), -1, np.int32), np.zeros(len(scan_points), bool)
     places[rows], strays[rows] = place, place < 0
     return Surface(

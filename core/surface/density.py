@@ -11,6 +11,8 @@ from rakelight.core.surface.normals import tangent_planes
 from rakelight.core.surface.thinning import spread_out
 
 BASE_SITES, POINTS_PER_EXTRA_SITE = 30_000, 20  # sites grow more slowly than points
+MOST_SITES = 500_000  # a finely featured surface gets four times as many, up to this
+ROUGH = 0.015  # thickness over pitch that a smooth surface's curvature does not reach
 BLOCK = 128  # points along the curve that share one estimate of the spacing
 NEAR = 32  # points around a probe: enough to reach across scan lines
 LINE, BLOB = 0.08, 0.12  # ratios of principal variances beyond which a neighbourhood is no sheet
@@ -37,12 +39,32 @@ def seeds_of(points: Floats) -> tuple[Floats, float]:
     # Uneven density needs more sites than the typical spacing suggests, which only a small scan can afford.
     expected = budget * np.mean(np.minimum((spacings / spacing) ** 2 / 2.0**half_octaves, 4))
     radius *= np.sqrt(max(expected / max(budget, 2 * BASE_SITES), 1)) if len(points) > 2 * BASE_SITES else 1
+    seeds = _graded(points, radius, half_octaves)
+    if len(points) > 6 * len(seeds) and 4 * len(seeds) < MOST_SITES and _is_too_coarse(points, seeds):
+        seeds = _graded(points, radius / 2, half_octaves)
+    return seeds, spacing
+
+
+def _is_too_coarse(points: Floats, seeds: Floats) -> bool:
+    """Whether most of the surface is rough from seed to seed, though it is smooth from point to point."""
+    seeds = seeds.astype(np.float64)
+    distances, neighbours = quick_tree(seeds).query(seeds[:: 1 + len(seeds) // PROBES], NEIGHBOURS + 1)
+    runs = np.linspace(0, len(points) - NEAR, PROBES).astype(int)[:, None] + np.arange(NEAR)
+    rows = np.arange(runs.size).reshape(runs.shape)
+    least, middle, most = tangent_planes(points[runs.ravel()].astype(np.float64), rows)[1].T
+    fine = np.sqrt(np.quantile(np.where(middle > LINE * most, least, most), 0.2))
+    coarse = np.sqrt(np.median(tangent_planes(seeds, neighbours)[1][:, 0]))
+    return bool(coarse > max(3 * fine, ROUGH * np.median(distances[:, 1])))
+
+
+def _graded(points: Floats, radius: float, half_octaves: Ints) -> Floats:
+    """Seeds that are `radius` apart, times √2 for each of a block's `half_octaves`."""
     grades, grade = np.unique(half_octaves), np.repeat(half_octaves, BLOCK)[: len(points)]
     taken = []
     for each in grades:
         rows = np.flatnonzero(grade == each)
         taken.append(rows[_sheet(points.take(rows, axis=0), radius * 2 ** (each / 2))])
-    return points[np.sort(np.concatenate(taken))], spacing
+    return points[np.sort(np.concatenate(taken))]
 
 
 def _sheet(points: Floats, radius: float) -> Ints:

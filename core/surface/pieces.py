@@ -60,7 +60,7 @@ def _with(links: Links, first: Ints, second: Ints) -> Links:
     return as_links((matrix + added + added.T).tocsr())
 
 
-def oriented(sites: Floats, normals: Floats, bend: Floats, links: Links) -> tuple[Floats, Ints]:
+def oriented(sites: Floats, normals: Floats, bend: Floats, area: Floats, links: Links) -> tuple[Floats, Ints]:
     """Normals that agree across each connected piece and leave its convex side, and each site's piece.
 
     Signs pass along the surest links first. `bend` is 0 where a normal can be trusted and up to 1 where not.
@@ -69,11 +69,11 @@ def oriented(sites: Floats, normals: Floats, bend: Floats, links: Links) -> tupl
     root, sign = _join(normals, pairs, agreement, np.argsort(-np.abs(agreement)))
     piece = np.unique(root, return_inverse=True)[1]
     normals = normals * sign[:, None]
-    normals[_overturned(sites, normals, bend, links)] *= -1
+    normals[_overturned(sites, normals, bend, area, links)] *= -1
     return normals * np.where(spreading(sites, normals, piece) < 0, -1.0, 1.0)[piece, None], piece
 
 
-def _overturned(sites: Floats, normals: Floats, bend: Floats, links: Links) -> Bools:
+def _overturned(sites: Floats, normals: Floats, bend: Floats, area: Floats, links: Links) -> Bools:
     """Per site: whether it is on a small face beside a large one that it opposes, and that does not cover it.
 
     That is the floor of a sheer pit, which the blurred normals of its rim have taken for a wall's far face.
@@ -86,11 +86,9 @@ def _overturned(sites: Floats, normals: Floats, bend: Floats, links: Links) -> B
         return np.zeros(len(sites), bool)
     gaps, nearest = quick_tree(sites[hosts]).query(sites[guests])
     rise = np.vecdot(sites[guests] - sites[hosts[nearest]], normals[guests])
-    pitch = np.median(np.linalg.norm(sites[guests] - sites[links.to[links.start[guests]]], axis=1))
-    opposed = (np.vecdot(normals[guests], normals[hosts[nearest]]) < -PARALLEL) & (
-        gaps**2 - rise**2 > pitch**2
-    )
-    overturned: Bools = (np.bincount(face[guests], opposed, len(sizes)) > sizes / 3)[face]
+    opposed = np.vecdot(normals[guests], normals[hosts[nearest]]) < -PARALLEL
+    opposed &= gaps**2 - rise**2 > area[hosts[nearest]]
+    overturned: Bools = (np.bincount(face[guests], opposed, len(sizes)) > sizes / 4)[face]
     return overturned
 
 

@@ -87,9 +87,7 @@ def first_of_all():
 
 def main():
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        print(
-            "| Points | Framework | First answer | Searches | Cores used | λ | k | Smoothness | Memory | DICE |"
-        )
+        print("| Points | Framework | First answer | Searches | Cores | λ | k | Smoothness | Memory | DICE |")
         print("|---|---|" + "---:|" * 8)
         for each in ROWS:
             print(fresh.submit(row, *each).result(), flush=True)

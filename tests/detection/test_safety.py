@@ -7,7 +7,7 @@ from rakelight.core import Scan, detect
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
 from tests.detection import shapes
-from tests.detection.damage import KINDS, PLACES, damaged
+from tests.detection.damage import KINDS, PLACES, damaged, tube
 from tests.detection.shapes import NOISE, dent, pit, scanned
 
 
@@ -18,6 +18,25 @@ def test_no_damage_of_twice_the_limit_passes(shape, kind):
     points, _, depth = damaged(shape, kind, seed=0)
     findings = inspect(Scan(points, unit="mm"), tolerances=Tolerances(max_depth_mm=depth / 2))
     assert findings.verdict.outcome != "pass"
+
+
+@pytest.mark.parametrize(
+    ("shape", "kind", "seed"), [(tube, "wide dent", 4), (shapes.ball, "wide dent", 2), (tube, "sheer pit", 5)]
+)
+def test_a_coarse_scan_of_a_tight_curve_hides_no_damage(shape, kind, seed):
+    points, moved, depth = damaged(shape, kind, seed)
+    result = detect(points)
+    assert not (result.assessed & ~result.labels)[np.abs(moved) > depth / 2].any()
+
+
+def test_a_pit_within_one_site_of_a_dense_scan_is_found():
+    places = (-25, 3, 0), (4, 21, 0), (17, -12, 0)
+    points, moved = scanned(
+        shapes.plate, *((at, pit(0.25, 0.15)) for at in places), count=640_000, noise=0.002
+    )
+    result = detect(points)
+    assert len(result.defects) + len(result.suspects) == len(places)
+    assert not (result.assessed & ~result.labels)[moved < -0.05].any()
 
 
 @pytest.mark.parametrize("shape", PLACES)

@@ -167,6 +167,13 @@ def test_every_suspect_that_could_break_a_limit_blocks_a_pass(plate, limits, out
     assert reason in verdict.reason
 
 
+def test_a_shallow_suspect_that_runs_into_a_gap_blocks_a_pass(plate):
+    suspects = (Suspect(0.2, np.zeros(3), np.array([3]), "Why.", at_least=True),)
+    verdict = findings(replace(plate(DENTS, 0.1), find_suspects=lambda _: suspects), max_depth_mm=4).verdict
+    assert verdict.outcome == "inconclusive"
+    assert "at least 0.2" in verdict.reason
+
+
 def test_strays_count_in_no_share(plate):
     strays = np.arange(10_000) < 2000
     found = findings(replace(plate(DENTS, 0.1, ~strays), find_strays=lambda: strays), max_depth_mm=2)

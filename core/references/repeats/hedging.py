@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import coo_array
 
-from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
+from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate
 from rakelight.core.references.regions import Regions
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
@@ -22,13 +22,22 @@ FACE, MOST = 0.02, 0.4  # shares of the scan: from which a one-sided region is a
 def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
     """With less or no evidence in regions that agreeing surface does not enclose.
 
-    A large one is another face of the part. A small one keeps a doubt, and so is not called sound.
+    A large one that lies to one side is another face of the part. Others keep a doubt, and are not sound.
     """
     off = (regions.significance > CLEAR / 2)[regions.number]
     zone = components(surface.links, widened(surface.links, off, 2).astype(np.int32))
     rim, size = (zone > 0) & (regions.number == 0) & estimate.known, np.bincount(zone)
     lopsided, steps = _lopsided(surface, estimate, zone, rim), np.zeros((len(size), 2))
-    _tears(surface.links, surface.sites, estimate.normal, estimate.offset, zone * off, rim, steps)
+    _tears(
+        surface.links,
+        surface.sites,
+        estimate.normal,
+        estimate.offset,
+        estimate.scatter,
+        zone * off,
+        rim,
+        steps,
+    )
     outline = np.bincount(zone[rim], minlength=len(size)) / 3  # two rows of links are nearly three sites deep
     torn = steps[:, 1] > TORN * steps[:, 0]
     void = (size > COMPACT * outline**2) | torn
@@ -38,7 +47,7 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
     waves = np.sqrt(np.maximum(np.where(estimate.known, estimate.sigma, 0) ** 2 - estimate.scatter**2 / 9, 0))
     growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE * len(zone)), 1) / 2
     growth[0] = 0
-    small = size < FACE * len(zone)
+    small = size < np.where(lopsided > ONE_SIDED / 2, FACE, MOST) * len(zone)
     sigma = np.where((void & (torn | ~small))[zone], np.inf, estimate.sigma + growth[zone] * waves)
     unsure = small[zone] & (~torn[zone] | regions.clear[regions.number])
     doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
@@ -69,7 +78,14 @@ def _lopsided(surface: Surface, estimate: Estimate, zone: Ints, rim: Bools) -> F
 
 @kernel
 def _tears(
-    links: Links, sites: Floats, normals: Floats, offset: Floats, zone: Ints, rim: Bools, steps: Floats
+    links: Links,
+    sites: Floats,
+    normals: Floats,
+    offset: Floats,
+    scatter: Floats,
+    zone: Ints,
+    rim: Bools,
+    steps: Floats,
 ) -> None:
     """Sum each zone's steps to its rim, and those that the estimate takes but the scan does not.
 
@@ -78,9 +94,10 @@ def _tears(
     for i in range(len(sites)):
         for j in links.to[links.start[i] : links.start[i + 1] if zone[i] else 0]:
             if rim[j]:
-                step, rise = (
-                    abs(offset[i] - offset[j]),
-                    abs(dot(normals, i, sites, i) - dot(normals, i, sites, j)),
-                )
+                step = abs(offset[i] - offset[j])
+                # Along the mean of the two normals, a curve between the sites adds nothing to their rise.
+                rise = dot(normals, i, sites, i) - dot(normals, i, sites, j)
+                rise += dot(normals, j, sites, i) - dot(normals, j, sites, j)
+                sudden = step > AGREED * scatter[j] and abs(rise) / 2 < step / 3
                 steps[zone[i], 0] += step
-                steps[zone[i], 1] += step * (rise < step / 3 and dot(normals, i, normals, j) > 0.9)
+                steps[zone[i], 1] += step * (sudden and dot(normals, i, normals, j) > 0.9)
