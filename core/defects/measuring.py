@@ -19,6 +19,8 @@ from rakelight.core.surface.surface import Surface
 RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
 FULL = 0.63  # mean over greatest depth from which a hollow has walls: a bowl has 0.69, a smooth dent 0.56
 SHARP = 5.0  # width over depth below which any hollow is a pit
+EDGE = 0.3  # the turning of the reference's normals on an edge
+PEAK = 1.3  # the greatest depth of a wide defect, over the mean of the sites around that
 OUTLINED = 300  # points that show where a twin lies, at most
 
 
@@ -42,6 +44,10 @@ class Gauge:
             heights = self._reference.points.deviation[points].astype(np.float64)
         side = 1.0 if heights.sum() >= 0 else -1.0
         depths = side * heights
+        # A point on an edge may be measured from the wrong face. Only a chip has nothing better to go by.
+        if estimate is self._reference.estimate and self._edge[sites].mean() < 1 / 3:
+            most = PEAK * np.abs(self._reference.regions.level[site])
+            depths = np.where(self._edge[site], np.minimum(depths, most), depths)
         feet = where - heights[:, None] * normals
         at, depth = deepest(feet, normals, depths, float(np.median(estimate.scatter[sites])))
         depth = max(depth, surface.floor)
@@ -96,6 +102,10 @@ class Gauge:
         best = min(found, key=lambda estimate: np.median(estimate.sigma[sites]))
         sigma = np.median(best.sigma[sites])
         return best, bool(AGREED * sigma < max(np.abs(best.offset[sites]).max(), CLEAR * reference.noise))
+
+    @cached_property
+    def _edge(self) -> Bools:
+        return self._surface.turning(self._reference.estimate.normal, 1) > EDGE
 
     @cached_property
     def _left_out(self) -> Bools:

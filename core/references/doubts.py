@@ -53,12 +53,12 @@ def _is_crowded(surface: Surface, estimate: Estimate, regions: Regions) -> Bools
     links, numbers, count = surface.links, regions.numbers_of(regions.clear), len(regions.size)
     ring = spread(links, numbers, RING) * (spread(links, numbers, 1) == 0)
     sizes = np.maximum(np.bincount(ring, minlength=count), 1)
-    vague = AGREED * estimate.sigma > regions.depth[ring]
-    unknown = np.bincount(ring, vague | (estimate.doubt > 0), count) / sizes
+    unknown = np.bincount(ring, ~estimate.known | (estimate.doubt > 0), count) / sizes
     sharp = np.bincount(ring, surface.thickness > AGREED * surface.noise, count) / sizes
     sliver = regions.share(widened(links, numbers == 0)) > 1 - MUCH
     spanned = estimate.source[regions.peak] == Source.SPAN
-    crowded = (unknown > MUCH) | ((sharp > np.where(sliver, MUCH / 2, MUCH)) & (sliver | spanned))
+    # A span has shown by its own ring that its surroundings are sound.
+    crowded = (np.where(spanned, sharp, unknown) > MUCH) | (sliver & (sharp > MUCH / 2))
     return np.logical_and(crowded, regions.clear & (estimate.doubt[regions.peak] == 0))
 
 

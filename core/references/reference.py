@@ -81,9 +81,8 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     height = np.abs(regions.level) * (regions.number > 0)
     suspect = doubt[regions.number] * (height > regions.depth[regions.number] / 10)
     # A large suspect has faces of its own, on which damage must still be found. Its foot stands for it.
-    large = np.isin(doubt, (Doubt.OPEN, Doubt.MACHINED, Doubt.PART)) & (
-        regions.size > LARGE * len(surface.sites)
-    )
+    large = np.isin(doubt, (Doubt.OPEN, Doubt.MACHINED, Doubt.PART, Doubt.UNSURE))
+    large &= regions.clear & (regions.size > LARGE * len(surface.sites))
     inner = large[regions.number] & ~widened(surface.links, ~large[regions.number], 4)
     if inner.any():
         estimate = estimate.with_rows_of(smooth.narrow(surface, inner), inner)
@@ -105,6 +104,5 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
 
 def _blunted(surface: Surface, estimate: Estimate) -> Estimate:
     """Less sure where it turns within a few sites, since a site there may be measured from the wrong face."""
-    mean = np.linalg.norm([surface.smoothed(each, 2) for each in estimate.normal.T], axis=0)
-    error = SAMPLING * surface.pitch * np.sqrt(np.maximum(1 - mean**2, 0))
+    error = SAMPLING * surface.pitch * surface.turning(estimate.normal, 2)
     return replace(estimate, sigma=np.maximum(estimate.sigma, error))

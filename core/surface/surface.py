@@ -103,6 +103,12 @@ class Surface:
             values = averaged(self.links, values.astype(np.float64, copy=False), self.counts)
         return values
 
+    def turning(self, normals: Floats, rounds: int) -> Floats:
+        """Per site: the sine of the typical angle between the `normals` around it and their mean."""
+        mean = np.linalg.norm([self.smoothed(each, rounds) for each in normals.T], axis=0)
+        sines: Floats = np.sqrt(np.maximum(1 - mean**2, 0))
+        return sines
+
     def per_point(self, values: Array) -> Array:
         """Each site's value, for every point that it owns."""
         return np.repeat(values, np.diff(self.start), axis=0)

@@ -7,6 +7,8 @@ from scipy.sparse import coo_array
 
 from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate
 from rakelight.core.references.regions import Regions
+from rakelight.core.references.smooth.blend import PATCH_NODES
+from rakelight.core.references.smooth.scales import STEP
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
 from rakelight.core.surface.links import Links, components, dot, widened
@@ -19,7 +21,7 @@ TORN = 0.25  # share of the steps around a region that may be the estimate's own
 FACE, MOST = 0.02, 0.4  # shares of the scan: from which a one-sided region is a face, and any region
 
 
-def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
+def hedged(surface: Surface, estimate: Estimate, regions: Regions, featured: Bools) -> Estimate:
     """With less or no evidence in regions that agreeing surface does not enclose.
 
     A large one that lies to one side is another face of the part. Others keep a doubt, and are not sound.
@@ -48,6 +50,8 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions) -> Estimate:
     growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE * len(zone)), 1) / 2
     growth[0] = 0
     small = size < np.where(lopsided > ONE_SIDED / 2, FACE, MOST) * len(zone)
+    # Damage that is narrower than a patch would show in the patches too.
+    small &= (size > STEP * PATCH_NODES) | (np.bincount(zone, featured) > 0)
     sigma = np.where((void & (torn | ~small))[zone], np.inf, estimate.sigma + growth[zone] * waves)
     unsure = small[zone] & (~torn[zone] | regions.clear[regions.number])
     doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)

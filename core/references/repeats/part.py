@@ -47,9 +47,7 @@ class Part:
     @cached_property
     def featured(self) -> Bools:
         """Per site: whether it is on an edge, or small patches miss it. Only that tells motions apart."""
-        featured: Bools = (
-            np.linalg.norm([self.surface.smoothed(each) for each in self.surface.normals.T], axis=0) < TURNING
-        )
+        featured: Bools = self.surface.turning(self.surface.normals, 1) ** 2 > 1 - TURNING**2
         for scale in self.scales[:2]:
             offset, _, scatter = scale.blend
             featured |= ((scatter == 0) | (np.abs(offset) > 2 * AGREED * self.noise))[scale.level.cell]

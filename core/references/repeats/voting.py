@@ -119,7 +119,7 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
         regions = regions_of(surface, first)
     lone = spread(surface.links, regions.numbers_of(regions.clear & (regions.share(few) >= 0.5)), 2) > 0
     estimate = replace(first, doubt=np.where(lone, Doubt.ONE_TWIN, Doubt.NONE).astype(np.int8))
-    estimate = hedged(surface, estimate, regions)
+    estimate = hedged(surface, estimate, regions, part.featured)
     return Twins(estimate, np.where(np.isfinite(offsets), twin, -1), motions, choice)
 
 
