@@ -25,7 +25,7 @@ def doubted(surface: Surface, estimate: Estimate, outward: Floats) -> Estimate:
     regions = regions_of(surface, estimate)
     doubts = np.zeros(len(regions.size), np.int8)
     high = np.abs(regions.level) > regions.depth[regions.number] / 5
-    across = endless(surface.links, regions.numbers_of(regions.clear) * high, len(doubts))
+    across = endless(surface, regions.numbers_of(regions.clear) * high, len(doubts))
     for number in np.flatnonzero(
         regions.clear & (regions.size >= FEWEST) & (estimate.doubt[regions.peak] == 0)
     ):

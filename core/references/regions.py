@@ -14,6 +14,7 @@ from rakelight.core.surface.strays import STRAY
 from rakelight.core.surface.surface import Surface
 
 FOOT = 2.5  # in sigmas: a region reaches down to here, or to the scatter of single points
+SLENDER = 1.5  # variance over that of a disc of the same area, from which a region is not round
 SHARED = 3  # linked sites that must reach a depth for it to count, which stray points do not
 
 
@@ -55,14 +56,22 @@ class Regions:
         return self.number * chosen[self.number]
 
 
-def endless(links: Links, numbers: Ints, count: int) -> Bools:
+def endless(surface: Surface, numbers: Ints, count: int) -> Bools:
     """Per number: whether its sites cut their surroundings in two, as a ring or a bead right across does."""
+    links = surface.links
     inner = spread(links, numbers, 1)
     beside = spread(links, inner, 2) * (inner == 0)
     piece, largest = components(links, beside), np.zeros(count, int)
     at = np.flatnonzero(beside)
     np.maximum.at(largest, beside[at], np.bincount(piece)[piece[at]])
-    return largest < 0.75 * np.bincount(beside[at], minlength=count)
+    # A round mark may do that too, between others or at a border. A disc's variance is its area over 2π.
+    sizes = np.maximum(np.bincount(numbers, minlength=count), 1)
+    variance = sum(
+        np.bincount(numbers, axis**2, count) / sizes - (np.bincount(numbers, axis, count) / sizes) ** 2
+        for axis in surface.sites.T
+    )
+    long = variance > SLENDER * np.bincount(numbers, surface.area, count) / (2 * np.pi)
+    return np.logical_and(long, largest < 0.75 * np.bincount(beside[at], minlength=count))
 
 
 def regions_of(surface: Surface, estimate: Estimate) -> Regions:

@@ -14,6 +14,7 @@ COMPANY = 2  # neighbours that leave the surface with a point, which makes it pa
 CLOSE = 4.0  # in deviations of the neighbours across their plane: company is about three points away at most
 OWN, TRIMMED = 4, 3  # neighbours taken from a point's own site; and those that the plane may ignore
 ALONE = 4.0  # in typical spacings: a point so far from its neighbours needs a flat sheet of them
+SAG = 0.4  # in deviations of the neighbours along their plane: a point on a tight curve lies so far off it
 FLAT = 0.15  # the thickness of such a sheet, over its radius
 
 
@@ -98,4 +99,5 @@ def _is_stray(around: Floats, order: Ints, noise: float, alone: bool) -> bool:
         rise = (x * around[n, 0] + y * around[n, 1] + z * around[n, 2]) / plane.level
         company += rise < 0.5 and dot(around, n, around, n) < CLOSE**2 * plane.middle
     # Trimming and fitting leave about half of the scatter.
-    return bool(company < COMPANY and abs(plane.level) > STRAY * max(2 * np.sqrt(plane.least), noise))
+    least = max(STRAY * max(2 * np.sqrt(plane.least), noise), SAG * np.sqrt(plane.middle))
+    return bool(company < COMPANY and abs(plane.level) > least)

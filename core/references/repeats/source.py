@@ -128,7 +128,7 @@ def _marks(surface: Surface, estimate: Estimate) -> Marks:
     # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
     width = 4 * regions.size / np.maximum(regions.size * regions.share(rim), 1)
     small = regions.size < LARGE * len(number)
-    width[small & ~endless(surface.links, number, len(width)) & ~_is_edge(estimate, regions)] = np.inf
+    width[small & ~endless(surface, number, len(width)) & ~_is_edge(estimate, regions)] = np.inf
     width[estimate.doubt[regions.peak] == Doubt.OPEN] = width[0] = 0
     number = spread(surface.links, number, 3)
     return Marks(number, width[number] * surface.pitch)
