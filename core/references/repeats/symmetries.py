@@ -16,6 +16,7 @@ ANGLES = 36  # turns about the normal at which it is, each also mirrored
 SHORTLIST = 24  # of those, that are fitted
 AROUND = 150  # featured nodes that make up a probe's surroundings
 FEWEST = 4  # separate features that must agree: two marks can always be swapped, and a third may lie between
+SPECK = 2  # featured nodes in a cell that are no feature yet
 SHARE = 0.3  # of the features that land on the scan
 WHOLE = 0.8  # with this share of all the surface agreeing, fewer will do: the others are damage
 MOST = 24  # motions that are kept
@@ -32,7 +33,10 @@ def proposals(part: Part) -> Floats:
 def symmetries(part: Part, proposed: Floats, marks: Ints) -> Floats:
     """Those that hold, and their products. `marks` numbers each region that stands out, with its margin."""
     nodes = _nodes(part)
-    if not len(proposed) or len(np.unique(_features(part, marks, nodes))) < FEWEST:
+    _, feature, sizes = np.unique(_features(part, marks, nodes), return_inverse=True, return_counts=True)
+    counted = (sizes[feature] > SPECK) | (marks[nodes] > 0)
+    nodes = nodes[counted]
+    if not len(proposed) or len(np.unique(feature[counted])) < FEWEST:
         return np.zeros((0, 4, 4))
     judge = _Judge(part, marks, evenly(nodes, 1500))
     found = judge.best(proposed, np.zeros((0, 4, 4)))
