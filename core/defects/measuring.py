@@ -12,14 +12,14 @@ from rakelight.core.references.estimate import AGREED, CLEAR, Estimate, Source
 from rakelight.core.references.matching import moved
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.repeats.part import evenly
+from rakelight.core.references.repeats.voting import Twins
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import around, widened
-from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.surface import EDGE, Surface
 
 RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
 FULL = 0.63  # mean over greatest depth from which a hollow has walls: a bowl has 0.69, a smooth dent 0.56
 SHARP = 5.0  # width over depth below which any hollow is a pit
-EDGE = 0.3  # the turning of the reference's normals on an edge
 PEAK = 1.3  # the greatest depth of a wide defect, over the mean of the sites around that
 OUTLINED = 300  # points that show where a twin lies, at most
 
@@ -92,9 +92,7 @@ class Gauge:
         ].mean() > 0.5
         if nominal or not (reference.smooth and reference.repeats):
             return reference.estimate, bool(nominal)
-        found = [
-            twins.estimate for twins in reference.repeats.twins if twins.estimate.known[sites].mean() > 0.9
-        ]
+        found = [twins.estimate for twins in reference.repeats.twins if self._speak_for(twins, sites)]
         if spanned := reference.smooth.across(surface, sites, self._left_out):
             found.append(spanned)
         if not found:
@@ -102,6 +100,12 @@ class Gauge:
         best = min(found, key=lambda estimate: np.median(estimate.sigma[sites]))
         sigma = np.median(best.sigma[sites])
         return best, bool(AGREED * sigma < max(np.abs(best.offset[sites]).max(), CLEAR * reference.noise))
+
+    def _speak_for(self, twins: Twins, sites: Ints) -> bool:
+        """Whether nearly all of these sites have twins, most of which are not labelled themselves."""
+        others = twins.sites[sites]
+        apart = np.sum((others >= 0) & ~self._labelled[others], axis=1) > np.sum(others >= 0, axis=1) / 2
+        return bool(np.mean(apart & twins.estimate.known[sites]) > 0.9)
 
     @cached_property
     def _edge(self) -> Bools:

@@ -36,6 +36,9 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
         peak = surface.site_of[indices[np.argmax(left[surface.site_of[indices]])]]
         size = max(left[peak], regions.depth[regions.number[peak]] * untouched[peak])
         position, reason = surface.frame.outward(surface.sites[peak]), REASONS[Doubt(reference.suspect[peak])]
-        cut = reference.suspect[peak] == Doubt.CROWDED and surface.borders[surface.site_of[indices]].any()
+        sites = surface.site_of[indices]
+        # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit is still falling there.
+        ends = height[sites[surface.borders[sites] & clear[sites]]]
+        cut = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
         found.append(Suspect(surface.frame.depth_scale * float(size), position, indices, reason, bool(cut)))
     return tuple(sorted(found, key=lambda each: -each.depth))

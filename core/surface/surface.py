@@ -16,6 +16,8 @@ from rakelight.core.surface.links import Links, averaged
 from rakelight.core.surface.noise import PLANE_FIT
 from rakelight.core.surface.thinning import Level, pyramid
 
+EDGE = 0.3  # the turning of normals from which a site is on an edge
+
 
 @dataclass(frozen=True, eq=False)
 class Surface:

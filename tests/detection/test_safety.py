@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rakelight.core import Scan, detect
+from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
 from tests.detection import shapes
@@ -60,6 +61,21 @@ def test_a_pit_whose_floor_gave_no_returns_is_at_least_as_deep_as_its_rim():
     assert [defect.at_least for defect in findings.result.defects] == [True]
     assert len(findings.result.gaps) == 1
     assert findings.verdict.outcome == "inconclusive"
+
+
+def test_a_bent_corner_does_not_pass():
+    points, _ = scanned(shapes.plate, ((40, 40, 0), dent(14, 1.5)))
+    findings = inspect(Scan(points, unit="mm"), tolerances=Tolerances(max_depth_mm=0.7))
+    assert findings.verdict.outcome != "pass"
+
+
+def test_wear_all_round_a_tube_does_not_pass_when_it_is_painted():
+    points, _ = scanned(tube, count=30_000)
+    loss = dent(12, 1.0)(points[:, 2], 0)
+    points[:, :2] *= 1 + loss[:, None] / 18
+    for edits in (Edits(), Edits().paint(loss < -3 * NOISE)):
+        findings = inspect(Scan(points, unit="mm"), tolerances=Tolerances(max_depth_mm=0.5), edits=edits)
+        assert findings.verdict.outcome != "pass"
 
 
 @pytest.mark.parametrize(("share", "spread"), [(0.01, 1), (0.1, 6)])

@@ -18,6 +18,7 @@ GROWTH = 3.0  # in waves: what sigma gains for each deviation by which the sound
 ONE_SIDED = 1.2  # in deviations: half a disc has 0.8, and a corner, a strip or the end of a tube 1.7
 COMPACT = 0.4  # area over the square of the sound outline: a disc has 0.08, and a quarter of one 0.32
 TORN = 0.25  # share of the steps around a region that may be the estimate's own
+REST = 0.1  # share of the scan that twins may leave, if they are to speak for its form
 FACE, MOST = 0.02, 0.4  # shares of the scan: from which a one-sided region is a face, and any region
 
 
@@ -49,11 +50,14 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions, featured: Boo
     waves = np.sqrt(np.maximum(np.where(estimate.known, estimate.sigma, 0) ** 2 - estimate.scatter**2 / 9, 0))
     growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE * len(zone)), 1) / 2
     growth[0] = 0
-    small = size < np.where(lopsided > ONE_SIDED / 2, FACE, MOST) * len(zone)
-    # Damage that is narrower than a patch would show in the patches too.
-    small &= (size > STEP * PATCH_NODES) | (np.bincount(zone, featured) > 0)
-    sigma = np.where((void & (torn | ~small))[zone], np.inf, estimate.sigma + growth[zone] * waves)
-    unsure = small[zone] & (~torn[zone] | regions.clear[regions.number])
+    # What little departs from a form that all the rest keeps may be damage, even if it lies to one side.
+    limit = MOST if off.mean() < REST and estimate.known.mean() > 1 - REST else FACE
+    small = size < np.where(lopsided > ONE_SIDED / 2, limit, MOST) * len(zone)
+    # Away from a border, damage that is narrower than a patch would show in the patches too.
+    small &= (size > STEP * PATCH_NODES) | (np.bincount(zone, featured | surface.borders) > 0)
+    lost = void & (~small | (torn & (np.bincount(zone, featured) < size / 4)))
+    sigma = np.where(lost[zone], np.inf, estimate.sigma + growth[zone] * waves)
+    unsure = small[zone] & (~lost[zone] | regions.clear[regions.number])
     doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
     return replace(estimate, sigma=sigma, doubt=doubt)
 
