@@ -43,6 +43,8 @@ class Defect:
     """Its measures are lower bounds: it meets a gap, a border or an exclusion, or it has no reference."""
     twins: tuple[Floats, ...] = ()
     """The places of the part that it was judged against, each as (n, 3) points that outline its like."""
+    on_edge: bool = False
+    """Its depth is that of the faces, and the edge or corner between them may have been pushed in farther."""
 
     @property
     def width_to_depth(self) -> float:

@@ -76,6 +76,7 @@ class Gauge:
             normal=surface.frame.axes @ up,
             section=cut.section(estimate, sign, nearby, twins, repeats.part if repeats else None),
             at_least=not sure or bool(surface.borders[deep].any()),
+            on_edge=bool(self._edge[site[depths > depth / 3]].any()),
             twins=tuple(surface.frame.outward(each) for each in moved(twins, evenly(feet, OUTLINED))),
         )
 

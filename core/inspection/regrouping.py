@@ -74,6 +74,7 @@ def _merged(defects: Sequence[Defect], points: Floats) -> Defect:
         area=sum(defect.area for defect in defects),
         volume=sum(defect.volume for defect in defects),
         at_least=any(defect.at_least for defect in defects),
+        on_edge=any(defect.on_edge for defect in defects),
     )
 
 

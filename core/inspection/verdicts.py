@@ -15,6 +15,8 @@ Outcome = Literal["pass", "fail", "inconclusive"]
 NO_TOLERANCES = "No tolerances are set."
 UNKNOWN_UNIT = "The scan's unit is unknown, so tolerances in millimetres cannot be applied."
 PARTLY_SEEN = "It could be measured only in part, so it may be out of tolerance."
+CORNER = 3**0.5
+"""How far a square corner has moved, if each of its faces has moved by 1."""
 MOST_NAMED = 8
 """Failed defects that a part's reason lists by number."""
 
@@ -56,6 +58,9 @@ def judge_defect(
             doubts.append(PARTLY_SEEN)
     elif (least := limits.min_width_to_depth) is not None and defect.width_to_depth < least:
         faults["width_to_depth"] = f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
+    farthest = replace(defect, depth=CORNER * defect.depth)
+    if defect.on_edge and unit and not (faults or doubts) and _oversize(farthest, limits, unit):
+        doubts.append(PARTLY_SEEN)
     return replace(_verdict(list(faults.values()), doubts), broken=tuple(faults))
 
 

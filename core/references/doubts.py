@@ -26,9 +26,8 @@ def doubted(surface: Surface, estimate: Estimate, outward: Floats) -> Estimate:
     doubts = np.zeros(len(regions.size), np.int8)
     high = np.abs(regions.level) > regions.depth[regions.number] / 5
     across = endless(surface, regions.numbers_of(regions.clear) * high, len(doubts))
-    for number in np.flatnonzero(
-        regions.clear & (regions.size >= FEWEST) & (estimate.doubt[regions.peak] == 0)
-    ):
+    before = estimate.doubt[regions.peak]
+    for number in np.flatnonzero(regions.clear & (regions.size >= FEWEST) & (before <= Doubt.UNSURE)):
         sites = regions.members[number]
         body = sites[high[sites]]
         if regions.side[number] * outward[sites[0]] >= 0 and _is_a_thing(

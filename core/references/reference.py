@@ -81,8 +81,8 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     height = np.abs(regions.level) * (regions.number > 0)
     suspect = doubt[regions.number] * (height > regions.depth[regions.number] / 10)
     # A large suspect has faces of its own, on which damage must still be found. Its foot stands for it.
-    large = np.isin(doubt, (Doubt.OPEN, Doubt.MACHINED, Doubt.PART, Doubt.UNSURE))
-    large &= regions.clear & (regions.size > LARGE * len(surface.sites))
+    large = np.isin(doubt, (Doubt.OPEN, Doubt.MACHINED, Doubt.PART))
+    large &= regions.size > LARGE * len(surface.sites)
     inner = large[regions.number] & ~widened(surface.links, ~large[regions.number], 4)
     if inner.any():
         estimate = estimate.with_rows_of(smooth.narrow(surface, inner), inner)

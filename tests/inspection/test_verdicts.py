@@ -167,6 +167,15 @@ def test_every_suspect_that_could_break_a_limit_blocks_a_pass(plate, limits, out
     assert reason in verdict.reason
 
 
+@pytest.mark.parametrize(("times", "outcome"), [(0.9, "fail"), (1.3, "inconclusive"), (1.8, "pass")])
+def test_an_edge_may_have_moved_farther_than_its_faces(plate, times, outcome):
+    result = plate(DENTS, 0.1)
+    knocked = replace(
+        result, measure=lambda labels: tuple(replace(d, on_edge=True) for d in result.measure(labels))
+    )
+    assert findings(knocked, max_depth_mm=times * result.defects[0].depth).verdict.outcome == outcome
+
+
 def test_a_shallow_suspect_that_runs_into_a_gap_blocks_a_pass(plate):
     suspects = (Suspect(0.2, np.zeros(3), np.array([3]), "Why.", at_least=True),)
     verdict = findings(replace(plate(DENTS, 0.1), find_suspects=lambda _: suspects), max_depth_mm=4).verdict
