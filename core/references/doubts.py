@@ -7,7 +7,9 @@ import numpy as np
 from rakelight.core.references.estimate import AGREED, Doubt, Estimate, Source
 from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.slides import velocities
+from rakelight.core.references.smooth.blend import PATCH_NODES
 from rakelight.core.references.smooth.growth import UPRIGHT
+from rakelight.core.references.smooth.scales import STEP
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import spread, widened
@@ -57,6 +59,7 @@ def _is_crowded(surface: Surface, estimate: Estimate, regions: Regions) -> Bools
     sliver = regions.share(widened(links, numbers == 0)) > 1 - MUCH
     spanned = estimate.source[regions.peak] == Source.SPAN
     # A span has shown by its own ring that its surroundings are sound.
+    sharp *= regions.size < STEP * PATCH_NODES  # a wider mark has made the edges around it itself
     crowded = (np.where(spanned, sharp, unknown) > MUCH) | (sliver & (sharp > MUCH / 2))
     return np.logical_and(crowded, regions.clear & (estimate.doubt[regions.peak] == 0))
 

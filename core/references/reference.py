@@ -9,6 +9,7 @@ from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.doubts import LARGE, doubted
 from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate
+from rakelight.core.references.hairlines import with_hairlines
 from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.source import Repeats, repeats_source, search
@@ -91,15 +92,9 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
         regions = regions_of(surface, estimate)
     own = (repeats.unexplained > 0) & (suspect == 0) & ~regions.clear[regions.number]
     suspect, height = np.where(own, Doubt.SWEPT, suspect), np.where(own, repeats.unexplained, height)
-    return Reference(
-        estimate,
-        regions,
-        points_of(surface, estimate, regions, smooth.texture),
-        suspect,
-        height,
-        smooth,
-        repeats,
-    )
+    points = points_of(surface, estimate, regions, smooth.texture)
+    regions, points = with_hairlines(surface, estimate.without(suspect > 0), regions, points)
+    return Reference(estimate, regions, points, suspect, height, smooth, repeats)
 
 
 def _blunted(surface: Surface, estimate: Estimate) -> Estimate:

@@ -53,6 +53,16 @@ def test_every_point_of_a_steep_cone_is_found(framework):
     assert dice(detect(points, framework=framework).labels, moved) > 0.97
 
 
+def test_a_scratch_narrower_than_a_site_is_not_passed_over(framework):
+    def lipped(u, v):
+        return 0.3 * (np.abs(u) < 20) * (np.abs(v) < 0.3) * np.where(np.abs(v) < 0.1, -1, 0.5)
+
+    points, moved = scanned(shapes.saddle, ((0, 0, 0), lipped), count=200_000, noise=0.01)
+    result = detect(points, framework=framework)
+    listed = np.concatenate([each.indices for each in (*result.defects, *result.suspects)])
+    assert np.isin(np.flatnonzero(moved < 0), listed).mean() > 0.7
+
+
 def test_texture_raises_no_alarm_and_hides_no_dent(framework):
     points, moved = scanned(shapes.saddle, ((3, 4, 0), dent(6, 0.4)), count=40_000, noise=0.01)
     rng = np.random.default_rng(1)

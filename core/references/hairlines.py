@@ -1,0 +1,65 @@
+"""Scratches and pinholes that are narrower than a site, and so show only in single points."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rakelight.core.references.estimate import CLEAR, Estimate
+from rakelight.core.references.points import Points
+from rakelight.core.references.regions import Regions
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.surface.links import components, widened
+from rakelight.core.surface.strays import STRAY
+from rakelight.core.surface.surface import EDGE, Surface
+
+FEWEST = 6  # points of one mark that must stand out clearly, which the strays that are left do not
+PLAIN = EDGE / 3  # the turning of the estimate's normals from which single points may miss a fine feature
+
+
+def with_hairlines(
+    surface: Surface, estimate: Estimate, regions: Regions, points: Points
+) -> tuple[Regions, Points]:
+    """With a further region for each chain of points that stand off plain surface."""
+    rows = np.flatnonzero(~points.agrees)
+    site = np.searchsorted(surface.start, rows, "right") - 1
+    taken = ~estimate.known | (estimate.doubt > 0) | regions.clear[regions.number] | surface.borders
+    free = ~widened(surface.links, taken | (surface.turning(estimate.normal, 1) > PLAIN), 2)
+    rows, site = rows[free[site]], site[free[site]]
+    ratios = points.deviation[rows] / np.hypot(estimate.scatter, estimate.sigma)[site]
+    touched = np.bincount(site, minlength=len(free)) > 0
+    chain = components(surface.links, widened(surface.links, touched).astype(np.int32))
+    # A scratch throws up a lip, so a chain is on the side to which most of it lies.
+    own = ratios * np.bincount(chain[site], ratios)[chain[site]] > 0
+    order = np.flatnonzero(own)[np.argsort(np.abs(ratios[own]), kind="stable")]
+    level, farthest = np.zeros((2, len(free)))
+    level[site[order]], farthest[site[order]] = points.deviation[rows[order]], np.abs(ratios[order])
+    counts = np.bincount(chain[site], own & (np.abs(ratios) > CLEAR), chain.max() + 1)
+    kept = np.flatnonzero(counts >= FEWEST)
+    if not len(kept):
+        return regions, points
+    added = np.where(np.isin(chain, kept) & (level != 0), np.searchsorted(kept, chain) + len(regions.size), 0)
+    at = np.flatnonzero(added)
+    at = at[np.argsort(farthest[at], kind="stable")]
+    peaks = np.zeros(len(kept), int)
+    peaks[added[at] - len(regions.size)] = at
+    found = own & (added[site] > 0)
+    depth = points.depth.copy()
+    depth[surface.points_of(at)] = 0
+    depth[rows[found]] = np.abs(points.deviation[rows[found]])
+    outline = np.where(added, STRAY * estimate.scatter / 2, points.outline)
+    return _joined(regions, added, level, peaks, farthest[peaks]), replace(
+        points, region=np.where(added, added, points.region), outline=outline, depth=depth
+    )
+
+
+def _joined(regions: Regions, added: Ints, level: Floats, peaks: Ints, significance: Floats) -> Regions:
+    number = np.where(added, added, regions.number)
+    return Regions(
+        number,
+        np.where(added, level, regions.level),
+        np.r_[regions.side, np.sign(level[peaks])],
+        np.bincount(number, minlength=len(regions.size) + len(peaks)),
+        np.r_[regions.depth, np.abs(level[peaks])],
+        np.r_[regions.significance, significance],
+        np.r_[regions.peak, peaks],
+    )
