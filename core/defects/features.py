@@ -9,19 +9,28 @@ from rakelight.core.references.reference import Reference
 from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.surface import Surface
 
+ALIKE = 0.1  # relative difference of height or width
+
 
 def features_of(surface: Surface, reference: Reference, signs: Floats) -> tuple[Feature, ...]:
-    """Features are alike if one is a twin of the other. `signs` turn each site's normal outwards."""
+    """Features are alike if they are twins, or of one size. `signs` turn each site's normal outwards."""
     if reference.fit or not reference.repeats:
         return ()
     marks, design = reference.repeats.marks, np.flatnonzero(reference.repeats.design)
     if not len(design):
         return ()
     number = np.r_[marks.numbers_of(reference.repeats.design), 0]
-    twins = number[reference.repeats.twins[-1].sites[marks.peak[design]]]
+    tops = np.flatnonzero((number[:-1] > 0) & (np.abs(marks.level) > 0.7 * marks.depth[marks.number]))
+    twins = number[reference.repeats.twins[-1].sites[tops]]
     own, column = np.nonzero(twins)
-    graph = coo_array((np.ones(len(own)), (design[own], twins[own, column])), (len(marks.size),) * 2)
+    graph = coo_array((np.ones(len(own)), (number[tops[own]], twins[own, column])), (len(marks.size),) * 2)
     family = np.unique(connected_components(graph, directed=False)[1][design], return_inverse=True)[1]
+    # Rows that no motion joins are alike too, if their features have one height and one area.
+    sizes = np.c_[marks.depth, np.bincount(marks.number, surface.area)][design]
+    typical = np.log([np.median(sizes[family == each], axis=0) for each in range(family.max() + 1)])
+    side = np.sign(np.bincount(family, (marks.side * signs[marks.peak])[design]))
+    similar = (np.abs(typical[:, None] - typical) < (ALIKE, 2 * ALIKE)).all(axis=2) & (side[:, None] == side)
+    family = connected_components(similar, directed=False)[1][family]
     group = np.argsort(np.argsort(-np.bincount(family), kind="stable"))[family] + 1
     of_point = number[surface.site_of]
     rows = np.flatnonzero(of_point)

@@ -43,7 +43,7 @@ REASONS = {
     Doubt.NONE: "It stands out clearly, but these settings do not flag it.",
     Doubt.UNSURE: "The surface around it is too curved or too rough to tell it from the part's form.",
     Doubt.OPEN: "It runs on over an edge, so it may be the start of a designed face.",
-    Doubt.ONE_TWIN: "It differs from the one place that is like it, and either could be the right one.",
+    Doubt.ONE_TWIN: "Too few places are like it to tell whether it is as it should be.",
     Doubt.MACHINED: "It has the upright walls, or the flat floor and regular outline, that a machine makes.",
     Doubt.SWEPT: "It keeps one profile all along, as a bead, a weld or a groove does.",
     Doubt.CROWDED: "It lies among edges or features that the scan is too coarse to tell it from.",

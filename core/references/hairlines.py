@@ -28,8 +28,8 @@ def with_hairlines(
     ratios = points.deviation[rows] / np.hypot(estimate.scatter, estimate.sigma)[site]
     touched = np.bincount(site, minlength=len(free)) > 0
     chain = components(surface.links, widened(surface.links, touched).astype(np.int32))
-    # A scratch throws up a lip, so a chain is on the side to which most of it lies.
-    own = ratios * np.bincount(chain[site], ratios)[chain[site]] > 0
+    # A scratch throws up a lip, so a chain is on the side to which it reaches farthest.
+    own = ratios * np.bincount(chain[site], ratios**5)[chain[site]] > 0
     order = np.flatnonzero(own)[np.argsort(np.abs(ratios[own]), kind="stable")]
     level, farthest = np.zeros((2, len(free)))
     level[site[order]], farthest[site[order]] = points.deviation[rows[order]], np.abs(ratios[order])

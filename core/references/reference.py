@@ -91,7 +91,7 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
         suspect = np.where(large[regions.number], doubt[regions.number] * ~inner, suspect)
         regions = regions_of(surface, estimate)
     own = (repeats.unexplained > 0) & (suspect == 0) & ~regions.clear[regions.number]
-    suspect, height = np.where(own, Doubt.SWEPT, suspect), np.where(own, repeats.unexplained, height)
+    suspect, height = np.where(own, repeats.doubt, suspect), np.where(own, repeats.unexplained, height)
     points = points_of(surface, estimate, regions, smooth.texture)
     regions, points = with_hairlines(surface, estimate.without(suspect > 0), regions, points)
     return Reference(estimate, regions, points, suspect, height, smooth, repeats)

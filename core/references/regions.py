@@ -64,13 +64,14 @@ def endless(surface: Surface, numbers: Ints, count: int) -> Bools:
     piece, largest = components(links, beside), np.zeros(count, int)
     at = np.flatnonzero(beside)
     np.maximum.at(largest, beside[at], np.bincount(piece)[piece[at]])
-    # A round mark may do that too, between others or at a border. A disc's variance is its area over 2π.
+    # A round mark may do that too, between others or at a border. A flat disc's variance is area / 2π.
     sizes = np.maximum(np.bincount(numbers, minlength=count), 1)
     variance = sum(
         np.bincount(numbers, axis**2, count) / sizes - (np.bincount(numbers, axis, count) / sizes) ** 2
         for axis in surface.sites.T
     )
-    long = variance > SLENDER * np.bincount(numbers, surface.area, count) / (2 * np.pi)
+    facing = np.linalg.norm([np.bincount(numbers, axis, count) / sizes for axis in surface.normals.T], axis=0)
+    long = variance > SLENDER * facing * np.bincount(numbers, surface.area, count) / (2 * np.pi)
     return np.logical_and(long, largest < 0.75 * np.bincount(beside[at], minlength=count))
 
 

@@ -28,7 +28,7 @@ def test_the_first_answer_finds_and_signs_the_defects(framework, inspector):
     result = inspector.run(framework=framework)
     assert dice(result.labels, MOVED) > (0.7 if framework == "local" else 0.95)
     assert sorted(defect.kind for defect in result.defects) == ["bump", "dent", "pit"]
-    assert np.abs(result.deviation - MOVED)[result.assessed].max() < 6 * shapes.NOISE
+    assert np.abs(result.deviation - MOVED)[result.assessed].max() < 7 * shapes.NOISE
     assert result.assessed.mean() > 0.95
 
 

@@ -78,7 +78,8 @@ def test_the_ends_of_a_drum_are_left_to_the_scan_itself():
     drum = scanned(lambda count, rng: shapes.turned([(0, 0), (15, 0), (15, -70), (0, -70)], count, rng))[0]
     result = detect(drum, form="cylinder")
     assert not result.defects
-    assert result.fit.covered < 0.9 < result.assessed.mean()
+    assert result.fit.covered < 0.85
+    assert result.assessed[np.hypot(*drum[:, :2].T) < 12].mean() > 0.9
 
 
 def test_the_form_can_be_changed_on_one_inspector():

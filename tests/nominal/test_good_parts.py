@@ -125,11 +125,12 @@ def test_a_thread_may_start_at_any_angle():
 
 @pytest.mark.parametrize("degrees", [40, 170, 290])
 def test_a_small_key_decides_the_pose_of_a_round_part(degrees):
-    key = (20, 0, 0), dent(3, -1.0)
-    good = shapes.scanned(shapes.puck, key, count=15_000, seed=1)[0]
-    result = detect(
-        anywhere(turned(shapes.scanned(shapes.puck, key, count=15_000)[0], degrees)), nominal=good
-    )
+    def keyed(seed):
+        points = shapes.scanned(shapes.puck, count=15_000, seed=seed)[0]
+        points[:, 2] += dent(3, -1.0)(np.linalg.norm(points - (20, 0, 0), axis=1), 0)
+        return points
+
+    result = detect(anywhere(turned(keyed(0), degrees)), nominal=keyed(1))
     assert (result.defects, result.suspects) == ((), ())
 
 

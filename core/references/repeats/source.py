@@ -39,7 +39,9 @@ class Repeats:
     design: Bools
     """Per mark: whether it has twins at other places, which repeat regularly."""
     unexplained: Floats
-    """Per site: the height of a mark that is like itself all along, but like nothing else; or 0."""
+    """Per site: the height of a mark that twins clear, though not as a regular feature; or 0."""
+    doubt: Ints
+    """Per site: the `Doubt` for such a mark."""
 
 
 class Search(NamedTuple):
@@ -91,7 +93,10 @@ def repeats_source(searched: Search, smooth: Smooth, progress: Progress) -> Repe
     flat = np.abs(level) < np.maximum(AGREED * estimate.sigma, np.abs(marks.level) / 4)
     cleared = (estimate.source == Source.TWINS) & flat & high
     explained = marks.clear & (marks.share(cleared) > marks.share(high) / 2)
-    design = explained & (marks.share(cleared & regular) > marks.share(high) / 3)
+    # Twins that are too unsure to have shown the mark do not show that it repeats.
+    sure = DOUBTFUL * estimate.sigma < marks.depth[marks.number]
+    design = explained & (marks.share(cleared & regular & sure) > marks.share(high) / 3)
+    reason = np.where(marks.share(cleared & regular) > marks.share(high) / 3, Doubt.ONE_TWIN, Doubt.SWEPT)
     unexplained = np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
     # The rest of such a mark, for which there is no twin, is no defect just for standing out.
     rest = (
@@ -99,7 +104,7 @@ def repeats_source(searched: Search, smooth: Smooth, progress: Progress) -> Repe
         & before.held
         & (estimate.offset == before.offset)
     )
-    return Repeats(part, estimate.without(rest), found, marks, design, unexplained)
+    return Repeats(part, estimate.without(rest), found, marks, design, unexplained, reason[marks.number])
 
 
 def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
