@@ -37,7 +37,7 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
         size = max(left[peak], regions.depth[regions.number[peak]] * untouched[peak])
         position, reason = surface.frame.outward(surface.sites[peak]), REASONS[Doubt(reference.suspect[peak])]
         sites = surface.site_of[indices]
-        # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit is still falling there.
+        # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit still falls there.
         ends = height[sites[surface.borders[sites] & clear[sites]]]
         cut = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
         found.append(Suspect(surface.frame.depth_scale * float(size), position, indices, reason, bool(cut)))

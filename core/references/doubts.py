@@ -60,8 +60,9 @@ def _is_crowded(surface: Surface, estimate: Estimate, regions: Regions) -> Bools
     spanned = estimate.source[regions.peak] == Source.SPAN
     # A span has shown by its own ring that its surroundings are sound.
     sharp *= regions.size < STEP * PATCH_NODES  # a wider mark has made the edges around it itself
-    crowded = (np.where(spanned, sharp, unknown) > MUCH) | (sliver & (sharp > MUCH / 2))
-    return np.logical_and(crowded, regions.clear & (estimate.doubt[regions.peak] == 0))
+    crowded: Bools = (np.where(spanned, sharp, unknown) > MUCH) | (sliver & (sharp > MUCH / 2))
+    crowded &= regions.clear & (estimate.doubt[regions.peak] == 0)
+    return crowded
 
 
 def _is_a_thing(surface: Surface, estimate: Estimate, sites: Ints, depth: float) -> bool:

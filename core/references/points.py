@@ -11,7 +11,7 @@ from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import Links, dot, gap_squared, spread, widened
 from rakelight.core.surface.strays import STRAY
-from rakelight.core.surface.surface import EDGE, Surface
+from rakelight.core.surface.surface import Surface
 
 ALIKE = 2.0  # in scatters: depths that differ by much more lie on either side of a wall
 OUTLINE = 1.8  # in scatters: where a defect ends, midway between noise and a clear displacement
@@ -78,8 +78,6 @@ def doubled(surface: Surface, estimate: Estimate, regions: Regions) -> Bools:
     reach = COVERED * (surface.pitch / np.sqrt(surface.smoothed(surface.counts)))[site[off]]
     covered = quick_tree(surface.points[rows[level]]).query(feet, distance_upper_bound=reach.max())[0] < reach
     number = regions.number[site[off]]
-    # Beside an edge, the points that seem to lie beneath a chip are those of the other face.
-    covered &= surface.turning(estimate.normal, 2)[site[off]] < EDGE
     return np.bincount(number, covered - 0.6, len(regions.size)) > 0
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.doubts import LARGE, doubted
+from rakelight.core.references.doubts import LARGE, MUCH, doubted
 from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate
 from rakelight.core.references.hairlines import with_hairlines
 from rakelight.core.references.points import Points, doubled, points_of
@@ -18,7 +18,7 @@ from rakelight.core.references.smooth.source import Smooth, smooth_source
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import beside
 from rakelight.core.surface.links import widened
-from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.surface import EDGE, Surface
 
 PLAIN = 10.0  # in the scan's noise: so deep a region is not called sound just because its estimate is unsure
 
@@ -73,8 +73,12 @@ def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Refe
     rounding = (
         (estimate.doubt[regions.peak] == Doubt.OPEN) & regions.clear & (regions.depth < PLAIN * smooth.noise)
     )
-    ghost = widened(surface.links, doubled(surface, estimate, regions)[regions.number])
-    estimate = estimate.without(ghost | rounding[regions.number])
+    layers = doubled(surface, estimate, regions)
+    # Beside an edge, the points that seem to lie beneath a chip may be those of the other face.
+    chips = layers & (regions.share(surface.turning(estimate.normal, 2) > EDGE) > MUCH)
+    doubt = np.where(chips[regions.number], np.int8(Doubt.CROWDED), estimate.doubt)
+    ghost = widened(surface.links, (layers & ~chips)[regions.number])
+    estimate = replace(estimate, doubt=doubt).without(ghost | rounding[regions.number])
     regions = regions_of(surface, estimate)
     doubt = np.where(regions.clear, estimate.doubt[regions.peak], Doubt.NONE)
     unsure = (regions.significance > DOUBTFUL) & ~regions.clear & (regions.depth > PLAIN * smooth.noise)

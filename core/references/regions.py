@@ -72,7 +72,8 @@ def endless(surface: Surface, numbers: Ints, count: int) -> Bools:
     )
     facing = np.linalg.norm([np.bincount(numbers, axis, count) / sizes for axis in surface.normals.T], axis=0)
     long = variance > SLENDER * facing * np.bincount(numbers, surface.area, count) / (2 * np.pi)
-    return np.logical_and(long, largest < 0.75 * np.bincount(beside[at], minlength=count))
+    divides: Bools = long & (largest < 0.75 * np.bincount(beside[at], minlength=count))
+    return divides
 
 
 def regions_of(surface: Surface, estimate: Estimate) -> Regions:

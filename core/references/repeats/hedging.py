@@ -55,7 +55,7 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions, featured: Boo
     small = size < np.where(lopsided > ONE_SIDED / 2, limit, MOST) * len(zone)
     # Away from a border, damage that is narrower than a patch would show in the patches too.
     small &= (size > STEP * PATCH_NODES) | (np.bincount(zone, featured | surface.borders) > 0)
-    lost = void & (~small | (torn & (np.bincount(zone, featured) < size / 4)))
+    lost = void & (~small | torn)
     sigma = np.where(lost[zone], np.inf, estimate.sigma + growth[zone] * waves)
     unsure = small[zone] & (~lost[zone] | regions.clear[regions.number])
     doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
