@@ -19,6 +19,7 @@ FEWEST = 30  # sites that it takes to judge a shape
 TALL, LARGE = 0.15, 0.05  # height over width, and share of the scan, of a thing that stands on the surface
 FOOT = 1 / 3  # the most of its ground that its lowest third covers: a lens has 0.28, and a dent 0.45
 UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
+STEEP, EXACT = 1 / 3, 60.0  # depth over width, and over roughness, that a blow on an edge does not reach
 RING, MUCH = 4, 0.25  # links that a region's surroundings reach, and a share of them that is not negligible
 
 
@@ -56,11 +57,14 @@ def _is_crowded(surface: Surface, estimate: Estimate, regions: Regions) -> Bools
     sizes = np.maximum(np.bincount(ring, minlength=count), 1)
     unknown = np.bincount(ring, ~estimate.known | (estimate.doubt > 0), count) / sizes
     sharp = np.bincount(ring, surface.thickness > AGREED * surface.noise, count) / sizes
-    sliver = regions.share(widened(links, numbers == 0)) > 1 - MUCH
+    unlikely = regions.share(widened(links, numbers == 0)) > 1 - MUCH
     spanned = estimate.source[regions.peak] == Source.SPAN
     # A span has shown by its own ring that its surroundings are sound.
+    # Where a machined face lacks a twin, it stands off steeply, or far for so flat a face.
+    steep = regions.depth > STEEP * np.sqrt(np.bincount(regions.number, surface.area))
+    unlikely |= ~spanned & (steep | (regions.depth > EXACT * regions.share(surface.thickness)))
     sharp *= regions.size < STEP * PATCH_NODES  # a wider mark has made the edges around it itself
-    crowded: Bools = (np.where(spanned, sharp, unknown) > MUCH) | (sliver & (sharp > MUCH / 2))
+    crowded: Bools = (np.where(spanned, sharp, unknown) > MUCH) | (unlikely & (sharp > MUCH / 2))
     crowded &= regions.clear & (estimate.doubt[regions.peak] == 0)
     return crowded
 
