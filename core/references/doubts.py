@@ -50,7 +50,7 @@ def doubted(surface: Surface, estimate: Estimate, outward: Floats) -> Estimate:
 def _is_crowded(surface: Surface, estimate: Estimate, regions: Regions) -> Bools:
     """Per region: whether its surroundings are too unknown, or too sharply featured, to vouch for it.
 
-    Among edges only twins can, and only for a region that is more than a sliver.
+    Among edges only twins can, and only for a region that is more than a sliver, and shaped like a blow.
     """
     links, numbers, count = surface.links, regions.numbers_of(regions.clear), len(regions.size)
     ring = spread(links, numbers, RING) * (spread(links, numbers, 1) == 0)
@@ -59,11 +59,11 @@ def _is_crowded(surface: Surface, estimate: Estimate, regions: Regions) -> Bools
     sharp = np.bincount(ring, surface.thickness > AGREED * surface.noise, count) / sizes
     unlikely = regions.share(widened(links, numbers == 0)) > 1 - MUCH
     spanned = estimate.source[regions.peak] == Source.SPAN
-    # A span has shown by its own ring that its surroundings are sound.
     # Where a machined face lacks a twin, it stands off steeply, or far for so flat a face.
     steep = regions.depth > STEEP * np.sqrt(np.bincount(regions.number, surface.area))
     unlikely |= ~spanned & (steep | (regions.depth > EXACT * regions.share(surface.thickness)))
     sharp *= regions.size < STEP * PATCH_NODES  # a wider mark has made the edges around it itself
+    # A span has shown by its own ring that its surroundings are known.
     crowded: Bools = (np.where(spanned, sharp, unknown) > MUCH) | (unlikely & (sharp > MUCH / 2))
     crowded &= regions.clear & (estimate.doubt[regions.peak] == 0)
     return crowded
