@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate
+from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, Estimate
 from rakelight.core.references.regions import regions_of
 from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
@@ -16,7 +16,7 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
     The finest patches always agree with a wide dent, so they never count against what stands out.
     """
     before, after = regions_of(surface, weaker), regions_of(surface, stronger)
-    claimed = widened(surface.links, (after.significance > CLEAR / 2)[after.number], 2)
+    claimed = widened(surface.links, (after.significance > DOUBTFUL)[after.number], 2)
     differ = weaker.held & stronger.known & (np.abs(before.level - after.level) > AGREED * stronger.sigma)
     differ &= np.abs(before.level - after.level) > weaker.sigma
     differ = widened(surface.links, differ & (surface.smoothed(differ) > 0.5), 2)

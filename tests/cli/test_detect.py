@@ -18,7 +18,7 @@ def test_it_exports_and_sums_up_what_the_library_finds(cli, part):
     run, result = cli("detect part.npz --unit mm -o out.ply"), detect(read(part))
     assert (run.code, run.err) == (0, "")
     assert np.array_equal(read("out.ply").fields["anomaly_label"], result.labels)
-    assert f"Assessed {percent(result.assessed.mean())}" in run.out
+    assert f"Assessed {percent(result.assessed[~result.strays].mean())}" in run.out
     assert f"from about {with_unit(result.facts.detectable_depth, 'mm')} deep" in run.out
     assert f"{len(result.defects)} defects" in run.out
 

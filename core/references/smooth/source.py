@@ -94,7 +94,7 @@ def _estimate(surface: Surface, scales: list[Scale], spans: Spans) -> Estimate:
     patches, sigmas = _patches(surface, scales), _sigmas(surface, scales, spans.records)
     # A wide span with half a ring is far more often the part's form than damage, unless it is very clear.
     whole = (spans.records["ringed"] > 0.9) | (spans.records["size"] < MOST)
-    bar = DOUBTFUL + ~whole * 2 * CLEAR * (1 - spans.records["ringed"])
+    bar = DOUBTFUL + ~whole * 3 * CLEAR * (1 - spans.records["ringed"])
     telling = np.maximum(np.abs(spans.records["depth"]) / bar, np.median(patches.scatter)) > sigmas
     # Clear spans prevail over faint ones, and then wide over narrow, whose rings are themselves displaced.
     order = np.lexsort(
