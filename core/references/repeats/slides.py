@@ -41,6 +41,8 @@ def swept(twists: Floats, centres: Floats) -> Floats:
     generators = np.zeros((*twists.shape[:-1], 4, 4))
     generators[..., :3, :3] = np.cross(np.eye(3), twists[..., None, :3])
     generators[..., :3, 3] = twists[..., 3:] - np.cross(twists[..., :3], centres)
+    # Points on one line turn about it at any rate, which the series cannot follow. They stay in place.
+    generators[np.linalg.norm(twists[..., :3], axis=-1) > 2**HALVINGS] = 0
     motions: Floats = np.eye(4) + generators / 2**HALVINGS @ (np.eye(4) + generators / 2 ** (HALVINGS + 1))
     for _ in range(HALVINGS):
         motions = motions @ motions
