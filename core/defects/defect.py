@@ -45,6 +45,8 @@ class Defect:
     """The places of the part that it was judged against, each as (n, 3) points that outline its like."""
     on_edge: bool = False
     """Its depth is that of the faces, and the edge or corner between them may have been pushed in farther."""
+    uncertainty: float = 0.0
+    """Half the width of the interval about `depth` that holds the true depth 19 times in 20."""
 
     @property
     def width_to_depth(self) -> float:

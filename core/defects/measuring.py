@@ -77,6 +77,7 @@ class Gauge:
             section=cut.section(estimate, sign, nearby, twins, repeats.part if repeats else None),
             at_least=not sure or bool(surface.borders[deep].any()),
             on_edge=bool(self._edge[site[depths > depth / 3]].any()),
+            uncertainty=tall * _uncertainty(estimate, site[at]),
             twins=tuple(surface.frame.outward(each) for each in moved(twins, evenly(feet, OUTLINED))),
         )
 
@@ -123,6 +124,12 @@ class Gauge:
                 motions: Floats = twins.motions[twins.choice[site][twins.sites[site] >= 0]]
                 return motions
         return np.zeros((0, 4, 4))
+
+
+def _uncertainty(estimate: Estimate, site: int) -> float:
+    """Two deviations of the estimate, and of the few points that bear out the depth."""
+    sigma = estimate.sigma[site] if estimate.known[site] else estimate.scatter[site]
+    return 2 * float(np.hypot(sigma, estimate.scatter[site] / 2))
 
 
 def _hollow(depth: float, length: float, width: float, depths: Floats) -> Kind:
