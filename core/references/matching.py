@@ -3,16 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
+from rakelight.core.geometry.icp import DAMPING, OFFSET, WEIGHT, improve
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import in_chunks, inner, kernel
+from rakelight.core.support.kernels import in_chunks, inner, kernel, wide
 from rakelight.core.surface.links import Links
 from rakelight.core.surface.surface import Surface
 
 CELLS_PER_SITE = 6  # of the grid from which the search for the nearest site starts
 FACING = 0.3  # cosine between a point's normal and its twin's, below which they are on different faces
-DAMPING = 1e-3  # keeps a fit from drifting along a direction in which the surface slides
 
 
 class Target(NamedTuple):
@@ -78,18 +77,11 @@ def compare_all(target: Target, movers: Movers, motions: Floats, rows: Ints) -> 
 def refined(target: Target, movers: Movers, motions: Floats, rows: Ints, scales: Floats) -> Floats:
     """Robust point-to-plane ICP of each motion on its `rows`: a step for each of `scales`.
 
-    A step minimises Σ w (d + n · (c + ω × p))² with w = (1 + d² / scale²)⁻².
+    A point at distance d has the weight (1 + d² / scale²)⁻².
     """
     rows = np.broadcast_to(rows, (len(motions), rows.shape[-1])).astype(np.int32, order="C")
-    motions = motions.copy()
-    systems, centres = np.empty((len(motions), 6, 7)), np.empty((len(motions), 3))
-    for scale in scales:
-        in_chunks(_equations, len(motions), target, movers, motions, rows, scale, systems, centres)
-        sizes = np.einsum("mii->mi", systems[:, :, :6]).reshape(-1, 2, 3).sum(axis=2).repeat(3, axis=1)
-        damped = systems[:, :, :6] + (DAMPING * sizes + 1e-30)[:, None] * np.eye(6)
-        steps = -np.linalg.solve(damped, systems[:, :, 6:])[:, :, 0]
-        turns = Rotation.from_rotvec(steps[:, :3]).as_matrix()
-        motions = rigid(turns, centres, centres + steps[:, 3:]) @ motions
+    motions = np.array(motions, float, order="C")
+    in_chunks(_refine, len(motions), target, movers, motions, rows, np.array(scales, float))
     return motions
 
 
@@ -130,17 +122,16 @@ def _gap(points: Floats, i: int, x: float, y: float, z: float) -> float:
 
 
 @inner
-def _nearest(target: Target, x: float, y: float, z: float) -> int:
-    """From the grid's guess, downhill along the links."""
+def _nearest(target: Target, x: float, y: float, z: float, best: int) -> int:
+    """Downhill along the links, from the site `best` or, if that is −1, from the grid's guess."""
     grid, corner, sites, (start, to) = target.grid, target.corner, target.sites, target.links
-    best = max(
-        grid[
+    if best < 0:
+        best = grid[
             int(min(max((x - corner[0]) / target.step, 0), grid.shape[0] - 1)),
             int(min(max((y - corner[1]) / target.step, 0), grid.shape[1] - 1)),
             int(min(max((z - corner[2]) / target.step, 0), grid.shape[2] - 1)),
-        ],
-        0,
-    )
+        ]
+        best = max(best, 0)
     least, here = _gap(sites, best, x, y, z), -1
     while here != best:
         here = best
@@ -162,14 +153,14 @@ def _turned(motions: Floats, m: int, vectors: Floats, i: int, weight: float) -> 
 
 
 @inner
-def _match(target: Target, movers: Movers, motions: Floats, m: int, i: int) -> tuple[float, int]:
+def _match(target: Target, movers: Movers, motions: Floats, m: int, i: int, near: int) -> tuple[float, int]:
     """A match is judged by how far aside it lies, so a point far below the surface still has one.
 
     Half the difference of the two normals takes out the curvature between the point and its twin.
     """
     x, y, z = _turned(motions, m, movers.points, i, 1.0)
     a, b, c = _turned(motions, m, movers.normals, i, 0.0)
-    twin, normals = _nearest(target, x, y, z), target.normals
+    twin, normals = _nearest(target, x, y, z, near), target.normals
     x, y, z = x - target.sites[twin, 0], y - target.sites[twin, 1], z - target.sites[twin, 2]
     rise = x * normals[twin, 0] + y * normals[twin, 1] + z * normals[twin, 2]
     cosine = a * normals[twin, 0] + b * normals[twin, 1] + c * normals[twin, 2]
@@ -186,40 +177,29 @@ def _compare(
 ) -> None:
     for n in range(first, last):
         matches.offset[n], matches.twin[n] = np.nan, 0
-        if pairs[n, 0] >= 0:
-            matches.offset[n], matches.twin[n] = _match(target, movers, motions, pairs[n, 0], pairs[n, 1])
+        m, i = pairs[n, 0], pairs[n, 1]
+        if m >= 0 and i >= 0:
+            matches.offset[n], matches.twin[n] = _match(target, movers, motions, m, i, wide(-1))
 
 
 @kernel
-def _equations(
-    first: int,
-    last: int,
-    target: Target,
-    movers: Movers,
-    motions: Floats,
-    rows: Ints,
-    scale: float,
-    systems: Floats,
-    centres: Floats,
+def _refine(
+    first: int, last: int, target: Target, movers: Movers, motions: Floats, rows: Ints, scales: Floats
 ) -> None:
-    """The normal equations of a step, about the centre of the moved rows."""
-    row = np.empty(7)
+    pairs, system, twins = np.empty((rows.shape[1], 8)), np.empty((6, 7)), np.empty(rows.shape[1], np.int64)
     for m in range(first, last):
-        cx = cy = cz = 0.0
-        for i in rows[m]:
-            x, y, z = _turned(motions, m, movers.points, i, 1.0)
-            cx, cy, cz = cx + x / rows.shape[1], cy + y / rows.shape[1], cz + z / rows.shape[1]
-        centres[m, 0], centres[m, 1], centres[m, 2] = cx, cy, cz
-        systems[m] = 0.0
-        for i in rows[m]:
-            row[6], twin = _match(target, movers, motions, m, i)
-            if not np.isnan(row[6]):
-                x, y, z = _turned(motions, m, movers.points, i, 1.0)
-                x, y, z = x - cx, y - cy, z - cz
-                a, b, c = target.normals[twin, 0], target.normals[twin, 1], target.normals[twin, 2]
-                row[0], row[1], row[2] = y * c - z * b, z * a - x * c, x * b - y * a
-                row[3], row[4], row[5] = a, b, c
-                weight = 1 / (1 + (row[6] / scale) ** 2) ** 2
-                for j in range(6):
-                    for k in range(7):
-                        systems[m, j, k] += weight * row[j] * row[k]
+        for step, scale in enumerate(scales):
+            count = 0
+            for n in range(rows.shape[1]):
+                if rows[m, n] < 0:
+                    continue
+                offset, twin = _match(target, movers, motions, m, rows[m, n], twins[n] if step else -1)
+                twins[n] = -1 if np.isnan(offset) else twin
+                if twins[n] >= 0:
+                    x, y, z = _turned(motions, m, movers.points, rows[m, n], 1.0)
+                    pairs[count, 0], pairs[count, 1], pairs[count, 2] = x, y, z
+                    for a in range(3):
+                        pairs[count, 3 + a] = target.normals[twin, a]
+                    pairs[count, OFFSET], pairs[count, WEIGHT] = offset, 1 / (1 + (offset / scale) ** 2) ** 2
+                    count += 1
+            improve(motions[m], pairs[:count], DAMPING, system)
