@@ -40,4 +40,4 @@ def test_a_new_version_of_a_module_removes_the_kernels_of_its_old_ones_and_nothi
     for name in (f"a.b-{old}", f"a.bc-{old}", old, "notes"):
         (tmp_path / name / "inner").mkdir(parents=True)
     assert cache_folder(tmp_path, "a.b", new) == tmp_path / f"a.b-{new}"
-    assert sorted(each.name for each in tmp_path.iterdir()) == [f"a.bc-{old}", "notes"]
+    assert sorted(each.name for each in tmp_path.iterdir()) == [old, f"a.bc-{old}", "notes"]
