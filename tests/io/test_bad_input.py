@@ -109,7 +109,7 @@ def test_a_mislabelled_file_is_named_for_what_it_is(make, opened):
     with pytest.raises(RakelightError, match=r"in PLY format, so its name must end in \.ply"):
         opened("a.xyz", make("text.ply").read_bytes())
     with pytest.raises(RakelightError, match=r"must end in one of \.ply, \.pcd"):
-        opened("a.step", "ISO-10303-21;")
+        opened("a.iges", "ISO-10303-21;")
 
 
 def test_a_folder_and_a_missing_file(tmp_path):
