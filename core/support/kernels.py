@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -14,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numba.core.event
 import numpy as np
+from joblib import cpu_count
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
@@ -22,7 +22,7 @@ from rakelight.core.progress import Progress, silent
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
-THREADS = os.cpu_count() or 1
+THREADS: int = cpu_count()  # those that the process may use, given its affinity and a container's quota
 CHUNKS_PER_THREAD = 4  # evens out the load
 LONGEST_CHUNK = 200_000  # items; keeps progress and cancelling prompt
 
@@ -51,10 +51,9 @@ def cache_folder(root: Path, module: str, fingerprint: str) -> Path:
     """Where a module's kernels go. If that is new, those of its other versions are removed."""
     folder = root / f"{module}-{fingerprint}"
     if not folder.exists():
-        for pattern in (f"{module}-*", "[0-9a-f]" * len(fingerprint)):
-            for old in root.glob(pattern):
-                if old != folder:
-                    shutil.rmtree(old, ignore_errors=True)
+        for old in root.glob(f"{module}-{'[0-9a-f]' * len(fingerprint)}"):
+            if old != folder:
+                shutil.rmtree(old, ignore_errors=True)
     return folder
 
 
