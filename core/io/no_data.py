@@ -22,6 +22,9 @@ CLIFF = 10.0
 SCATTERED = 8
 """This many zeros in a list, or separate patches of them in a map, are no coincidence."""
 
+MOST_MARKERS = 8
+"""More distinct values than this are a surface whose heights happen to lie near a round number."""
+
 _MARKER = re.compile(r"-?(9{3,}[6-9]?|99925|3276[78]|65535|214748364[78]|4294967295)e\+(?!00)\d+")
 """The digits of nines, and of the limits of integers, from 10 up."""
 _POWER_OF_TEN = re.compile(r"-1e\+0[4-9]|1e\+0[6-9]|-?1e\+[1-9]\d")
@@ -32,6 +35,8 @@ def markers(heights: Array) -> Bools:
     rest, found = heights[np.isfinite(heights)], []
     while len(rest) and (ends := [end for end in (rest.min(), rest.max()) if _looks_like_a_marker(end)]):
         found += ends
+        if len(set(found)) > MOST_MARKERS:
+            return np.zeros(heights.shape, bool)
         rest = rest[~np.isin(rest, ends)]
     if not len(rest) or not found:
         return np.zeros(heights.shape, bool)

@@ -8,6 +8,7 @@ from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import THREADS, kernel
 from rakelight.core.surface.cloud import canonical
 from rakelight.core.surface.density import quick_tree, seeds_of
+from rakelight.core.surface.intake import FEWEST_POINTS, require_area, require_together
 from rakelight.core.surface.links import NEIGHBOURS, mutual
 from rakelight.core.surface.noise import PLANE_FIT, depth_floor
 from rakelight.core.surface.normals import sharpened, tangent_planes
@@ -15,7 +16,6 @@ from rakelight.core.surface.pieces import bridged, oriented, stepped
 from rakelight.core.surface.strays import Clusters, strays_of
 from rakelight.core.surface.surface import Surface
 
-FEWEST_POINTS = 200  # two patches' worth: with fewer there is no surrounding surface to judge by
 SIEVINGS, RARE = 3, 0.002  # strays that are commoner than this hide each other, and are looked for again
 STAGE = "Finding neighbours"
 
@@ -28,6 +28,7 @@ def build_surface(
     rows = slice(None) if excluded is None else np.flatnonzero(~excluded)
     included = scan_points[rows]
     _require(len(included))
+    require_together(included)
     frame, points, place = canonical(included, stretch)
     _require(len(points))
     progress(STAGE, 0.2)
@@ -51,6 +52,7 @@ def build_surface(
             break
     progress(STAGE, 0.85)
     points, start, sites, neighbours, normals, thickness = clusters
+    require_area(sites, variances)
     area = np.pi * np.mean(distances[:, NEIGHBOURS // 2 :] ** 2, axis=1) / (0.75 * NEIGHBOURS + 0.5)
     face = sharpened(sites, neighbours, normals, variances)
     links = bridged(stepped(mutual(neighbours, distances), sites, normals[face], np.sqrt(area)), sites)
