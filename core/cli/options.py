@@ -59,7 +59,7 @@ def recipe_options(*sections: str, without: tuple[str, ...] = ()) -> Callable[[C
     file = typer.Option(metavar="FILE", help="A recipe. Other options override its values.")
     option = partial(typer.Option, rich_help_panel=PANELS["settings"], show_default=False)
     nominal = option(metavar="FILE", help="A CAD mesh, a good part or a folder of them. Repeat it for more.")
-    unit = option(metavar="NAME", help="The nominal's unit, if it states none and differs from the scan's.")
+    unit = option(metavar="NAME", help="The nominal's unit, if it states none. --override replaces one.")
     added = [
         _parameter("recipe", Annotated[Path | None, file]),
         _option("exclude_table", Recipe.model_fields["exclude_table"], PANELS["settings"]),

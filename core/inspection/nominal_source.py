@@ -14,6 +14,7 @@ from pydantic import Field, field_serializer
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.source import file_hash, likeliest, open_file, printable, way_to
 from rakelight.core.io import ReadOptions
+from rakelight.core.io.formats import STEP
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Checked
@@ -24,7 +25,7 @@ if TYPE_CHECKING:  # The window loads this module before it loads the detector.
 Place = tuple[float, float, float]
 Prepared = dict[object, "Nominal"]
 
-MESHES = (".stl", ".obj", ".ply", ".off", ".3mf", ".glb", ".gltf")
+MESHES = (".stl", ".obj", ".ply", ".off", ".3mf", ".glb", ".gltf", *STEP.extensions)
 """No option that a scanner's files need applies to these."""
 
 _prepared: Prepared = {}
@@ -95,7 +96,9 @@ class NominalSource(Checked):
         files = []
         for path in (Path(each).absolute() for each in paths):
             options = read if read and path.suffix.lower() not in MESHES else ReadOptions()
-            file = NominalFile(path=path, read=options.changed(unit=unit) if unit else options)
+            if unit:
+                options = options.changed(unit=unit, override=bool(read and read.override))
+            file = NominalFile(path=path, read=options)
             files.append(file.changed(sha256=file.checked_hash()))
         return cls(parts=tuple(files))
 
@@ -106,6 +109,11 @@ class NominalSource(Checked):
     @property
     def title(self) -> str:
         return printable(self.parts[0].path.name) if len(self.parts) == 1 else f"{len(self.parts)} good parts"
+
+    def with_unit(self, unit: str | None) -> Self:
+        """After the user has said what its unit is, whatever its files state. None leaves it to them."""
+        parts = (part.changed(read=part.read.changed(unit=unit, override=bool(unit))) for part in self.parts)
+        return self.model_copy(update={"parts": tuple(parts)})
 
     def carried_over(self) -> Self:
         """What holds for any scan."""

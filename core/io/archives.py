@@ -11,13 +11,13 @@ from typing import Any
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.blocks import BINARY_BLOCK
-from rakelight.core.io.formats import ARCHIVE, READERS, format_of
+from rakelight.core.io.formats import ARCHIVE, READERS, STEP, format_of
 from rakelight.core.io.limits import check_size
 from rakelight.core.progress import Progress
 
 _SCANS = tuple(kind for kind in READERS if kind is not ARCHIVE)
-_COMPANIONS = (".txt", ".png", ".tif", ".tiff")
-"""Beside another scan, these are its notes and textures."""
+_COMPANIONS = (".txt", ".png", ".tif", ".tiff", *STEP.extensions)
+"""Beside another scan, these are its notes, textures and drawing."""
 
 
 def check_unpacked_size(path: Path) -> None:

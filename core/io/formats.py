@@ -29,6 +29,8 @@ class Format:
 PCD = Format("PCD", "points.pcd", (".pcd",), (b"# .PCD",))
 MASK = Format("Mask image", "exports.mask", (".png",))
 TEXT = Format("Text", "text.table", (".xyz", ".asc", ".txt", ".csv", ".tsv", ".pts"))
+STEP = Format("STEP", "meshes.step", (".step", ".stp"), (b"ISO-10303-21",))
+"""Never a scan, but a nominal."""
 ARCHIVE = Format("Archive", "archives", (".gz", ".zip"))
 _METROLOGY = (
     *(".sdf", ".sur", ".al3d", ".tmd", ".opd", ".opdx", ".datx", ".dat", ".gwy", ".bcr", ".bcrf"),
@@ -49,6 +51,7 @@ READERS = (
     Format("OFF", "meshes.off", (".off",), (b"OFF\n", b"OFF\r")),
     Format("GLB", "meshes.scene", (".glb",), (b"glTF",)),
     Format("3MF", "meshes.scene", (".3mf",)),
+    STEP,
     Format("VTK", "meshes.vtk", (".vtp", ".vtk"), (b"# vtk DataFile", b"<VTKFile")),
     Format("LAS", "points.las", (".las", ".laz"), (b"LASF",)),
     Format("E57", "points.e57", (".e57",), (b"ASTM-E57",)),

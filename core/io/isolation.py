@@ -7,6 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from rakelight.core.progress import Progress
+
+POLL_SECONDS = 0.1
+
 
 @contextmanager
 def isolated(module: str, *paths: Path) -> Iterator[subprocess.Popen[bytes]]:
@@ -18,3 +22,15 @@ def isolated(module: str, *paths: Path) -> Iterator[subprocess.Popen[bytes]]:
             yield process
         finally:
             process.kill()
+
+
+def run_isolated(module: str, *paths: Path, progress: Progress) -> bytes | None:
+    """What it prints, or None if it fails. `progress` may cancel it."""
+    with isolated(module, *paths) as process:
+        while True:
+            try:
+                printed, _ = process.communicate(timeout=POLL_SECONDS)
+            except subprocess.TimeoutExpired:
+                progress("Reading", 0.0)
+            else:
+                return None if process.returncode else printed

@@ -46,6 +46,8 @@ class Scale:
     """The position of each column, ascending, if the file lists them. It comes with their mean `pitch`."""
     y: Floats | None = None
     """The same of the rows, from the bottom."""
+    curve: tuple[float, ...] = ()
+    """A polynomial, constant first, that turns stored values into steps."""
 
 
 def orientation_of(x_step: float, y_step: float) -> int:
@@ -73,6 +75,8 @@ def from_heights(values: Array, options: ReadOptions, stated: Scale | None = Non
     check_count(values.size)
     stated, notices = stated or Scale(), list[str]()
     heights = _measured(values, options, stated, notices).ravel()
+    if stated.curve:
+        heights = np.polyval(stated.curve[::-1], heights)
     grid, pixels = places(values.shape, stated.orientation)
     row, column = np.divmod(np.arange(values.size) if pixels is None else pixels, grid[1])
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import warnings
 from pathlib import Path
 from typing import IO, Any
@@ -27,6 +28,14 @@ HEADERS = re.compile(
 
 _FORMATS = {".dat": "metropro", ".bcrf": "bcr", ".vk4": "vk", ".vk6": "vk", ".vk7": "vk"}
 """The library's names, where they are not the extension."""
+_NOT_HEIGHTS = re.compile(
+    r"(?i)(?!.*(height|topo)).*(amplitude|error|deflection|thickness|intensity|quality)"
+)
+"""Channels that may be in a length, and yet are not the surface."""
+_WYKO_PICTURES = ("Image", "SecArr_0")
+"""Blocks of an OPD file that the library would scale as heights."""
+_SDF_COUNTS = 42
+"""The place of the numbers of points and of profiles in a binary SDF file."""
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
@@ -34,7 +43,19 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     kind = _FORMATS.get(path.suffix.lower(), path.suffix.lower()[1:])
     with path.open("rb") as file:
         # ISO 25178-71 starts at y = 0. The library lays the others out as they are displayed.
-        return _from_file(file, kind, options, BOTTOM_UP if kind == "sdf" else TOP_DOWN)
+        if kind == "sdf":
+            return _from_file(io.BytesIO(_first_edition(file.read())), kind, options, BOTTOM_UP)
+        return _from_file(file, kind, options, TOP_DOWN)
+
+
+def _first_edition(sdf: bytes) -> bytes:
+    """As ISO-1.0, which alone the library reads. BCR-1.0 is laid out alike, and ISO-2.0 has wider counts."""
+    if sdf.startswith(b"bISO-2.0"):
+        counts = struct.unpack_from("<II", sdf, _SDF_COUNTS)
+        if max(counts) >= 2**16:
+            raise RakelightError("Binary SDF is read up to 65,535 points each way: save it as text or X3P.")
+        sdf = sdf[:_SDF_COUNTS] + struct.pack("<HH", *counts) + sdf[_SDF_COUNTS + 8 :]
+    return re.sub(rb"\A([ab])(ISO-2|BCR-1)\.0", rb"\1ISO-1.0", sdf)
 
 
 def from_text(text: str, options: ReadOptions) -> Records:
@@ -54,12 +75,16 @@ def _from_file(file: IO[Any], kind: str, options: ReadOptions, orientation: int)
         raise missing_extra("Surface metrology", "metrology") from None
     channels = open_topography(file, format=kind).channels
     maps = [each for each in channels if each.dim == 2 and each.is_uniform and each.unit in length_units]
+    if not options.verbatim:
+        maps = [each for each in maps if not (_in_amperes(each) or _NOT_HEIGHTS.match(each.name or ""))]
+        maps.sort(key=lambda each: each.name in _WYKO_PICTURES)
     if not maps:
         raise RakelightError("The file holds no map of heights in a unit of length.")
     check_count(int(np.prod(maps[0].nb_grid_pts)))
     sizes = maps[0].physical_sizes
     surface = maps[0].topography(physical_sizes=None if sizes else (1, 1))
     heights: Floats = np.ma.filled(np.ma.asarray(surface.heights(), float), np.nan).T
+    marked = _restore_marked(heights, surface) if kind == "gwy" and not options.verbatim else 0
     if surface.unit not in length_units:
         raise RakelightError("The file's heights are in no unit of length.")
 
@@ -72,4 +97,25 @@ def _from_file(file: IO[Any], kind: str, options: ReadOptions, orientation: int)
     records = from_heights(heights, options, stated)
     if len(channels) > 1:
         records.notices.append(f"Of {len(channels)} channels, {maps[0].name!r} was read.")
+    if marked:
+        records.notices.append(f"The file's mask marks {marked:,} pixels, whose heights are inspected too.")
     return records
+
+
+def _in_amperes(channel: Any) -> bool:
+    """The library takes an A for the ångström, and may then report the channel in another length."""
+    stated = channel.info.get("raw_metadata") or {}
+    fields = (each["GwyDataField"] for key, each in stated.items() if re.fullmatch(r"/\d+/data", str(key)))
+    units = [each["si_unit_z"]["GwySIUnit"].get("unitstr") for each in fields]
+    return "A" in (channel.unit, stated.get("zunit"), *units)
+
+
+def _restore_marked(heights: Floats, surface: Any) -> int:
+    """Put back what lies under Gwyddion's mask, unless that is one value, which fills in for no data."""
+    stored = np.ma.getdata(surface.parent_topography.heights()).T
+    marked = np.isnan(heights) & np.isfinite(stored)
+    values = stored[marked]
+    if not values.any() or (len(values) > 1 and not np.ptp(values)):
+        return 0
+    heights[marked] = values * surface.height_scale_factor
+    return len(values)

@@ -11,6 +11,7 @@ import numpy as np
 import tifffile
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.io.grids import imagej
 from rakelight.core.io.grids.height_map import Scale, from_heights, orientation_of, places
 from rakelight.core.io.limits import check_complete, check_count, check_size
 from rakelight.core.io.options import ReadOptions
@@ -75,9 +76,8 @@ def _are_coordinates(planes: Array) -> bool:
 def _scale(tiff: tifffile.TiffFile, page: Any, options: ReadOptions, notices: list[str]) -> Scale:
     """From GeoTIFF's and GDAL's tags, or ImageJ's."""
     orientation = int(page.tags.valueof("Orientation", 1))
-    imagej = tiff.imagej_metadata or {}
-    if unit := unit_named(str(imagej.get("unit")).replace("\\u00B5", "µ")):
-        return Scale(1 / page.resolution[0], 1 / page.resolution[1], unit=unit, orientation=orientation)
+    if tiff.imagej_metadata and (stated := imagej.scale(tiff.imagej_metadata, page.resolution, page.dtype)):
+        return replace(stated, orientation=orientation)
 
     keys = page.geotiff_tags or {}
     pitch, pitch_y = page.tags.valueof("ModelPixelScaleTag", (0, 0))[:2]

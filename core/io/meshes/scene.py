@@ -1,10 +1,11 @@
 """GLB and 3MF: meshes or clouds, each placed by the transforms of a scene."""
 
+import io
 import json
 import logging
 import struct
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import trimesh
@@ -21,12 +22,18 @@ from rakelight.core.progress import Progress
 # Without a handler, its remarks on odd files go to the terminal.
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
+_FULL_SCALE = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}
+"""The stored value that stands for 1 in a normalized accessor, by its component type."""
+_HARMLESS = ("KHR_mesh_quantization", "material", "texture", "light")
+"""In the names of the glTF extensions that change no shape."""
+
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     """In the file's own axes. glTF is in metres, and 3MF states its unit."""
     kind = path.suffix.lower()[1:]
-    _check_glb(path) if kind == "glb" else check_unpacked_size(path)
-    with path.open("rb") as file:
+    if kind != "glb":
+        check_unpacked_size(path)
+    with _plain_glb(path) if kind == "glb" else path.open("rb") as file:
         # An empty resolver keeps it from opening other files that this one names.
         scene: Any = trimesh.load_scene(file, kind, resolver={}, process=False, skip_materials=True)
     placed = [(pose, scene.geometry[name]) for pose, name in map(scene.graph.get, scene.graph.nodes_geometry)]
@@ -48,14 +55,47 @@ def _placed(part: Any, pose: Any) -> Records:
     return Records(points, fields, faces=np.asarray(part.faces)[:, :: 1 if np.linalg.det(pose) > 0 else -1])
 
 
-def _check_glb(path: Path) -> None:
+def _plain_glb(path: Path) -> BinaryIO:
+    """The file, checked, and with a scaling node for positions that are normalized, which trimesh ignores."""
     with path.open("rb") as file:
         signature, size, length = struct.unpack("<4s4xII4x", file.read(20))
         if signature != b"glTF":
             raise RakelightError("The file is not in GLB format.")
         check_complete(max(size, length), path.stat().st_size, "bytes")
         content = json.loads(file.read(length))
-    if any("compression" in name for name in content.get("extensionsRequired", ())):
-        raise RakelightError("The mesh is compressed with Draco or meshopt: export it without compression.")
+        _check_glb(content, size)
+        scaled = [
+            (node, full) for node in content.get("nodes", ()) if (full := _full_scale(node, content)) > 1
+        ]
+        if not scaled:
+            return path.open("rb")
+        for node, full in scaled:
+            node.setdefault("children", []).append(len(content["nodes"]))
+            content["nodes"].append({"mesh": node.pop("mesh"), "scale": [1 / full] * 3})
+        text = json.dumps(content).encode()
+        text += b" " * (-len(text) % 4)
+        head = struct.pack("<4sIII4s", signature, 2, size - length + len(text), len(text), b"JSON")
+        return io.BytesIO(head + text + file.read())
+
+
+def _check_glb(content: Any, size: int) -> None:
+    for name in content.get("extensionsRequired", ()):
+        if "compression" in name:
+            raise RakelightError(
+                "The mesh is compressed with Draco or meshopt: export it without compression."
+            )
+        if not any(word in name for word in _HARMLESS):
+            raise RakelightError(f"The file needs the extension {name[:60]}: export it without that.")
     for accessor in content.get("accessors", ()):
         check_complete(accessor["count"], size, "bytes or more")
+
+
+def _full_scale(node: Any, content: Any) -> int:
+    """What the stored positions of a node's mesh are to be divided by."""
+    parts = content["meshes"][node["mesh"]]["primitives"] if "mesh" in node else ()
+    stored = [content["accessors"][each["attributes"]["POSITION"]] for each in parts]
+    scales = {_FULL_SCALE[each["componentType"]] if each.get("normalized") else 1 for each in stored}
+    morphed = parts and any(node.get("weights") or content["meshes"][node["mesh"]].get("weights", ()))
+    if len(scales) > 1 or morphed or any("sparse" in each for each in stored):
+        raise RakelightError("A mesh's positions are sparse, morphed or of mixed types: export plain ones.")
+    return max(scales, default=1)

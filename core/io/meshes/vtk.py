@@ -7,20 +7,18 @@ thread. A separate process settles all three.
 import math
 import mmap
 import re
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.isolation import isolated
+from rakelight.core.io.isolation import run_isolated
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.points import npy
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
 
-POLL_SECONDS = 0.1
 DEFLATE_BEST_RATIO = 1032
 
 
@@ -29,20 +27,9 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     _check_promise(path)
     with TemporaryDirectory() as folder:
         converted = Path(folder, "scan.npz")
-        with isolated("meshes.vtk_to_npz", path, converted) as process:
-            while not _ended(process):
-                progress("Reading", 0.0)
-        if process.returncode:
+        if run_isolated("meshes.vtk_to_npz", path, converted, progress=progress) is None:
             raise RakelightError("The file is damaged, incomplete or not in VTK format.")
         return replace(npy.read(converted, ReadOptions(height_map=False), progress), has_columns=False)
-
-
-def _ended(process: subprocess.Popen[bytes]) -> bool:
-    try:
-        process.wait(POLL_SECONDS)
-    except subprocess.TimeoutExpired:
-        return False
-    return True
 
 
 def _check_promise(path: Path) -> None:

@@ -71,7 +71,18 @@ def sniff(lines: Sequence[str]) -> Dialect:
         return covered, -len(widths), sum(dialect.decimal in cell for row in found for cell in row)
 
     present = [mark for mark in _SEPARATORS if mark is None or any(mark in line for line in lines)]
-    return max((Dialect(separator, decimal) for separator in present for decimal in ".,"), key=merit)
+    best = max((Dialect(separator, decimal) for separator in present for decimal in ".,"), key=merit)
+    others = (Dialect(mark, best.decimal) for mark in present if mark not in (None, best.decimal))
+    return best if best.separator else next((each for each in others if _parts_names(each, lines)), best)
+
+
+def _parts_names(dialect: Dialect, lines: Sequence[str]) -> bool:
+    """Whether its rows are coordinates beside names such as "Point 7", whose number is no column."""
+    rows = [dialect.cells(line) for line in lines if dialect.numbers_in(line.split()) > 2]
+    texts = {cell for row in rows for cell in row if dialect.number(cell) is None}
+    named = all(re.search(r"[^\W\deE]", cell) and dialect.numbers_in(cell.split()) < 3 for cell in texts)
+    spaced = any(" " in cell for cell in texts)
+    return named and spaced and all(dialect.numbers_in(row) > 2 for row in rows)
 
 
 def check_commas(dialect: Dialect, rows: Sequence[Sequence[str]], named: bool) -> None:
