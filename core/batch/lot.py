@@ -1,19 +1,21 @@
 """A lot of parts under review: a folder of scans, or the results of a batch."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from rakelight.core.batch.part import Part
-from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_part
+from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_files, withdraw
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, edits_for, inspect
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.inspection.source import ScanChanged, file_hash, open_file
-from rakelight.core.io import READ_FORMATS
-from rakelight.core.io.atomic import cause
+from rakelight.core.inspection.source import ScanChanged, ScanMissing, file_hash, open_file
+from rakelight.core.io import READ_FORMATS, read
+from rakelight.core.io.atomic import cause, same_file
+from rakelight.core.io.formats import STEP
 from rakelight.core.progress import Progress, silent
 from rakelight.core.report.page import write_report
 from rakelight.core.scan import Scan
@@ -23,7 +25,7 @@ RESULTS = "results"
 
 
 def scans_in(folder: Path) -> list[Path]:
-    suffixes = {suffix for suffixes in READ_FORMATS.values() for suffix in suffixes}
+    suffixes = {suffix for suffixes in READ_FORMATS.values() for suffix in suffixes} - {*STEP.extensions}
     try:
         named = (path for path in sorted(folder.absolute().iterdir()) if path.suffix.lower() in suffixes)
         scans = [path for path in named if not path.name.startswith((".", "~$")) and not path.is_dir()]
@@ -65,19 +67,47 @@ class Lot:
         read_rows(folder / RESULTS)  # which refuses a summary that is another program's
         return cls(folder, folder / RESULTS, {path.name: path for path in scans})
 
+    @classmethod
+    def around(cls, inspection: Path, scan: Path | None) -> Self | None:
+        """A lot of just this part, if its inspection is among the results of a batch or a lot."""
+        folder = inspection.absolute().parent
+        if scan is None or not same_file((part := Part(folder, scan.name)).inspection, inspection):
+            return None
+        return cls(folder, folder, {scan.name: scan}) if "batch" in part.recorded() else None
+
+    def first_new_scan(self, progress: Progress = silent) -> Scan | None:
+        """The first that has no results yet and can be read."""
+        for name, path in self.scans.items():
+            if path and not self.part(name).files():
+                with suppress(RakelightError):
+                    return read(path, progress=progress)
+        return None
+
     def part(self, name: str) -> Part:
         return Part(self.results, Path(name).name)
 
     def row(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
         """Its row of the summary. A scan that has no results yet is inspected as `recipe` says."""
-        part, path = self.part(name), self.scans[name]
-        if "sha256" not in (record := part.recorded()):
-            if path is None:
-                return next((row for row in read_rows(self.results) if row["scan"] == name), {})
-            return self.keep(name, *self.load(name, recipe, progress), progress=progress)
-        if path and file_hash(path) != record["sha256"]:
-            raise ScanChanged(f"The scan {name} has changed since it was inspected: remove its results.")
-        return row_of(part)
+        part = self.part(name)
+        record, saved = part.recorded(), part.saved()
+        path = self.scans[name] or (saved.scan.path if saved else record.get("scan"))
+        inspected = saved.scan.sha256 if saved else record.get("sha256")
+        if path and inspected and Path(path).is_file() and file_hash(Path(path)) != inspected:
+            raise ScanChanged(f"The scan {name} has changed since it was inspected.")
+        listed = next((row for row in read_rows(self.results) if row["scan"] == name), {})
+        if "sha256" not in record and self.scans[name] is None and saved is None:
+            return listed
+        if "sha256" not in record or part.is_behind():
+            try:
+                return self.keep(name, *self.load(name, recipe, progress), progress=progress)
+            except ScanMissing:  # The results were archived without their scans.
+                if not (saved and saved.findings and saved.findings.verdict == record.get("verdict")):
+                    raise
+        row = row_of(part)
+        if row["verdict"] != listed.get("verdict"):
+            with suppress(RakelightError):  # A spreadsheet may have it open.
+                put_rows(self.results, [row])
+        return row
 
     def load(self, name: str, recipe: Recipe, progress: Progress = silent) -> tuple[Scan, SavedInspection]:
         """A part as it was left or, if it has no saved inspection, as `recipe` or its batch's says."""
@@ -88,7 +118,7 @@ class Lot:
         record = part.recorded()
         if not (path := self.scans[name] or record.get("scan")):
             raise RakelightError(f"{name} has no results to open. Open its scan, or run the batch again.")
-        if isinstance(batch := record.get("batch"), dict):
+        if "recipe" in (batch := part.batch()):
             recipe = Recipe.model_validate(batch["recipe"])
         scan, source = open_file(path, recipe.read, progress=progress)
         edits = edits_for(recipe, scan)
@@ -120,15 +150,40 @@ class Lot:
         Its saved inspection is written if there is none, or if `save` says so.
         """
         part = self.part(name)
-        findings = findings or inspect(scan, saved.settings, saved.tolerances, saved.edits, progress=progress)
+        # Taken first, so that a save in the meantime leaves the record behind.
+        followed = file_hash(part.inspection) if part.inspection.exists() and not save else None
+        try:
+            findings = findings or inspect(
+                scan, saved.settings, saved.tolerances, saved.edits, progress=progress
+            )
+        except RakelightError as error:
+            if save:
+                saved.holding(None).save(part.inspection, revising=True)
+            withdraw(part, error)
+            raise
         findings = replace(findings, record=saved.record)
         write_report(part.report, scan, saved.scan, findings, saved.notes, progress=progress)
-        if save or not part.inspection.exists():
-            saved.holding(findings).save(part.inspection)
-        return update_part(self.results, scan, saved.scan, findings)
+        if followed is None:
+            saved.holding(findings).save(part.inspection, revising=True)
+        update_files(part, scan, saved.scan, findings, followed or file_hash(part.inspection))
+        put_rows(self.results, [row := row_of(part)])
+        return row
+
+    def renew(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
+        """Inspect a scan that has changed, by the old one's limits. Copies are kept of a review of that."""
+        part = self.part(name)
+        if saved := part.saved():
+            scan, source = saved.scan.open_as_it_is(progress=progress)
+            saved = saved.for_changed_scan(source)
+        else:
+            scan, saved = self.load(name, recipe, progress)
+        part.keep_review()
+        part.remove(part.files())
+        return self.keep(name, scan, saved, progress=progress)
 
     def failed(self, name: str, error: Exception) -> Row:
         """Note in the summary that a part has no verdict, so that no earlier one stands."""
         row = {"scan": name, "verdict": "error", "reason": str(error)}
-        put_rows(self.results, [row])
+        with suppress(RakelightError):  # The cause of the failure matters more than a locked summary.
+            put_rows(self.results, [row])
         return row

@@ -1,14 +1,20 @@
-"""The files that a batch keeps for one scan."""
+"""The files that a batch keeps for one scan. The saved inspection counts, and the others follow from it."""
 
 import hashlib
 import json
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rakelight.core.inspection.saved import INSPECTION_SUFFIX
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.earlier import keep_copies
+from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
+from rakelight.core.inspection.source import file_hash
 from rakelight.core.io import WRITE_FORMATS
+from rakelight.core.io.atomic import cause
 
 LONGEST_NAME = 255 - len(".labelled.ply")
 """The bytes that file systems allow in a name, less the longest ending that is added to it."""
@@ -53,6 +59,51 @@ class Part:
         except (OSError, ValueError):
             return {}
         return record if isinstance(record, dict) else {}
+
+    def batch(self) -> dict[str, Any]:
+        """What the record came from: the hash of the `inspection`, and a batch's `recipe` and `release`."""
+        batch = self.recorded().get("batch")
+        return batch if isinstance(batch, dict) else {}
+
+    def saved(self) -> SavedInspection | None:
+        return SavedInspection.load(self.inspection) if self.inspection.exists() else None
+
+    def is_behind(self) -> bool:
+        """Whether the inspection has been saved since the record and the report were made from it."""
+        if not self.inspection.exists():
+            return False
+        if known := self.batch().get("inspection"):
+            return bool(known != file_hash(self.inspection))
+        # Rakelight 0.2 noted no hash.
+        saved = SavedInspection.load(self.inspection)
+        verdict = saved.findings and saved.findings.verdict
+        if verdict != self.recorded().get("verdict"):
+            return True
+        return self.is_reviewed() and self.inspection.stat().st_mtime > self.record.stat().st_mtime
+
+    def is_reviewed(self) -> bool:
+        """Whether a person may have worked on the inspection. Only the window saves a camera."""
+        try:
+            saved = self.saved()
+        except RakelightError:
+            return True
+        if saved and self.batch().get("recipe", {}).get("exclude_table"):
+            unexcluded = replace(saved.edits, excluded=PointSet())
+            saved = saved.model_copy(update={"edits": unexcluded})
+        return bool(saved and (saved.work or saved.camera))
+
+    def keep_review(self) -> None:
+        """Copy the inspection and its report, if a person has worked on them."""
+        if self.is_reviewed():
+            keep_copies(self.inspection, self.report)
+
+    def remove(self, paths: Iterable[Path]) -> None:
+        """Some of its files."""
+        try:
+            for path in paths:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise RakelightError(f"Cannot replace {error.filename}: {cause(error)}.") from error
 
     def _file(self, ending: str) -> Path:
         """A name that is too long is cut, and told from its like by a hash."""

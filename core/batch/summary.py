@@ -9,7 +9,8 @@ from typing import Any
 from rakelight.core.batch.part import Part
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
-from rakelight.core.inspection.source import Source, printable
+from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.source import Source, file_hash, printable
 from rakelight.core.io import write
 from rakelight.core.io.atomic import cause
 from rakelight.core.io.encoding import decoded
@@ -25,7 +26,9 @@ COPIED = ("unit", "points", "excluded_points", "flagged_points", "assessed_share
 COLUMNS = (
     *("scan", "verdict", "reason", "defects", "failed_defects", "max_depth", *COPIED, "sha256"),
     *("max_depth_at_least", "suspects", "gaps", "inspection"),
+    *("signed_by", "signed_verdict", "differs_from_signed"),
 )
+WORST_FIRST = ("error", "fail", "inconclusive", "pass")
 
 
 class NotASummary(RakelightError):
@@ -35,31 +38,54 @@ class NotASummary(RakelightError):
 def update_part(folder: Path, scan: Scan, source: Source, findings: Findings) -> Row:
     """After a correction, bring a part's record, its labelled clouds and its row up to date.
 
-    The caller saves `Part.inspection` and `Part.report`. Running the batch again keeps all of these.
+    The caller saves `Part.inspection` and `Part.report` first. Running the batch again keeps all of these.
     """
     part = Part(folder, source.path.name if source.path else source.title)
-    for path in part.exports():
-        write(path, scan, findings.result, excluded=findings.excluded)
-    write_json(part.record, summary(scan, source, findings) | {"batch": part.recorded().get("batch")})
+    update_files(
+        part, scan, source, findings, file_hash(part.inspection) if part.inspection.exists() else None
+    )
     row = row_of(part)
     put_rows(folder, [row])
     return row
 
 
+def update_files(part: Part, scan: Scan, source: Source, findings: Findings, inspection: str | None) -> None:
+    """The labelled clouds, and then the record, with the hash of the `inspection` that they follow from."""
+    for path in part.exports():
+        write(path, scan, findings.result, excluded=findings.excluded)
+    batch = part.batch() | {"inspection": inspection}
+    write_json(part.record, summary(scan, source, findings) | {"batch": batch})
+
+
+def withdraw(part: Part, error: Exception) -> None:
+    """Take back the report and the record of a part whose inspection no longer gives a verdict."""
+    if "sha256" in part.recorded():
+        part.remove([*part.exports(), part.report])
+        write_json(part.record, {"verdict": "error", "reasons": [str(error)], "batch": part.batch()})
+
+
 def row_of(part: Part) -> Row:
-    """The row of a part that has a record. One from Rakelight 0.1 says nothing of suspects or gaps."""
-    record = part.recorded()
-    defects = record["defects"]
+    """The row of a part that has a record. One from Rakelight 0.1 says nothing of suspects or gaps.
+
+    Its verdict is never better than the one that was last signed.
+    """
+    record, saved = part.recorded(), part.saved()
+    defects, added = record["defects"], saved.record if saved else Record()
+    signed, dissent = added.signed[-1] if added.signed else None, added.dissent(record["verdict"])
     return {
-        **{name: record[name] for name in (*COPIED, "sha256", "verdict")},
+        **{name: record[name] for name in (*COPIED, "sha256")},
         "scan": part.name,
-        "reason": " ".join(record["reasons"]),
+        "verdict": min(record["verdict"], signed.verdict if signed else "pass", key=WORST_FIRST.index),
+        "reason": " ".join(filter(None, (dissent, *record["reasons"]))),
         "defects": len(defects),
         "failed_defects": sum(defect["verdict"] == "fail" for defect in defects),
         "max_depth": max((defect["depth"] for defect in defects), default=None),
         "max_depth_at_least": any(defect.get("at_least") for defect in defects),
         **{name: len(record[name]) if name in record else None for name in ("suspects", "gaps")},
-        "inspection": part.inspection.name if part.inspection.exists() else None,
+        "inspection": part.inspection.name if saved else None,
+        "signed_by": signed and signed.by,
+        "signed_verdict": signed and signed.verdict,
+        "differs_from_signed": signed and bool(dissent),
     }
 
 

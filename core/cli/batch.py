@@ -1,5 +1,6 @@
 """The `batch` command: a folder of scans against one recipe."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from rakelight.core.batch.lot import scans_in
-from rakelight.core.batch.summary import SUMMARY, NotASummary, Row, put_rows, read_rows, row_of
+from rakelight.core.batch.summary import SUMMARY, WORST_FIRST, NotASummary, Row, put_rows, read_rows, row_of
 from rakelight.core.cli.batch_job import Job
 from rakelight.core.cli.options import AsJson, recipe_options
 from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force
@@ -19,7 +20,6 @@ from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io.atomic import cause, same_file
 
-WORST_FIRST = ("error", "fail", "inconclusive", "pass")
 DEFAULT_JOBS = 2
 """Each detection uses every core already. A second job fills the time spent on files; more take memory."""
 
@@ -70,10 +70,12 @@ def batch(
         if not fault:
             say(f"Wrote {output / SUMMARY}")
     if fault:
-        raise RakelightError(
-            f"{fault} Every scan was inspected, and its results are kept: close the program that has "
-            f"{SUMMARY} open, and run this again to write it."
+        kept = len(rows) - verdicts["error"]
+        advice = (
+            f"The results of {counted(kept, 'scan')} are kept: close the program that has {SUMMARY} open, "
+            "and run this again to write it."
         )
+        raise RakelightError(f"{fault} {advice if kept else 'No results were written.'}")
     raise typer.Exit(EXIT_CODES[next(verdict for verdict in WORST_FIRST if verdicts[verdict])])
 
 
@@ -83,6 +85,8 @@ def _prepare(folder: Path, output: Path, force: bool) -> None:
         raise RakelightError("The results need a folder of their own, or they would be taken for scans.")
     try:
         output.mkdir(parents=True, exist_ok=True)
+        (probe := output / f".rakelight-{os.getpid()}").touch()
+        probe.unlink()
         try:
             read_rows(output)
         except NotASummary as error:
@@ -105,13 +109,14 @@ def _summarise(output: Path, rows: Iterable[Row]) -> RakelightError | None:
 
 
 def _done_already(jobs: list[Job], force: bool) -> set[Job]:
-    """The jobs whose results are up to date. Other results are refused, or if forced, removed."""
+    """The jobs whose results are up to date. Other results are refused, or if forced, cleared."""
     states = {job: job.state() for job in jobs}
     outdated = [job for job in jobs if states[job] == "in the way"]
     if outdated and not force:
         raise RakelightError(
             f"The results for {outdated[0].scan.name} ({counted(len(outdated), 'scan')} in all) come from "
-            "another scan, recipe or release: use --force to replace them, or choose another folder."
+            "another scan, recipe or release: choose another folder, or use --force to inspect them again. "
+            "That loses no signature, correction or note."
         )
     for job in outdated:
         job.clear()

@@ -1,19 +1,21 @@
 """One scan of a batch, and the record that lets an interrupted batch continue."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
 from rakelight.core.batch.part import Part
-from rakelight.core.batch.summary import Row, row_of
+from rakelight.core.batch.summary import Row, row_of, update_files, withdraw
 from rakelight.core.cli.outputs import Outputs
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.findings import follow, inspect
+from rakelight.core.inspection.findings import Findings, edits_for, follow, inspect
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import file_hash, open_file
 from rakelight.core.report.tables import summary, write_json
+from rakelight.core.scan import Scan
 
 State = Literal["to do", "incomplete", "done", "in the way"]
 
@@ -38,22 +40,24 @@ class Job:
         if record == BEGUN or not files:
             return "to do"
         try:
-            current = record.get("batch") == self._inputs(file_hash(self.scan))
+            if not self._inputs(file_hash(self.scan)).items() <= self.part.batch().items():
+                return "in the way"
+            if self.part.inspection not in files:
+                return "to do"
+            whole = "sha256" in record and set(self._outputs.paths) <= set(files)
+            return "done" if whole and not self.part.is_behind() else "incomplete"
         except RakelightError:
-            current = False
-        if not current:
             return "in the way"
-        if self.part.inspection not in files:
-            return "to do"
-        return "done" if set(self._outputs.paths) <= set(files) else "incomplete"
 
     def clear(self) -> None:
         """Remove outdated files, so that an old pass cannot outlive a scan that now cannot be read."""
-        try:
-            for path in self.part.files():
-                path.unlink(missing_ok=True)
-        except OSError as error:
-            raise RakelightError(f"Cannot replace {error.filename}: {error.strerror}.") from error
+        review = self._review()
+        self.part.keep_review()
+        self.part.remove(
+            [path for path in self.part.files() if not (review and path == self.part.inspection)]
+        )
+        if review:
+            write_json(self.part.record, BEGUN)
 
     def run(self) -> Row:
         """Its row of the summary. Whatever goes wrong stays with this scan."""
@@ -68,26 +72,49 @@ class Job:
     def error_row(self, reason: str) -> Row:
         return {"scan": self.scan.name, "verdict": "error", "reason": reason}
 
+    def _review(self) -> SavedInspection | None:
+        """The saved inspection, if a person has worked on it and it is of this very scan."""
+        with suppress(RakelightError):
+            saved = self.part.saved()
+            if saved and self.part.is_reviewed() and saved.scan.sha256 == file_hash(self.scan):
+                return saved
+        return None
+
     def _inspect(self) -> None:
         scan, source = open_file(self.scan, self.recipe.read)
         self._outputs.check_suits(scan)
-        findings = follow(self.recipe, scan)
+        review = self._review()
+        findings = self._rejudged(review, scan) if review else follow(self.recipe, scan)
         write_json(self.part.record, BEGUN)
-        notices = self._outputs.write(scan, source, findings)
-        record = summary(scan, source, findings) | {"batch": self._inputs(source.sha256)}
+        notices = replace(self._outputs, notes=review.notes if review else "").write(scan, source, findings)
+        batch = self._inputs(source.sha256) | {"inspection": file_hash(self.part.inspection)}
+        record = summary(scan, source, findings) | {"batch": batch}
         write_json(self.part.record, record | {"notices": [*record["notices"], *notices]})
 
+    def _rejudged(self, review: SavedInspection, scan: Scan) -> Findings:
+        """By the recipe, with the signatures and, unless the scan now has other points, the corrections."""
+        edits, record = edits_for(self.recipe, scan), review.record
+        if review.scan.points == len(scan):
+            excluded = review.edits.excluded | edits.excluded
+            edits = replace(review.edits.following(edits.nominal), excluded=excluded)
+        else:
+            record = record.changed(gauges=())
+        return inspect(scan, self.recipe.settings, self.recipe.tolerances, edits, record=record)
+
     def _complete(self) -> None:
-        """Write what is missing from the saved inspection, which a person may have corrected."""
-        saved = SavedInspection.load(self.part.inspection)
+        """Write the other files from the saved inspection, which a person may have corrected."""
+        followed, saved = file_hash(self.part.inspection), SavedInspection.load(self.part.inspection)
         source = saved.scan.moved_to(self.scan)
+        outputs = replace(self._outputs, save=None, notes=saved.notes)
         scan = source.reopen()
-        report = None if self.part.report.exists() else self.part.report
-        outputs = replace(self._outputs, report=report, save=None, notes=saved.notes)
         outputs.check_suits(scan)
-        outputs.write(
-            scan, source, inspect(scan, saved.settings, saved.tolerances, saved.edits, record=saved.record)
-        )
+        try:
+            findings = inspect(scan, saved.settings, saved.tolerances, saved.edits, record=saved.record)
+        except RakelightError as error:
+            withdraw(self.part, error)
+            raise
+        outputs.write(scan, source, findings)
+        update_files(self.part, scan, source, findings, followed)
 
     def _inputs(self, sha256: str) -> dict[str, Any]:
         return {

@@ -132,6 +132,12 @@ class Record(Checked):
     def named_rows(self) -> list[int]:
         return [row for gauge in self.gauges for row in (gauge.start, gauge.end)]
 
+    def dissent(self, verdict: str) -> str | None:
+        """One sentence if the last signature is under another verdict."""
+        if not self.signed or (last := self.signed[-1]).verdict == verdict:
+            return None
+        return f"{last.by} signed “{last.verdict}” on {last.time}, but the verdict is now “{verdict}”."
+
     def sign(self, findings: "Findings") -> Self:
         if not self.operator.strip():
             raise RakelightError("Enter the operator's name to sign.")

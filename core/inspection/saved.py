@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_serializer, field_validator
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.earlier import keep_copies
 from rakelight.core.inspection.edits import Edits, Vector
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.inspection.record import Record, Snapshot
@@ -85,7 +86,11 @@ class SavedInspection(BaseModel):
             **{name: getattr(file, name) for name in cls.model_fields} | {"scan": scan, "edits": edits}
         )
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, revising: bool = False) -> None:
+        """A file that holds work which this one lacks is copied first: see `keep_copies`.
+
+        `revising` says that this was opened from that file, so that only its signatures must last.
+        """
         content = stamp("inspection", VERSION)
         if way := self.scan.path and way_to(self.scan.path, Path(path).parent):
             content["relative_path"] = way.as_posix()
@@ -96,6 +101,29 @@ class SavedInspection(BaseModel):
         text = json.dumps(content, indent=2, default=os.fspath)
         with atomic_write(path) as temporary:
             temporary.write_text(text + "\n", encoding="ascii")
+            if self._would_destroy(Path(path), revising):
+                keep_copies(Path(path))
+
+    @property
+    def work(self) -> dict[str, object]:
+        """What a person has added, by name."""
+        edits = {
+            name: value for name, value in vars(self.edits).items() if name not in ("numbers", "nominal")
+        }
+        added = {"notes": self.notes, **edits, **dict(self.record)}
+        return {name: value for name, value in added.items() if value}
+
+    def _would_destroy(self, path: Path, revising: bool) -> bool:
+        if not path.is_file():
+            return False
+        try:
+            old = SavedInspection.load(path)
+        except RakelightError:  # It may be a later release's, or be damaged and yet worth mending.
+            return b"rakelight-inspection" in path.read_bytes()
+        if any(each not in self.record.signed for each in old.record.signed):
+            return True
+        kept = self.work | {"signed": old.record.signed}
+        return not revising and any(kept.get(name) != value for name, value in old.work.items())
 
     @property
     def inputs(self) -> list[Path | None]:

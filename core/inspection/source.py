@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -41,7 +42,7 @@ class Source(BaseModel):
     path: Path | None = None
     sample: SampleChoice | None = None
     sha256: str
-    """Of the file, or of a sample's points as little-endian float32."""
+    """Of the file, or of a sample's points as little-endian float32, which may differ between machines."""
     points: int
     read: ReadOptions = ReadOptions()
 
@@ -80,7 +81,7 @@ class Source(BaseModel):
         """The very same points. Raises `ScanMissing` or `ScanChanged`.
 
         Edits name points by their number. So a file that is now refused, or now gives other points, is
-        read verbatim, as Rakelight 0.1 read it.
+        read verbatim, as earlier releases read it.
         """
         try:
             scan, now = self.reread(self.read, progress=progress)
@@ -91,11 +92,22 @@ class Source(BaseModel):
             raise
         except RakelightError as error:
             doubt = f"Opened afresh, the scan is refused. {error}"
+        scan = self._as_it_was_read(progress)
+        notice = f"The scan was read as when it was inspected, so that its edits apply. {doubt}"
+        return replace(scan, notices=(*scan.notices, notice))
+
+    def _as_it_was_read(self, progress: Progress) -> Scan:
+        if (
+            self.read.height_scale
+        ):  # Rakelight 0.2 heeded a TIFF's pitch, and asked for a scale that it stated.
+            with suppress(RakelightError):
+                scan, now = self.reread(self.read.changed(override=True), progress=progress)
+                if now.points == self.points:
+                    return scan
         scan, now = self.reread(self.read.changed(verbatim=True), progress=progress)
         if now.points != self.points:
             raise self._changed()
-        notice = f"The scan was read as when it was inspected, so that its edits apply. {doubt}"
-        return replace(scan, notices=(*scan.notices, notice))
+        return scan
 
     def reread(self, options: ReadOptions, *, progress: Progress = silent) -> tuple[Scan, "Source"]:
         """The very same file, with other options. Raises `ScanMissing` or `ScanChanged`."""
@@ -105,7 +117,7 @@ class Source(BaseModel):
             if self.path and self.path.is_file() and file_hash(self.path) != self.sha256:
                 raise self._changed() from None
             raise
-        if now.sha256 != self.sha256:
+        if self.path and now.sha256 != self.sha256:  # A sample's name, size and seed say all about it.
             raise self._changed()
         return scan, now
 
@@ -138,7 +150,6 @@ def open_sample(
     name: str = samples.FIRST_SAMPLE, points: int = samples.DEFAULT_POINTS, seed: int = 0
 ) -> tuple[Scan, Source]:
     scan = samples.sample(name, points, seed)
-    # Single precision hides the last digits, in which platforms' sines differ.
     digest = hashlib.sha256(scan.points.astype("<f4").data).hexdigest()
     return scan, Source(
         sample=SampleChoice(name=name, points=points, seed=seed), sha256=digest, points=points
