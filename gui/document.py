@@ -19,6 +19,7 @@ from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, FrameworkName, Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui.analysis import Analysis
+from rakelight.gui.carried import Carried, Size
 from rakelight.gui.derived import Derived
 from rakelight.gui.engine import Engine
 from rakelight.gui.runner import Job, Runner
@@ -40,6 +41,8 @@ class Document(QObject):
     opened = Signal()
     changed = Signal()
     truth_loaded = Signal()
+    model_chosen = Signal(object)
+    """A CAD file was opened, which can only be the nominal. Carries its path."""
 
     # These three exist once `is_open`.
     engine: Engine
@@ -59,6 +62,8 @@ class Document(QObject):
         self.selection = Selection(self)
         self.readings = Derived[tuple["Reading", ...]](self.runner, "Reading the gauges")
         self.truth_name: str | None = None
+        self.withheld: Carried | None = None
+        """What the last part would have handed on, had this one been like it."""
         self._sliders: dict[FrameworkName, Settings] = {}
         self._openings = 0
         self._interrupted = False
@@ -92,15 +97,16 @@ class Document(QObject):
         done: Callable[[], object],
         failed: Callable[[Exception], object],
         path: Path | None = None,
+        again: bool = False,
     ) -> None:
-        """Load in the background. If that fails, what is open stays."""
+        """Load in the background. If that fails, what is open stays. `again` is for the same part."""
 
         def work(progress: Progress) -> tuple[Engine, SavedInspection]:
             scan, state = load(progress)
             return Engine(scan, progress), state
 
         def adopt(loaded: tuple[Engine, SavedInspection]) -> None:
-            self._adopt(*loaded, path)
+            self._adopt(*loaded, path, again)
             done()
 
         def carry_on(error: Exception) -> None:
@@ -115,6 +121,18 @@ class Document(QObject):
         self.analysis.pause()
         self.runner.cancel_droppable()
         self.runner.submit(Job("Opening", work, adopt, "open", carry_on, overtakes=True))
+
+    @property
+    def carried(self) -> Carried | None:
+        """What the next part is offered."""
+        return (Carried.of(self.scan, self.state) if self.is_open else None) or self.withheld
+
+    def take_over(self, carried: Carried) -> None:
+        """The limits and the nominal of another part."""
+        self.withheld = None
+        if self.scan.unit is None and carried.unit:
+            self.set_unit(carried.unit)
+        self.change("Use the last part's limits and nominal", **carried.changes(self.state))
 
     def resume(self) -> None:
         """Ask again for findings that were cancelled."""
@@ -193,24 +211,20 @@ class Document(QObject):
         self.analysis.close()
         self.runner.close()
 
-    def _adopt(self, engine: Engine, state: SavedInspection, path: Path | None) -> None:
+    def _adopt(self, engine: Engine, state: SavedInspection, path: Path | None, again: bool) -> None:
         self.analysis.clear()
         self.readings.clear()
         self.runner.cancel_droppable()
+        carried = self.carried if path is None and not again else None
         self.engine, self.scan, self.path = engine, engine.scan, path
-        if self.is_open and path is None:  # The next part is most likely to be judged like the last.
-            record = self.state.record.carried_over() if state.record == Record() else state.record
-            tolerances = state.tolerances if state.tolerances.are_set else self.state.tolerances
-            state = state.model_copy(update={"tolerances": tolerances, "record": record})
-            if not (state.edits.nominal or state.settings.form):
-                nominal, form = self.state.edits.nominal, self.state.settings.form
-                if nominal and self.scan.unit is None:  # In another unit than the last, it would not fit.
-                    self.scan = replace(self.scan, unit=(unit := self.state.scan.read.unit))
-                    state = state.model_copy(update={"scan": state.scan.with_unit(unit)})
-                edits = state.edits.against(nominal and nominal.carried_over())
-                state = state.model_copy(
-                    update={"edits": edits, "settings": state.settings.changed(form=form)}
-                )
+        self.withheld = self.withheld if again else carried
+        if self.is_open and path is None and state.record == Record():
+            state = state.model_copy(update={"record": self.state.record.carried_over()})
+        if carried and carried.size.is_like(Size.of(self.scan)):
+            self.withheld, state = None, state.model_copy(update=carried.changes(state))
+            if self.scan.unit is None and carried.unit:
+                self.scan = replace(self.scan, unit=carried.unit)
+                state = state.model_copy(update={"scan": state.scan.with_unit(carried.unit)})
         self.state = self._saved = state
         self.scene = Scene(engine.surface, self.scan.unit, own_colours=engine.own_colours)
         self.truth_name, self._interrupted = None, False

@@ -12,8 +12,10 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.source import ScanChanged
 from rakelight.core.progress import Cancelled, Progress
 from rakelight.core.scan import Scan
+from rakelight.gui.carried import Carried, Size
 from rakelight.gui.commands.group import Group
 from rakelight.gui.commands.opening import check_solver
 from rakelight.gui.commands.saving import Saving
@@ -48,6 +50,8 @@ class Lots(Group):
         self.wanted: str | None = None
         """The part that is open, or is being opened."""
         self._recipe = Recipe()
+        self._offer: tuple[Carried, Size] | None = None
+        """What the last part would have handed on to a lot of its like, and the size of this lot's."""
         self._kept: SavedInspection | None = None
         self._pause = QTimer(self, singleShot=True, interval=KEEP_AFTER_MS)
         self._pause.timeout.connect(self.keep)
@@ -62,7 +66,9 @@ class Lots(Group):
         self.apply = self.action("&Judge all like this part", self._apply, tip=tip, when=lambda: self.current)
         document.opened.connect(self._on_opened)
         document.changed.connect(self._on_changed)
+        document.analysis.stopped.connect(self._on_stopped)
         saving.leaving.connect(self.keep)
+        saving.saved.connect(self._on_saved)
         self.runner.failed.connect(banner.report)
         self.changed.connect(self._enable)
         self._enable()
@@ -86,19 +92,29 @@ class Lots(Group):
         return name in self._waiting or name == self._working or unkept
 
     def open(self, folder: Path) -> None:
-        """Scans without results are judged by the tolerances and the nominal that are in force."""
+        """Scans without results take the tolerances and the nominal that are in force, if they are alike."""
+        if not self._saving.may_discard():
+            return
+        carried, released = self.document.carried, self.document.is_open and self.document.state
 
-        def work(progress: Progress) -> "Lot":
+        def work(progress: Progress) -> tuple["Lot", Size | None]:
             from rakelight.core.batch.lot import Lot
 
-            return Lot.open(folder)
+            lot = Lot.open(folder)
+            first = lot.first_new_scan(progress) if carried else None
+            return lot, Size.of(first) if first else None
 
-        if self._saving.may_discard():
-            self.runner.submit(Job("Opening the lot", work, self._adopt))
+        def done(opened: tuple["Lot", Size | None]) -> None:
+            lot, size = opened
+            self._offer = (carried, size) if carried and size and not carried.size.is_like(size) else None
+            self._recipe = carried.recipe if carried and not self._offer else Recipe()
+            self._adopt(lot, ask=self.document.is_open and self.document.state != released)
 
-    def go_to(self, name: str) -> None:
+        self.runner.submit(Job("Opening the lot", work, done))
+
+    def go_to(self, name: str, ask: bool = True) -> None:
         lot, document = self.lot, self.document
-        if lot is None or name == self.wanted == self.current or not self._saving.may_discard():
+        if lot is None or name == self.wanted == self.current or (ask and not self._saving.may_discard()):
             return
         recipe, carried = self._recipe, document.state.record.carried_over() if document.is_open else Record()
         rejudging, self.wanted = self.rows[name].get("outdated"), name
@@ -122,11 +138,17 @@ class Lots(Group):
                 document.update(settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
                 if document.scan.unit is None and recipe.read.unit:
                     document.set_unit(recipe.read.unit)
+            if offer := self._offer:
+                self.banner.tell(
+                    offer[0].question(offer[1]), ("Use them", partial(self._take_over, offer[0]))
+                )
+            self._offer = None
             self._on_changed()
 
         def failed(error: Exception) -> None:
-            self.banner.report(error)
-            if "sha256" not in self.rows[name] or rejudging:
+            renewal = "Inspect the new scan", partial(self._renew, lot, name)
+            self.banner.report(error, renewal if isinstance(error, ScanChanged) else None)
+            if "sha256" not in self.rows[name] or rejudging or isinstance(error, ScanChanged):
                 self._waiting[name] = partial(lot.rejudge if rejudging else lot.row, name, recipe)
                 self._carry_on()
 
@@ -138,16 +160,7 @@ class Lots(Group):
         self._pause.stop()
         lot, name, document = self.lot, self.current, self.document
         if lot and name and document.state != self._kept and self._saving.write(lot.part(name).inspection):
-            self._kept = document.state
-            task = partial(lot.keep, name, document.scan, document.state, document.analysis.findings)
-            self.rows[name] = {"verdict": "…"}
-            self.runner.submit(
-                Job(
-                    "Updating the lot",
-                    lambda progress: task(progress=progress),
-                    partial(self._on_row, lot, name),
-                )
-            )
+            self._follow(lot, name)
         self.changed.emit()
 
     def close(self) -> None:
@@ -159,20 +172,62 @@ class Lots(Group):
         if folder := files.folder_to_open(self.window, "Open a folder of scans, or a batch's results"):
             self.open(folder)
 
-    def _adopt(self, lot: "Lot") -> None:
+    def _follow(self, lot: "Lot", name: str) -> None:
+        """Have the report and the summary follow the open part, which has just been saved."""
+        document = self.document
+        self._kept = document.state
+        task = partial(lot.keep, name, document.scan, document.state, document.analysis.findings)
+        self._on_row(lot, name, {"verdict": "…"})
+
+        def stopped(error: Exception) -> None:
+            self._on_row(lot, name, {"verdict": "error", "reason": str(error)})
+            self.banner.report(error)
+
+        def work(progress: Progress) -> Row:
+            return _attempt(lot, name, lambda progress: task(progress=progress), progress)
+
+        def done(row: Row) -> None:
+            self._on_row(lot, name, row)
+            if row["verdict"] == "error" and self.banner.isHidden():
+                self.banner.tell(f"{name} has no verdict in the summary. {row['reason']}")
+
+        self.runner.submit(Job("Updating the lot", work, done, stopped=stopped))
+
+    def _on_saved(self, path: Path) -> None:
+        """A part that was opened alone still belongs to the results that it is saved among."""
+        from rakelight.core.batch.lot import Lot
+
+        if self.lot and (name := self.current):
+            self._pause.stop()
+            self._follow(self.lot, name)
+        elif lot := Lot.around(path, self.document.state.scan.path):
+            self._follow(lot, *lot.scans)
+
+    def _on_stopped(self, error: Exception) -> None:
+        """A part that can no longer be inspected must lose its verdict."""
+        if isinstance(error, RakelightError):
+            self.keep()
+
+    def _renew(self, lot: "Lot", name: str) -> None:
+        def done(row: Row) -> None:
+            self._on_row(lot, name, row)
+            if lot is self.lot:
+                self.go_to(name)
+
+        self.runner.submit(Job("Inspecting the new scan", partial(lot.renew, name, self._recipe), done))
+
+    def _take_over(self, carried: Carried) -> None:
+        self.document.take_over(carried)
+        self._apply()
+
+    def _adopt(self, lot: "Lot", ask: bool) -> None:
         self.runner.cancel("part")
-        self._recipe = Recipe()
-        if self.document.is_open:
-            state = self.document.state
-            settings = self._recipe.settings.changed(form=state.settings.form)
-            nominal = state.edits.nominal
-            read = self._recipe.read.changed(unit=state.scan.read.unit if nominal else None)
-            self._recipe = Recipe(settings=settings, tolerances=state.tolerances, read=read, nominal=nominal)
         self.lot, self.rows, self.wanted = lot, {name: {} for name in lot.scans}, None
         self._kept = self.document.state if self.document.is_open else None
         self._waiting = {name: partial(lot.row, name, self._recipe) for name in lot.scans}
         self.opened.emit()
-        self._step(1)
+        if self.rows:
+            self.go_to(next(iter(self.rows)), ask)
         self._carry_on()
 
     def _step(self, step: int) -> None:
@@ -198,13 +253,7 @@ class Lots(Group):
         """One part at a time, so that a correction never waits for the whole lot."""
         if (lot := self.lot) and self._working is None and self._waiting:
             name = self._working = next(iter(self._waiting))
-            task = self._waiting.pop(name)
-
-            def work(progress: Progress) -> Row:
-                try:
-                    return task(progress)
-                except (RakelightError, MemoryError) as error:
-                    return lot.failed(name, error)
+            work = partial(_attempt, lot, name, self._waiting.pop(name))
 
             def ended(outcome: Row | Exception) -> None:
                 self._working = None
@@ -218,7 +267,7 @@ class Lots(Group):
         self.changed.emit()
 
     def _on_row(self, lot: "Lot", name: str, row: Row) -> None:
-        if lot is self.lot:
+        if self.lot and lot.results == self.lot.results and name in self.rows:
             self.rows[name] = row
             self.changed.emit()
 
@@ -234,3 +283,10 @@ class Lots(Group):
     def _enable(self) -> None:
         for action in (self.next, self.previous):
             action.setEnabled(bool(self.rows))
+
+
+def _attempt(lot: "Lot", name: str, task: Task, progress: Progress) -> Row:
+    try:
+        return task(progress)
+    except (RakelightError, MemoryError) as error:
+        return lot.failed(name, error)

@@ -82,6 +82,8 @@ class Nominals(Group):
             when=lambda: self._fit,
         )
         self.overlay.setCheckable(True)
+        document.changed.connect(self._withdraw_misfit)
+        document.model_chosen.connect(lambda path: self.choose([path]))
 
     def remedy_for(self, error: Exception) -> tuple[str, Callable[[], object]] | None:
         """What the banner offers if a detection fails for the nominal's sake."""
@@ -90,6 +92,11 @@ class Nominals(Group):
         if isinstance(error, NoFit):
             return "Inspect without the form", partial(self._set_form, None)
         return ("Choose the nominal…", self._browse) if isinstance(error, NominalMissing) else None
+
+    def _withdraw_misfit(self) -> None:
+        """Whatever has changed, such as a unit or an exclusion, may have made it fit."""
+        if self.document.analysis.pending:
+            self.banner.withdraw(self._align)
 
     def refresh(self) -> None:
         super().refresh()

@@ -15,12 +15,14 @@ from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample, printable
 from rakelight.core.io import READ_FORMATS, AmbiguousColumns, ReadOptions
 from rakelight.core.io.exports.labelled import is_export
+from rakelight.core.io.formats import STEP
 from rakelight.core.progress import Progress
 from rakelight.core.samples import DEFAULT_POINTS, SAMPLES
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui import preferences
+from rakelight.gui.carried import Size
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.columns import ColumnsDialog
@@ -62,20 +64,24 @@ class Opening(Group):
 
     def choose(self, path: Path) -> None:
         """`open`, unless the user would rather keep unsaved work."""
-        if self._may_discard():
+        if path.suffix.lower() in STEP.extensions or self._may_discard():
             self.open(path)
 
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
         if path.suffix.lower() == INSPECTION_SUFFIX:
             self._open_inspection(path)
             return
+        if path.suffix.lower() in STEP.extensions:
+            self._offer_model(path)
+            return
 
         def done() -> None:
             preferences.add_recent(path)
             scan = self.document.scan
+            self._offer_withheld()
             if scan.height_map and not all(name in scan.stated for name in SCALE):
                 self._ask_scale()
-            elif is_export(scan):
+            elif is_export(scan) and not self.document.withheld:
                 offer = ("Take over its labels", partial(self._take_over_labels, scan))
                 self.banner.tell(f"{path.name} is an export, with labels of its own.", offer)
 
@@ -92,7 +98,7 @@ class Opening(Group):
             scan, source = open_sample(name, points)
             return scan, SavedInspection(scan=source)
 
-        self.document.open(load, lambda: None, self.banner.report)
+        self.document.open(load, self._offer_withheld, self.banner.report)
 
     def read_again(
         self, options: ReadOptions, then: Callable[[], object] = lambda: None, discard: bool = False
@@ -117,6 +123,7 @@ class Opening(Group):
             kept = bare if discard else before
             document.update(**{name: value for name, value in kept if name not in ("scan", "findings")})
             then()
+            self._offer_withheld()
 
         def start_afresh() -> None:
             if before == bare or self._may_discard():
@@ -130,7 +137,23 @@ class Opening(Group):
             else:
                 self.banner.report(error)
 
-        document.open(load, done, failed)
+        document.open(load, done, failed, again=True)
+
+    def _offer_withheld(self) -> None:
+        """Ask about the last part's limits and nominal, unless a new scale has made this part like it."""
+        document = self.document
+        if carried := document.withheld:
+            if carried.size.is_like(size := Size.of(document.scan)):
+                document.take_over(carried)
+            else:
+                self.banner.tell(carried.question(size), ("Use them", partial(document.take_over, carried)))
+
+    def _offer_model(self, path: Path) -> None:
+        if self.document.is_open:
+            offer = "Use it as the nominal", partial(self.document.model_chosen.emit, path)
+            self.banner.tell(f"{path.name} is a CAD model, which a scan can be compared with.", offer)
+        else:
+            self.banner.tell(f"{path.name} is a CAD model. Open a scan, and choose this as its nominal.")
 
     def _take_over_labels(self, scan: Scan) -> None:
         document = self.document

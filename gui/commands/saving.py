@@ -23,6 +23,8 @@ Button = QMessageBox.StandardButton
 class Saving(Group):
     leaving = Signal()
     """The inspection is about to be closed. What saves it without asking does so now."""
+    saved = Signal(object)
+    """The user has saved it. Carries the path."""
 
     def __init__(self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer) -> None:
         super().__init__(window, document, banner)
@@ -57,6 +59,7 @@ class Saving(Group):
         if path is None or not self.write(path):
             return False
         preferences.add_recent(path)
+        self.saved.emit(path)
         self.say(f"Saved {printable(path)}")
         return True
 
@@ -64,7 +67,8 @@ class Saving(Group):
         document = self.document
         saved = document.state.holding(document.analysis.findings)
         try:
-            saved.model_copy(update={"camera": self._viewer.camera.saved()}).save(path)
+            saved = saved.model_copy(update={"camera": self._viewer.camera.saved()})
+            saved.save(path, revising=path == document.path)
         except RakelightError as error:
             self.banner.report(error)
             return False

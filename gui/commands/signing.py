@@ -26,6 +26,7 @@ class Signing(Group):
             "Show both", self._show_both, when=lambda: self._kept() and document.analysis.findings
         )
         self._just_opened = False
+        self._dissent: str | None = None
         document.opened.connect(self._on_opened)
         document.changed.connect(self._on_changed)
 
@@ -47,8 +48,19 @@ class Signing(Group):
 
     def _on_opened(self) -> None:
         self._just_opened = self.document.path is not None
+        self._dissent = None
 
     def _on_changed(self) -> None:
+        self._compare_with_kept()
+        if findings := self.document.analysis.findings:
+            dissent = self.document.state.record.dissent(findings.verdict.outcome)
+            if dissent and dissent != self._dissent:
+                self.banner.tell(dissent, ("Show both", self._show_both))
+            elif self._dissent and not dissent:
+                self.banner.withdraw(self._show_both)
+            self._dissent = dissent
+
+    def _compare_with_kept(self) -> None:
         if self._just_opened and (findings := self.document.analysis.findings):
             self._just_opened, kept = False, self._kept()
             if kept is None:

@@ -12,7 +12,7 @@ from rakelight.gui.commands.lots import Lots
 from rakelight.gui.dialogs.question import grid
 from rakelight.gui.widgets.parts import STRETCH, button, column, label, row, tool
 
-HEADINGS = ("Part", "Verdict", "Defects")
+HEADINGS = ("Part", "Verdict", "Defects", "Signed")
 
 
 class LotPanel(QWidget):
@@ -44,7 +44,12 @@ class LotPanel(QWidget):
             for place, (name, found) in enumerate(lots.rows.items()):
                 verdict = "…" if lots.is_pending(name) else found.get("verdict", "…")
                 verdicts[verdict] += 1
-                for side, words in enumerate((printable(name), verdict, str(found.get("defects", "")))):
+                signed = (
+                    "differs" if found.get("differs_from_signed") else "yes" if found.get("signed_by") else ""
+                )
+                for side, words in enumerate(
+                    (printable(name), verdict, str(found.get("defects", "")), signed)
+                ):
                     if (cell := self.table.item(place, side)) is None:
                         self.table.setItem(place, side, cell := QTableWidgetItem())
                     cell.setText(words)
@@ -58,6 +63,8 @@ class LotPanel(QWidget):
         counts = ", ".join(
             f"{count} {verdict.replace('…', 'to come')}" for verdict, count in sorted(verdicts.items())
         )
+        if differing := sum(bool(found.get("differs_from_signed")) for found in lots.rows.values()):
+            counts += f"; {differing} not as signed"
         self.tally.setText(f"{printable(lots.lot.folder.name)}: {counts}")
         self.tally.setToolTip(f"Reports and summary.csv are in {printable(lots.lot.results)}")
         self.apply.setEnabled(lots.current is not None)

@@ -51,6 +51,7 @@ class RecordPanel(QWidget):
         signed = state.record.signed[-1] if state.record.signed else None
         difference = signed.difference(Snapshot.of(findings)) if signed and findings else None
         words = f"Signed by {signed.by} on {signed.time}: {signed.verdict}." if signed else "Not signed."
-        self.status.setText(difference or words)
+        dissent = findings and state.record.dissent(findings.verdict.outcome)
+        self.status.setText(dissent or difference or words)
         set_role(self.status, "notice" if difference else "note")
         self.both.setVisible(bool(difference))

@@ -24,26 +24,42 @@ class ScanFacts(QWidget):
         self.unit.setToolTip(
             "The unit of the scan's coordinates. Choosing one names it; nothing is rescaled."
         )
-        self._extent = label(role="note")
+        units = [(None, "as stated, or the scan's"), *((unit, unit) for unit in MILLIMETRES_PER_UNIT)]
+        self.nominal_unit = chooser("nominal_unit", units, self._set_nominal_unit)
+        self.nominal_unit.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.nominal_unit.setToolTip("The unit of the nominal's coordinates, whatever its file states.")
+        self._nominal_row = QWidget()
+        self._nominal_row.setLayout(layout := row(label("Nominal's unit", "note"), self.nominal_unit))
+        layout.setStretch(1, 1)
+        self.extent = label(role="note")
         self.setLayout(
             column(
                 self.title,
-                row(self._extent, STRETCH, self.unit),
+                row(self.extent, STRETCH, self.unit),
                 self.facts,
                 self.nominal,
+                self._nominal_row,
                 self.notices,
                 gap=2,
             )
         )
         self.nominal.hide()
+        self._nominal_row.hide()
         self.notices.hide()
         document.changed.connect(self._refresh)
+
+    def _set_nominal_unit(self, unit: str | None) -> None:
+        edits = self._document.state.edits
+        if edits.nominal:
+            self._document.edit("Set the nominal's unit", edits.against(edits.nominal.with_unit(unit)))
 
     def _refresh(self) -> None:
         document = self._document
         scan, result = document.scan, document.analysis.result
         self.title.setText(document.state.scan.title)
-        self._extent.setText(" × ".join(numbers.figure(side) for side in document.engine.surface.extent))
+        symbol, factor = numbers.shown_unit(scan.unit)
+        sides = " × ".join(numbers.figure(side * factor) for side in document.engine.surface.extent)
+        self.extent.setText(sides if factor == 1 else f"{sides} {symbol}")
         if scan.unit:
             choose(self.unit, scan.unit)
         else:
@@ -57,4 +73,6 @@ class ScanFacts(QWidget):
         chosen = source.title if source else form and f"the best {form}"
         words = wording.compared(fit, scan.unit) if fit and chosen else chosen and f"Nominal: {chosen}"
         say(self.nominal, words or "")
+        self._nominal_row.setVisible(source is not None)
+        choose(self.nominal_unit, source and source.parts[0].read.unit)
         say(self.notices, "\n".join((*scan.notices, *(fit.notices if fit else ()))))

@@ -31,10 +31,10 @@ class Summary(QFrame):
         self.scope.setEnabled(findings is not None)
         latest = analysis.latest
         self.scope.setText(wording.scope(latest) if latest and latest.tolerances.are_set else "")
-        say(
-            self.verdict,
-            findings.verdict.outcome.capitalize() if findings and findings.tolerances.are_set else "",
-        )
+        record = self._document.state.record
+        dissent = findings and record.dissent(findings.verdict.outcome)
+        verdict = findings.verdict.outcome.capitalize() if findings and findings.tolerances.are_set else ""
+        say(self.verdict, "Not as signed" if dissent else verdict)
         if findings is None:
             self.headline.setText(
                 "No result" if not analysis.pending else "Updating…" if analysis.result else "Inspecting…"
@@ -47,8 +47,9 @@ class Summary(QFrame):
             self.headline.setText(numbers.counted(count, "defect") if count else "None found")
         else:
             self.headline.setText("Not assessed")
-        set_role(self.verdict, findings.verdict.outcome)
-        self.verdict.setToolTip(findings.verdict.reason)
+        outcome = findings.verdict.outcome
+        set_role(self.verdict, "inconclusive" if dissent and outcome == "pass" else outcome)
+        self.verdict.setToolTip(dissent or findings.verdict.reason)
         counts = (len(findings.result.suspects), "suspect"), (len(findings.result.gaps), "gap")
         besides = "".join(f", {numbers.counted(*count)}" for count in counts if count[0])
         assessed = f"assessed{besides}" if besides else "of the surface assessed"

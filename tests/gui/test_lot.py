@@ -91,3 +91,88 @@ def test_parts_are_listed_as_people_count_them(tmp_path):
     for name in names:
         (tmp_path / name).touch()
     assert list(Lot.open(tmp_path).scans) == names
+
+
+def batch(scans, results, **tolerances):
+    results.mkdir()
+    recipe = Recipe(tolerances=tolerances, read={"unit": "mm"})
+    put_rows(results, [Job(scans / "a.npy", recipe, results, None).run()])
+    return results
+
+
+def limit(user, depth):
+    user.keys("Ctrl+T")
+    user.fill(user.docks.tolerances.boxes["max_depth_mm"], depth)
+    user.wait()
+
+
+def test_a_part_that_is_opened_alone_takes_its_report_and_its_row_along(user, scans, tmp_path):
+    results = batch(scans, tmp_path / "out", max_depth_mm=0.8)
+    user.window.open(results / "a.npy.rakelight")
+    user.wait()
+    limit(user, "0.3")
+    user.document.amend("Name", operator="QA 2")
+    user.keys("Ctrl+Return, Ctrl+S")
+    user.wait()
+    assert [(row["verdict"], row["signed_by"]) for row in read_rows(results)] == [("fail", "QA 2")]
+    assert "<strong>FAIL" in (results / "a.npy.html").read_text("utf-8")
+
+    user.window.open(results)
+    user.wait()
+    limit(user, "0.8")
+    chip = user.docks.summary.verdict
+    assert (chip.text(), chip.property("role")) == ("Not as signed", "inconclusive")
+    assert "QA 2 signed “fail”" in user.message
+    assert verdicts(user) == summarised(results) == ["fail"]
+    assert user.docks.parts.table.item(0, 3).text() == "differs"
+    user.keys("Ctrl+Return")
+    user.wait()
+    assert (chip.text(), user.message, verdicts(user)) == ("Pass", "", ["pass"])
+    assert not list(results.glob("*earlier*"))
+
+
+def test_a_scan_that_was_replaced_after_a_batch_can_be_inspected_anew(user, scans, tmp_path):
+    results = batch(scans, tmp_path / "out", max_depth_mm=0.8)
+    (scans / "a.npy").write_bytes((scans / "c.npy").read_bytes())
+    user.window.open(results)
+    user.wait()
+    assert verdicts(user) == summarised(results) == ["error"]
+    user.click(user.window.banner.remedy)
+    user.wait()
+    assert verdicts(user) == summarised(results) == ["fail"]
+
+
+def test_a_part_that_does_not_fit_has_no_verdict_and_is_not_awaited(user, scans, tmp_path):
+    results = batch(scans, tmp_path / "out", max_depth_mm=0.8)
+    np.save(tmp_path / "small.npy", np.load(scans / "b.npy") / 20)
+    user.window.open(results)
+    user.wait()
+    user.window.commands.nominals.choose([tmp_path / "small.npy"])
+    user.wait()
+    assert verdicts(user) == summarised(results) == ["error"]
+    assert not (results / "a.npy.html").exists()
+    user.document.edit("Exclude", user.document.state.edits.exclude(np.arange(50)))
+    user.click(user.docks.parts.apply)
+    user.wait()
+    assert user.docks.parts.tally.text() == "out: 1 error"
+    user.window.commands.nominals.kinds[None].trigger()
+    user.wait()
+    assert verdicts(user) == summarised(results) == ["pass"]
+
+
+def test_a_lot_of_other_parts_asks_once_to_save_and_before_it_takes_the_limits(user, scans, tmp_path):
+    np.save(tmp_path / "large.npy", np.load(scans / "b.npy") * 10)
+    for name in ("b.npy", "d.ply"):
+        (scans / name).unlink()
+    user.window.open(tmp_path / "large.npy")
+    user.wait()
+    user.document.update(tolerances=user.document.state.tolerances.changed(max_count=5))
+    saving, asked = user.window.commands.saving, []
+    saving.may_discard = lambda: not asked.append(True)
+    user.window.open(scans)
+    user.wait()
+    assert (len(asked), verdicts(user)) == (1, ["inconclusive"] * 2)
+    assert "Use the last one's limits" in user.message
+    user.click(user.window.banner.remedy)
+    user.wait()
+    assert verdicts(user) == ["pass"] * 2
