@@ -1,13 +1,15 @@
 """The stages that all frameworks share, each computed once."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.errors import RakelightError
+from rakelight.core.errors import NoFit, RakelightError
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.references.nominal.overruling import reference_with
+from rakelight.core.references.nominal.sides import stated_outside
 from rakelight.core.references.nominal.source import Comparison, excluded_by, with_form, with_parts
 from rakelight.core.references.reference import Reference, fit_reference
 from rakelight.core.scan import Scan
@@ -17,6 +19,8 @@ from rakelight.core.support.cache import Cache
 from rakelight.core.surface.building import build_surface
 from rakelight.core.surface.intake import height_stretch, require_scanned
 from rakelight.core.surface.outside import outside
+
+COMPARING = 0.6  # of the work on a reference with a nominal. The rest is for surface that the nominal lacks
 
 
 class Stages:
@@ -31,46 +35,60 @@ class Stages:
         sound: Bools | None = None,
     ) -> None:
         require_scanned(scan)
-        self.surface = build_surface(
-            scan.points, portion(progress, 0, 0.3) if nominal else progress, height_stretch(scan), excluded
-        )
-        self._sound, self._comparison = sound, None
-        if nominal:
-            self._comparison = self._compared(scan, excluded, nominal, portion(progress, 0.3, 1))
+        self._scan, self._excluded, self._nominal, self._sound = scan, excluded, nominal, sound
+        self._whole = build_surface(scan.points, progress, height_stretch(scan), excluded)
+        self.surface = self._whole
+        """Once there is a reference: without what the nominal excludes."""
         self.signs, self.known = outside(self.surface, scan)
         """Per site, 1 if its normal points out of the part and −1 if in; and whether that is known."""
-        if self._comparison:
-            outward = self._comparison.outward
-            self.signs, self.known = np.where(outward, outward, self.signs), self.known | (outward != 0)
+        self._comparisons: dict[bool, Comparison] = {}
         self._references: dict[tuple[bool, FormName | None], tuple[Reference, Cache]] = {}
 
     def reference(
         self, flip: bool, progress: Progress, form: FormName | None = None
     ) -> tuple[Reference, Cache]:
         """With the cache of what derives from it. A flip matters only where the outside was thought known."""
+        comparison = None
+        if self._nominal:
+            if form:
+                raise RakelightError("Give either a form or a nominal, not both.")
+            comparison = self._comparison(self._nominal, flip, portion(progress, 0, COMPARING))
+            progress = portion(progress, COMPARING, 1)
         key = flip and bool(self.known.any()), form
         if key not in self._references:
-            self._references = {key: (self._fitted(*key, progress), Cache())}
+            comparison = with_form(self.surface, form, self._sound) if form else comparison
+            self._references = {key: (self._fitted(key[0], comparison, progress), Cache())}
         return self._references[key]
 
-    def _fitted(self, flip: bool, form: FormName | None, progress: Progress) -> Reference:
+    def _fitted(self, flip: bool, comparison: Comparison | None, progress: Progress) -> Reference:
         def own() -> Reference:
             return fit_reference(self.surface, self.signs * self.known * (-1 if flip else 1), progress)
 
-        if form and self._comparison:
-            raise RakelightError("Give either a form or a nominal, not both.")
-        comparison = with_form(self.surface, form, self._sound) if form else self._comparison
         return reference_with(self.surface, comparison, own) if comparison else own()
 
-    def _compared(
-        self, scan: Scan, excluded: Bools | None, nominal: Nominal, progress: Progress
-    ) -> Comparison:
+    def _comparison(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
+        """A flip aligns the scan's other side with the nominal, if the scan states a side and the other fits."""
+        if flip in self._comparisons:
+            return self._comparisons[flip]
+        if flip and stated_outside(self._whole, self._scan).any():
+            with suppress(NoFit):
+                self._comparisons = {flip: self._compared(nominal, True, progress)}
+                return self._comparisons[flip]
+        if False not in self._comparisons:
+            self._comparisons = {False: self._compared(nominal, False, progress)}
+        return self._comparisons.setdefault(flip, self._comparisons[False])
+
+    def _compared(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
         """Only once it is aligned can the scan be built without the points that the nominal excludes."""
         nominal.models(portion(progress, 0, 0.3))
-        zoned = None
+        scan, surface, zoned = self._scan, self._whole, None
         if any(zone.kind == "excluded" for zone in nominal.zones):
-            zoned = excluded_by(self.surface, scan, nominal)
-            left_out = zoned if excluded is None else zoned | excluded
-            self.surface = build_surface(scan.points, portion(progress, 0.3, 0.4), 1.0, left_out)
-        comparison = with_parts(self.surface, scan, nominal, portion(progress, 0.4, 1))
+            zoned = excluded_by(surface, scan, nominal, flip)
+            left_out = zoned if self._excluded is None else zoned | self._excluded
+            surface = build_surface(scan.points, portion(progress, 0.3, 0.4), 1.0, left_out)
+        comparison = with_parts(surface, scan, nominal, flip, portion(progress, 0.4, 1))
+        # The signs are those before the flip, which every reader applies.
+        (signs, known), outward = outside(surface, scan), comparison.outward * (-1 if flip else 1)
+        self.surface, self.signs, self.known = surface, np.where(outward, outward, signs), known | (outward != 0)
+        self._references = {}
         return replace(comparison, fit=comparison.fit._replace(excluded=zoned))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from rakelight.core.references.matching import moved, rigid
-from rakelight.core.references.nominal.model import Model, Samples
+from rakelight.core.references.nominal.model import Landing, Model, Samples
 from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
 from rakelight.core.references.repeats.part import evenly
 from rakelight.core.support.arrays import Floats, Ints
@@ -32,6 +32,8 @@ class Aligner:
     """Of the scan's points and the model's together."""
     leeway: Floats
     """Per point: how far off it may lie in the right pose, as one on a thread may."""
+    outward: Floats
+    """Per point: the normal that leaves the part, where both it and the model's are known; or 0."""
 
     @cached_property
     def spacing(self) -> float:
@@ -74,7 +76,7 @@ class Aligner:
     def offsets(self, motions: Floats, rows: Ints, reach: float) -> Floats:
         """A row per motion: each point's distance less the model's slack, or NaN if it meets nothing."""
         points = moved(motions, self.scan.points[rows])
-        landing = self.model.land(points.reshape(-1, 3), reach=reach)
+        landing = self._landed(motions, rows, points, reach)
         offset = np.where(landing.beyond, np.nan, np.abs(landing.offset) - landing.slack)
         return np.maximum(offset.reshape(points.shape[:2]) - self.leeway[rows], 0)
 
@@ -85,7 +87,7 @@ class Aligner:
         """
         for scale in scales:
             points = moved(motions, self.scan.points[rows])
-            landing = self.model.land(points.reshape(-1, 3), reach=3 * scale + 2 * self.model.samples.pitch)
+            landing = self._landed(motions, rows, points, 3 * scale + 2 * self.model.samples.pitch)
             normal, offset = landing.normal.reshape(points.shape), landing.offset.reshape(points.shape[:2])
             facing = np.abs(np.vecdot(normal, self.scan.normals[rows] @ motions[:, :3, :3].mT)) > FACING
             slack = landing.slack.reshape(offset.shape) + 2 * self.leeway[rows]
@@ -104,6 +106,11 @@ class Aligner:
                 @ motions
             )
         return motions
+
+    def _landed(self, motions: Floats, rows: Ints, points: Floats, reach: float) -> Landing:
+        """The moved `points`, each on surface that faces its way: a hollow is no dome seen from within."""
+        facing = self.outward[rows] @ motions[:, :3, :3].mT
+        return self.model.land(points.reshape(-1, 3), facing.reshape(-1, 3), reach)
 
     def _rows(self, count: int, marks: Landmarks | None = None) -> Ints:
         """Spread evenly; or partly so, and partly where the surface stands out or ends."""

@@ -15,11 +15,14 @@ FITTED = 18  # points under a quadric: three for each coefficient
 PER_SITE = 5  # points that a site keeps for this, so that a quadric reaches well past its own site
 BLOCK = 20_000  # quadrics that are fitted at once
 RIDGE = 1e-3  # keeps a quadric flat where its points lie along a line
+SIDED = 0.9  # of the sites: with the outside of so many known, the rest cannot decide a pose
 
 
 class GoodPart(Model):
-    def __init__(self, surface: Surface) -> None:
-        self.frame = surface.frame
+    def __init__(self, surface: Surface, outward: Floats) -> None:
+        """`outward` is 1 or −1 per site where it is known whether its normal leaves the part, or 0."""
+        self.frame, self.sided = surface.frame, bool(np.mean(outward != 0) > SIDED)
+        oriented = surface.normals * np.where(outward < 0, -1, 1)[:, None]
         self._pitch, self._piece = surface.pitch, surface.piece
         self._rim, self._near_rim = surface.borders, widened(surface.links, surface.borders)
         rank = np.arange(len(surface.points)) - surface.per_point(surface.start[:-1])
@@ -27,7 +30,7 @@ class GoodPart(Model):
         points = surface.points[rank % stride == 0].astype(np.float64)
         near = quick_tree(points).query(surface.sites, FITTED, workers=THREADS)[1]
         normals = tangent_planes(points, near)[0]
-        normals *= np.where(np.vecdot(normals, surface.normals) < 0, -1, 1)[:, None]
+        normals *= np.where(np.vecdot(normals, oriented) < 0, -1, 1)[:, None]
         first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
         first /= np.linalg.norm(first, axis=1, keepdims=True)
         self._axes = np.stack([first, np.cross(normals, first), normals], axis=1)
@@ -40,7 +43,7 @@ class GoodPart(Model):
         rough = np.maximum(rough**2, surface.smoothed(rough**2))
         # What noise alone leaves of so few points often reaches twice its usual variance.
         self._slack = np.sqrt(np.maximum(rough - 2 * self.noise**2, 0))
-        self.samples = Samples(surface.sites, surface.normals, float(surface.area.sum()))
+        self.samples = Samples(surface.sites, oriented, float(surface.area.sum()))
         self._hierarchy = hierarchy_of(np.repeat(surface.sites[:, None], 3, axis=1), normals)
 
     def land(self, points: Floats, facing: Floats | None = None, reach: float = np.inf) -> Landing:

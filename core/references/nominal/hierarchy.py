@@ -1,4 +1,4 @@
-"""The nearest of many triangles, by a hierarchy of bounding boxes. A point is a triangle of no size."""
+"""Searching many triangles, by a hierarchy of bounding boxes. A point is a triangle of no size."""
 
 from typing import NamedTuple
 
@@ -46,6 +46,13 @@ def nearest(hierarchy: Hierarchy, points: Floats, facing: Floats | None, reach: 
     points = np.ascontiguousarray(points, np.float64)
     in_chunks(_nearest, len(points), hierarchy, points, facing, float(reach), found, ways)
     return found, ways
+
+
+def crossings(hierarchy: Hierarchy, starts: Floats, ways: Floats) -> tuple[Ints, Ints]:
+    """Per ray: the number of triangles that it meets from behind, and from in front."""
+    counts = np.zeros((len(starts), 2), np.int64)
+    in_chunks(_cross, len(starts), hierarchy, np.ascontiguousarray(starts), np.ascontiguousarray(ways), counts)
+    return counts[:, 0], counts[:, 1]
 
 
 @kernel
@@ -156,3 +163,43 @@ def _nearest(
                         best, least, squarest = t, min(gap, least), rise
                         ways[i, 0], ways[i, 1], ways[i, 2] = way
         found[i] = number[best] if best >= 0 else -1
+
+
+@inner
+def _volume(a: Vector, b: Vector, c: Vector) -> float:
+    return _inner(a, (b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]))
+
+
+@inner
+def _meets_box(boxes: Floats, n: int, p: Vector, way: Vector) -> bool:
+    enters, leaves = 0.0, np.inf
+    for a in range(3):
+        speed = way[a] or 1e-30
+        low, high = (boxes[n, a] - p[a]) / speed, (boxes[n, a + 3] - p[a]) / speed
+        enters, leaves = max(enters, min(low, high)), min(leaves, max(low, high))
+    return bool(enters <= leaves * TIE)
+
+
+@kernel
+def _cross(first: int, last: int, hierarchy: Hierarchy, starts: Floats, ways: Floats, counts: Ints) -> None:
+    """A ray meets a triangle if its way is a positive mix of the ways to the three corners."""
+    corners, normals, _, spans, boxes = hierarchy
+    stack, inner = np.empty(64, np.int64), len(spans) // 2
+    for i in range(first, last):
+        p, way = (starts[i, 0], starts[i, 1], starts[i, 2]), (ways[i, 0], ways[i, 1], ways[i, 2])
+        stack[0], top = 0, 1
+        while top:
+            top -= 1
+            n = stack[top]
+            if not _meets_box(boxes, n, p, way):
+                continue
+            if n < inner:
+                stack[top], stack[top + 1], top = 2 * n + 1, 2 * n + 2, top + 2
+                continue
+            for t in range(spans[n, 0], spans[n, 1]):
+                a = _less((corners[t, 0, 0], corners[t, 0, 1], corners[t, 0, 2]), p)
+                b = _less((corners[t, 1, 0], corners[t, 1, 1], corners[t, 1, 2]), p)
+                c = _less((corners[t, 2, 0], corners[t, 2, 1], corners[t, 2, 2]), p)
+                whole = _volume(a, b, c)
+                if min(whole * _volume(way, b, c), whole * _volume(a, way, c), whole * _volume(a, b, way)) > 0:
+                    counts[i, int(_inner(way, (normals[t, 0], normals[t, 1], normals[t, 2])) < 0)] += 1

@@ -44,6 +44,8 @@ class Shape(ABC):
 
     solid = False
     """Whether it encloses material, with its normals pointing out."""
+    sided = False
+    """Whether its normals are known to point out of the part."""
     noise = 0.0
     """The scatter of the points that it was made from."""
 

@@ -14,6 +14,7 @@ from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.references.nominal.good import GoodPart
 from rakelight.core.references.nominal.mesh import Mesh
 from rakelight.core.references.nominal.model import Model
+from rakelight.core.references.nominal.sides import stated_outside
 from rakelight.core.scan import Scan, as_scan
 from rakelight.core.support.arrays import Floats
 from rakelight.core.support.data_sets import is_data_set
@@ -115,4 +116,5 @@ def _model(part: Scan, progress: Progress) -> Model:
         return Mesh(part.points, part.faces)
     if height_stretch(part) != 1:
         raise RakelightError(f"Its {STRETCHED}")
-    return GoodPart(build_surface(part.points, preparing))
+    surface = build_surface(part.points, preparing)
+    return GoodPart(surface, stated_outside(surface, part))

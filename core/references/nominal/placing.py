@@ -34,12 +34,15 @@ PATCH_LEVEL, PATCH_POINTS = 4, 120  # cells of some 250 sites, each fitted with 
 THREADED = 0.85  # of the scan
 SLIDES = 15  # steps of each ever finer search along a thread
 ADVICE = "Check that it is the same part, in the same unit, or align it by three pairs of points."
+FLIP = "If its file states the wrong side as the outside, flip that."
 
 
 @dataclass(frozen=True, eq=False)
 class Placer:
     surface: Surface
     unit: str | None
+    outward: Floats
+    """Per site: 1 or −1 where the scan says whether its normal leaves the part, or 0."""
 
     @property
     def noise(self) -> float:
@@ -112,7 +115,8 @@ class Placer:
         leeway = np.zeros(len(surface.sites))
         for thread in self.threads if whole else ():
             leeway[thread.sites] = zoom * thread.depth
-        return Aligner(model, scan, float(np.hypot(zoom * self.noise, model.noise / 2)), leeway)
+        outward = surface.normals * (self.outward * model.sided)[:, None]
+        return Aligner(model, scan, float(np.hypot(zoom * self.noise, model.noise / 2)), leeway, outward)
 
     def _cover(self, placed: Placed, noise: float, shift: Floats) -> Cover:
         """A thread fits as well a pitch further on, but its runout fits neither way, and they disagree."""
@@ -165,11 +169,13 @@ class Placer:
         placed = Placed(model, motion, zoom)
         cover = self._cover(placed, noise, self._slid(placed))
         area, far = self.surface.area, max(FAR * min(1, 1 / zoom), 5 * noise)
-        near = area[cover.covered & (np.abs(cover.offset) < far + 3 * cover.slack)].sum()
+        behind = cover.side * self.outward * model.sided < 0
+        near = area[cover.covered & ~behind & (np.abs(cover.offset) < far + 3 * cover.slack)].sum()
         shared = area[cover.covered | (cover.extra > 0)].sum()
         if near < (1 - MISFIT) * shared or near < OVERLAP * min(area.sum(), model.samples.area / zoom**2):
             hint = f"{_sizes(zoom)} " if not 0.5 < zoom < 2 else ""
-            raise NoFit(f"{fault} At best, {near / area.sum():.0%} of the scan lies on it. {hint}{ADVICE}")
+            advice = f"{ADVICE} {FLIP}" if aligner.outward.any() else ADVICE
+            raise NoFit(f"{fault} At best, {near / area.sum():.0%} of the scan lies on it. {hint}{advice}")
         return cover
 
 

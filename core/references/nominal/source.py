@@ -15,6 +15,7 @@ from rakelight.core.references.nominal.missing import missing_of
 from rakelight.core.references.nominal.model import Model
 from rakelight.core.references.nominal.nominal import STRETCHED, Nominal
 from rakelight.core.references.nominal.placing import Placer
+from rakelight.core.references.nominal.sides import stated_outside
 from rakelight.core.references.nominal.variation import Choice, chosen, ripple_of, sigma_of
 from rakelight.core.references.nominal.zones import within
 from rakelight.core.scan import Scan
@@ -29,6 +30,7 @@ BLOCK = 50_000  # sites whose points are compared at once
 FOOT = 5  # links: so much of a thing that is joined on stands for it
 ROUNDING = 0.4  # in point spacings: how much a scanner's spot takes off a square edge
 SQUARE = 1 - np.sqrt(0.5)  # what the mean normal loses in length across such an edge
+QUIET = 1.5  # in what points scatter about their neighbours: that leaves out the noise which they share
 LEEWAY = 1.5  # times the depth that was accepted as design
 PARTIAL = "The scan shows only a part of the nominal, so material missing beyond its outline cannot be told."
 
@@ -54,7 +56,7 @@ class Comparison:
 
 def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparison:
     """Fitted to the `sound` points of the scan, or to all."""
-    placer = _placer(surface, None)
+    placer = _placer(surface, None, np.zeros(len(surface.sites)))
     cover = placer.form(name, sound)
     form, none = cover.placed.shape, np.zeros(len(surface.sites))
     assert isinstance(form, Form)
@@ -66,8 +68,9 @@ def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparis
     return Comparison(estimate, deviation, none.astype(np.int8), none, none, cover.seam, none, fit)
 
 
-def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progress) -> Comparison:
-    placer = _placer(surface, scan.unit)
+def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
+    """With `flip`, the outside is not the side that the scan states but the other."""
+    placer = _placer(surface, scan.unit, stated_outside(surface, scan, flip))
     numbered = placer.parts(nominal, portion(progress, 0, 0.6))
     covers, first = list(numbered.values()), next(iter(numbered))
     pose = pose_of(surface, covers[0].placed)
@@ -113,9 +116,9 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, progress: Progres
     )
 
 
-def excluded_by(surface: Surface, scan: Scan, nominal: Nominal) -> Bools:
+def excluded_by(surface: Surface, scan: Scan, nominal: Nominal, flip: bool) -> Bools:
     """Per point of the scan: whether it is in one of the nominal's excluded zones."""
-    first = _placer(surface, scan.unit).part(nominal, 0)
+    first = _placer(surface, scan.unit, stated_outside(surface, scan, flip)).part(nominal, 0)
     pose = pose_of(surface, first.placed)
     places = scan.points @ pose[:3, :3].T + pose[:3, 3]
     return reduce(np.logical_or, (within(zone, places) for zone in nominal.zones if zone.kind == "excluded"))
@@ -130,23 +133,26 @@ def pose_of(surface: Surface, placed: Placed) -> Floats:
     return pose
 
 
-def _placer(surface: Surface, unit: str | None) -> Placer:
+def _placer(surface: Surface, unit: str | None, outward: Floats) -> Placer:
     if surface.frame.stretch != 1:
         raise NoFit(f"The scan's {STRETCHED}")
-    return Placer(surface, unit)
+    return Placer(surface, unit, outward)
 
 
 def _measured(placer: Placer, covers: list[Cover]) -> tuple[Estimate, Floats]:
     """The estimate, and each point's deviation."""
     surface = placer.surface
     noises = np.array([each.placed.shape.noise / each.placed.zoom for each in covers])
-    ripple = ripple_of(surface, covers, float(np.hypot(placer.noise, np.median(noises) / 2)))
-    covers, choice = chosen(placer, covers, ripple)
+    theirs = np.median(noises) / 2
+    covers, choice = chosen(placer, covers, ripple_of(surface, covers, float(np.hypot(placer.noise, theirs))))
     deviation, normal, slack = _per_point(surface, covers, choice)
     known = choice.cover >= 0
     offset = np.add.reduceat(deviation, surface.start[:-1], dtype=np.float64) / surface.counts
     left = (deviation - surface.per_point(surface.smoothed(offset)))[surface.per_point(known)]
     noise = max(deviation_of(left[:: 1 + len(left) // 50_000]), surface.floor)
+    # Wide sites, as a line scan has, take the part's curvature for noise. Their points, each measured, do not.
+    exact = [each._replace(offset=np.where(choice.cover == n, offset, each.offset)) for n, each in enumerate(covers)]
+    ripple = ripple_of(surface, exact[: len(noises)], float(np.hypot(min(placer.noise, QUIET * noise), theirs)))
     turn = (1 - np.linalg.norm([surface.smoothed(each) for each in normal.T], axis=0)) / SQUARE
     drawn = noises[choice.cover % len(noises)] == 0
     slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / CLEAR * surface.spacing)
