@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.defects.defect import Defect, Section
+from rakelight.core.geometry.forms import form_through
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Bools, Floats
 
@@ -107,25 +108,19 @@ def find_pipe(points: Floats, result: Result, included: Bools) -> Pipe | None:
     for refit in range(REFITS):
         if np.count_nonzero(wall) < SAMPLE_SIZE / 10:
             return None
-        axes = _axes(np.linalg.eigh(normals[wall].T @ normals[wall])[1][:, 0])
-        flat = sample @ axes[1:].T
-        # The circle |p|² = 2 c·p + d, by least squares.
-        fit = np.linalg.lstsq(np.c_[2 * flat[wall], np.ones(wall.sum())], np.square(flat[wall]).sum(axis=1))[
-            0
-        ]
-        spokes = flat - fit[:2]
-        radii = np.maximum(np.linalg.norm(spokes, axis=1), 1e-300)
-        radius = float(np.median(radii[wall]))
-        radial = np.abs(np.einsum("ij,ij->i", spokes, normals @ axes[1:].T)) / radii > RADIAL
-        wall = radial & (np.abs(radii / radius - 1) < ROUNDNESS * (REFITS - refit))
+        cylinder = form_through("cylinder", sample[wall], normals[wall])
+        offsets, spokes = cylinder.measured(sample)
+        radial = np.abs(np.vecdot(spokes, normals)) > RADIAL
+        wall = radial & (np.abs(offsets) < cylinder.radius * ROUNDNESS * (REFITS - refit))
+    axes = _axes(cylinder.axis)
     if wall.mean() < WALL_SHARE or np.median(np.abs(normals[wall] @ axes[0])) > STRAIGHT:
         return None
-    middle_of_gap, gap = _widest_gap(np.arctan2(spokes[wall, 1], spokes[wall, 0]))
+    middle_of_gap, gap = _widest_gap(np.arctan2(spokes[wall] @ axes[2], spokes[wall] @ axes[1]))
     if TURN - gap < LEAST_ARC:
         return None
     start = float((points @ axes[0]).min(where=included, initial=np.inf)) - middle @ axes[0]
-    origin = middle + np.r_[start, fit[:2]] @ axes
-    return Pipe(origin, axes, radius, middle_of_gap if gap > LEAST_ARC / 4 else 0.0)
+    origin = middle + np.r_[start, axes[1:] @ cylinder.centre] @ axes
+    return Pipe(origin, axes, cylinder.radius, middle_of_gap if gap > LEAST_ARC / 4 else 0.0)
 
 
 def _axes(axis: Floats) -> Floats:

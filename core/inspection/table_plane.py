@@ -6,23 +6,18 @@ import numpy as np
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.geometry.forms import largest_plane
 from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats
-from rakelight.core.support.statistics import deviation_of
 
 NO_TABLE = "No table was found: the scan has no flat surface that the rest stands on."
 
 SAMPLE_SIZE = 5_000
-TRIALS = 1_000
-"""Random triples: enough to hit a plane that holds a fifth of the points left, 9,996 times in 10,000."""
 PLANES = 4
 """The largest planes that are tried, since faces of the part may be larger than the table."""
 SEARCH_BAND = 0.004
 """Half the thickness of a plane until its scatter is known, as a share of the scan's size."""
-BAND_IN_DEVIATIONS = 5
-"""Half its thickness afterwards: wide enough that noise leaves no specks of table behind."""
-REFITS = 5
 NEIGHBOURS = 8
 """The distance to the last of these tells how much surface a point stands for."""
 LEAST_SHARE = 0.05
@@ -55,7 +50,8 @@ def find_table(scan: Scan) -> Bools:
         if len(left) < max(3, LEAST_SHARE * len(points)):
             break
         size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
-        origin, axes, band = _largest_plane(left, SEARCH_BAND * size, rng)
+        plane, band = largest_plane(left, SEARCH_BAND * size, rng)
+        origin, axes = plane.centre, np.r_[np.linalg.svd(plane.axis[None])[2][1:], plane.axis[None]]
         local = _around((points - origin) @ axes.T, band)
         if np.count_nonzero(local[:, 2] < -band) > np.count_nonzero(local[:, 2] > band):
             axes, local = -axes, -local
@@ -87,26 +83,6 @@ def _around(local: Floats, band: float) -> Floats:
         return local
     radii = np.linalg.norm(local[:, :2] - np.median(local[on_plane, :2], axis=0), axis=1)
     return np.asarray(local[radii <= REACH * np.percentile(radii[on_plane], 90)])
-
-
-def _largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
-    """By RANSAC and least squares: a point of it, its axes with the normal last, and half its thickness."""
-    centred = points - points[0]
-    a, b, c = centred[rng.integers(len(points), size=(3, TRIALS))]
-    normals = np.cross(b - a, c - a)
-    distances = np.abs(centred @ normals.T - np.einsum("ij,ij->i", a, normals))
-    near = distances < band * np.linalg.norm(normals, axis=1)
-    members = points[near[:, near.sum(axis=0).argmax()]]
-    if len(members) < 3:
-        return points[0], np.eye(3), band
-    for _ in range(REFITS):
-        origin = members.mean(axis=0)
-        axes = np.linalg.eigh(np.cov(members.T))[1].T[::-1]
-        deviation = deviation_of((members - origin) @ axes[2])
-        # The floor serves noise-free and quantised scans, and the ceiling stops a curved face from growing.
-        fitted = float(np.clip(BAND_IN_DEVIATIONS * deviation, band / 10, band * 4))
-        members = points[np.abs((points - origin) @ axes[2]) <= fitted]
-    return origin, axes, fitted
 
 
 def _carries_a_part(local: Floats, band: float, size: float) -> bool:
