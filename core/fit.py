@@ -21,5 +21,5 @@ class Fit(NamedTuple):
     pose: Floats | None = None
     """4×4: from the scan's coordinates to those of the nominal's first part."""
     excluded: Bools | None = None
-    """The points of the scan that lie in regions which are excluded on the nominal."""
+    """The points of the scan that lie in regions which are excluded on the nominal, or loose beside it."""
     notices: tuple[str, ...] = ()

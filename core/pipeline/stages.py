@@ -19,8 +19,10 @@ from rakelight.core.support.cache import Cache
 from rakelight.core.surface.building import build_surface
 from rakelight.core.surface.intake import height_stretch, require_scanned
 from rakelight.core.surface.outside import outside
+from rakelight.core.surface.surface import Surface
 
 COMPARING = 0.6  # of the work on a reference with a nominal. The rest is for surface that the nominal lacks
+LOOSE = "Something that does not touch the part, such as a clamp, was left out."
 
 
 class Stages:
@@ -67,7 +69,7 @@ class Stages:
         return reference_with(self.surface, comparison, own) if comparison else own()
 
     def _comparison(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
-        """A flip aligns the scan's other side with the nominal, if the scan states a side and the other fits."""
+        """A flip aligns the scan's other side, if the scan states a side and the other one fits."""
         if flip in self._comparisons:
             return self._comparisons[flip]
         if flip and stated_outside(self._whole, self._scan).any():
@@ -79,16 +81,31 @@ class Stages:
         return self._comparisons.setdefault(flip, self._comparisons[False])
 
     def _compared(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
-        """Only once it is aligned can the scan be built without the points that the nominal excludes."""
+        """Only once it is aligned can the scan be built without excluded zones and loose things."""
         nominal.models(portion(progress, 0, 0.3))
-        scan, surface, zoned = self._scan, self._whole, None
+        scan, surface, left_out = self._scan, self._whole, np.zeros(len(self._scan), bool)
         if any(zone.kind == "excluded" for zone in nominal.zones):
-            zoned = excluded_by(surface, scan, nominal, flip)
-            left_out = zoned if self._excluded is None else zoned | self._excluded
-            surface = build_surface(scan.points, portion(progress, 0.3, 0.4), 1.0, left_out)
-        comparison = with_parts(surface, scan, nominal, flip, portion(progress, 0.4, 1))
+            left_out = excluded_by(surface, scan, nominal, flip)
+            surface = self._without(left_out, portion(progress, 0.3, 0.4))
+        comparison = with_parts(surface, scan, nominal, flip, portion(progress, 0.4, 0.8))
+        notices: tuple[str, ...] = ()
+        if comparison.loose.any():
+            left_out, notices = left_out | surface.from_sites(comparison.loose), (LOOSE,)
+            surface = self._without(left_out, portion(progress, 0.8, 0.85))
+            comparison = with_parts(surface, scan, nominal, flip, portion(progress, 0.85, 1))
         # The signs are those before the flip, which every reader applies.
         (signs, known), outward = outside(surface, scan), comparison.outward * (-1 if flip else 1)
-        self.surface, self.signs, self.known = surface, np.where(outward, outward, signs), known | (outward != 0)
+        self.surface, self.signs, self.known = (
+            surface,
+            np.where(outward, outward, signs),
+            known | (outward != 0),
+        )
         self._references = {}
-        return replace(comparison, fit=comparison.fit._replace(excluded=zoned))
+        fit = comparison.fit._replace(
+            excluded=left_out if left_out.any() else None, notices=comparison.fit.notices + notices
+        )
+        return replace(comparison, fit=fit)
+
+    def _without(self, left_out: Bools, progress: Progress) -> Surface:
+        excluded = left_out if self._excluded is None else left_out | self._excluded
+        return build_surface(self._scan.points, progress, 1.0, excluded)

@@ -75,3 +75,23 @@ def stud(start, *defects, seed=0):
 
 def turned(points, degrees):
     return Rotation.from_euler("z", degrees, degrees=True).apply(points)
+
+
+def box(low, high):
+    return trimesh.creation.box(bounds=(low, high))
+
+
+def from_above(height, half=30.0, pitch=0.6, seed=0):
+    """A height map of a square, whose walls give no returns."""
+    x, y = (each.ravel() for each in np.meshgrid(*2 * [np.arange(-half + pitch / 2, half, pitch)]))
+    z = height(x, y) + np.random.default_rng(seed).normal(0, NOISE, len(x))
+    return Scan(np.c_[x, y, z][np.isfinite(z)], unit="mm", viewpoint=np.array([0, 0, 1.0, 0]))
+
+
+def outer_scan(bodies, *defects, count=COUNT):
+    """From all round boxes that touch or overlap."""
+    points = of_mesh(trimesh.util.concatenate(bodies), *defects, count=count)[0]
+    inside = [
+        ((points > each.bounds[0] - 0.1) & (points < each.bounds[1] + 0.1)).all(axis=1) for each in bodies
+    ]
+    return points[np.sum(inside, axis=0) < 2]

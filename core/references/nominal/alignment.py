@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from rakelight.core.geometry.icp import improved
 from rakelight.core.references.matching import moved, rigid
 from rakelight.core.references.nominal.model import Landing, Model, Samples
 from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
@@ -83,7 +84,7 @@ class Aligner:
     def fitted(self, motions: Floats, rows: Ints, scales: Floats) -> Floats:
         """Robust point-to-plane ICP of each motion on its `rows`: a step for each of `scales`.
 
-        A step minimises Σ w (d + n · (c + ω × p))² with w = (1 + d² / scale²)⁻².
+        A point at the distance d has the weight (1 + d² / scale²)⁻².
         """
         for scale in scales:
             points = moved(motions, self.scan.points[rows])
@@ -93,18 +94,8 @@ class Aligner:
             slack = landing.slack.reshape(offset.shape) + 2 * self.leeway[rows]
             trust = ~landing.beyond.reshape(offset.shape) / (1 + (slack / scale) ** 2)
             weight = np.where(facing, 1, ASLANT * self.model.solid) * trust / (1 + (offset / scale) ** 2) ** 2
-            centres = points.mean(axis=1)
-            terms = np.concatenate([np.cross(points - centres[:, None], normal), normal], axis=2)
-            weighted = (terms * weight[..., None]).mT
-            system = weighted @ terms
-            sizes = np.einsum("mii->mi", system).reshape(-1, 2, 3).sum(axis=2).repeat(3, axis=1)
             # Noisy normals seem to hold a surface that slides, so a rough fit is damped more.
-            system += ((DAMPING + scale**2) * sizes + 1e-30)[:, None] * np.eye(6)
-            steps = -np.linalg.solve(system, weighted @ offset[..., None])[..., 0]
-            motions = (
-                rigid(Rotation.from_rotvec(steps[:, :3]).as_matrix(), centres, centres + steps[:, 3:])
-                @ motions
-            )
+            motions = improved(motions, points, normal, offset, weight, DAMPING + scale**2)
         return motions
 
     def _landed(self, motions: Floats, rows: Ints, points: Floats, reach: float) -> Landing:

@@ -18,11 +18,12 @@ def uncovered(triangles: Triangles) -> tuple[Triangles, Ints]:
     hierarchy = hierarchy_of(triangles.corners, triangles.normals)
 
     def covered(points: Floats, normals: Floats) -> Bools:
-        """A ray from within a body leaves more bodies than it enters. Two must say so: one may find a crack."""
+        """A ray from within leaves more bodies than it enters. Two vote, as one may find a crack."""
         starts = (points + gap * normals for gap in (CLEARANCE, PLAY))
         rays = slanted(normals), slanted(normals[::-1])[::-1]
         return np.any(  # type: ignore[no-any-return]
-            [np.all([np.greater(*crossings(hierarchy, at, way)) for way in rays], axis=0) for at in starts], axis=0
+            [np.all([np.greater(*crossings(hierarchy, at, way)) for way in rays], axis=0) for at in starts],
+            axis=0,
         )
 
     points, face = triangles.spread(PROBES)
@@ -37,7 +38,9 @@ def uncovered(triangles: Triangles) -> tuple[Triangles, Ints]:
         cut = Triangles(corners)
         counts = np.ceil(cut.areas * PROBES / triangles.areas.sum()).astype(int)
         face = np.repeat(np.arange(len(source)), counts + 3)
-        share = np.bincount(face, covered(cut.points_on(face), triangles.normals[source[face]])) / (counts + 3)
+        share = np.bincount(face, covered(cut.points_on(face), triangles.normals[source[face]])) / (
+            counts + 3
+        )
         again = (share > 0) & (share < 1) & (cut.lengths.max(axis=1) > FINEST) & (len(source) < MOST)
         pieces.append(corners[(share < 1) & ~again])
         sources.append(source[(share < 1) & ~again])

@@ -12,9 +12,9 @@ UNEVEN = 4.0  # a mesher's steps along one curve differ by less than this, in ar
 
 
 def sagitta(triangles: Triangles, across: Ints) -> Floats:
-    """Per triangle. A chord w of angle θ sags by wθ / 8.
+    """Per triangle. A chord w of angle θ sags by wθ / 8, and the sags across its three edges add up.
 
-    A curve goes on bending beyond each of its facets. Flats that meet at a shallow angle do not, and have no sag.
+    A curve goes on bending beyond each of its facets. Flats that meet at a shallow angle do not.
     """
     normals, other = triangles.normals, across.ravel()
     own, widths = np.arange(len(other)) // 3, (2 * triangles.areas[:, None] / triangles.lengths).ravel()
@@ -32,7 +32,7 @@ def sagitta(triangles: Triangles, across: Ints) -> Floats:
     facet &= area[own] < UNEVEN * area[other // 3]
     curved = (facet | facet[other] | (angles < COPLANAR)) & (other >= 0)
     sags = np.minimum(widths, widths[other]) * angles / 8 * curved
-    return sags.reshape(-1, 3).max(axis=1)  # type: ignore[no-any-return]
+    return sags.reshape(-1, 3).sum(axis=1)  # type: ignore[no-any-return]
 
 
 @kernel

@@ -55,7 +55,7 @@ class GoodPart(Model):
         pitch = self._pitch[site]
         beyond = (site < 0) | (aside > np.where(self._rim[site], 0.7, 1.5) * pitch + np.abs(offset) / 2)
         doubtful = self._near_rim[site] | (aside > pitch + np.abs(offset) / 4)
-        return Landing(offset, normal, self._slack[site], beyond, doubtful, self._piece[site])
+        return Landing(offset, normal, self._slack[site], beyond, doubtful, aside > pitch, self._piece[site])
 
 
 def _fitted(local: Floats, pitch: Floats) -> tuple[Floats, Floats]:

@@ -51,7 +51,9 @@ def nearest(hierarchy: Hierarchy, points: Floats, facing: Floats | None, reach: 
 def crossings(hierarchy: Hierarchy, starts: Floats, ways: Floats) -> tuple[Ints, Ints]:
     """Per ray: the number of triangles that it meets from behind, and from in front."""
     counts = np.zeros((len(starts), 2), np.int64)
-    in_chunks(_cross, len(starts), hierarchy, np.ascontiguousarray(starts), np.ascontiguousarray(ways), counts)
+    in_chunks(
+        _cross, len(starts), hierarchy, np.ascontiguousarray(starts), np.ascontiguousarray(ways), counts
+    )
     return counts[:, 0], counts[:, 1]
 
 
@@ -201,5 +203,8 @@ def _cross(first: int, last: int, hierarchy: Hierarchy, starts: Floats, ways: Fl
                 b = _less((corners[t, 1, 0], corners[t, 1, 1], corners[t, 1, 2]), p)
                 c = _less((corners[t, 2, 0], corners[t, 2, 1], corners[t, 2, 2]), p)
                 whole = _volume(a, b, c)
-                if min(whole * _volume(way, b, c), whole * _volume(a, way, c), whole * _volume(a, b, way)) > 0:
+                if (
+                    min(whole * _volume(way, b, c), whole * _volume(a, way, c), whole * _volume(a, b, way))
+                    > 0
+                ):
                     counts[i, int(_inner(way, (normals[t, 0], normals[t, 1], normals[t, 2])) < 0)] += 1

@@ -14,6 +14,9 @@ from rakelight.core.surface.cloud import Frame
 from rakelight.core.surface.thinning import spread_out
 
 DRAWN = 250_000  # random points, of which a fifth are kept: about as many as a scan has sites
+BESIDE = (
+    2**0.5
+)  # in its distances from the mesh: a point so near the border may be on a face that starts there
 
 
 class Mesh(Model):
@@ -30,6 +33,9 @@ class Mesh(Model):
         outer, source = uncovered(whole) if self.solid else (whole, np.arange(len(across)))
         self._normals, self._slack = whole.normals[source], sagitta(whole, across)[source] / 2
         self._open = (across.min(axis=1) < 0)[source] & (not self.solid)
+        rim, corner = np.nonzero((across < 0) & (not self.solid))
+        edges = whole.corners[rim[:, None], (corner[:, None] + (0, 1, 1)) % 3]
+        self._border = hierarchy_of(edges, np.zeros((len(edges), 3))) if len(edges) else None
         self._hierarchy = hierarchy_of(outer.corners, self._normals)
         (points, face), area = outer.spread(DRAWN), float(outer.areas.sum())
         even = spread_out(points, 1.4 * np.sqrt(area / DRAWN))
@@ -45,4 +51,10 @@ class Mesh(Model):
         round_edge = aslant & ~past
         normal[round_edge] = way[round_edge] / offset[round_edge, None]
         beyond = (face < 0) | (past & (np.abs(rise) < 0.7 * distance))
-        return Landing(offset, normal, self._slack[face], beyond, past, np.zeros(len(face), np.int8))
+        doubtful = past.copy()
+        if self._border is not None:
+            found, inwards = nearest(self._border, points, None, reach)
+            doubtful |= (found >= 0) & (np.linalg.norm(inwards, axis=1) < BESIDE * distance)
+        return Landing(
+            offset, normal, self._slack[face], beyond, doubtful, aslant, np.zeros(len(face), np.int8)
+        )

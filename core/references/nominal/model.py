@@ -22,6 +22,8 @@ class Landing(NamedTuple):
     """The point is past the model's border, and has nothing to be compared with."""
     doubtful: Bools
     """It is beside that border, so its true counterpart may be what the model lacks."""
+    aslant: Bools
+    """It is nearest to an edge, and over no face."""
     piece: Ints
     """Normals are consistent within one."""
 
@@ -62,3 +64,30 @@ class Model(Shape):
 
     frame: Frame
     samples: Samples
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A shape as the scan's frame sees it."""
+
+    shape: Shape
+    motion: Floats
+    """4×4: takes the scan's points, once they are multiplied by `zoom`, onto the shape."""
+    zoom: float = 1.0
+
+    @property
+    def radius(self) -> float:
+        """Of the part, which is no larger than the scan or the shape."""
+        return min(1.0, 1 / self.zoom)
+
+    def onto(self, points: Floats) -> Floats:
+        return points @ (self.zoom * self.motion[:3, :3].T) + self.motion[:3, 3]
+
+    def back(self, points: Floats) -> Floats:
+        return (points - self.motion[:3, 3]) @ self.motion[:3, :3] / self.zoom
+
+    def land(self, points: Floats, facing: Floats | None = None) -> Landing:
+        turn = self.motion[:3, :3]
+        found = self.shape.land(self.onto(points), None if facing is None else facing @ turn.T)
+        offset, slack = found.offset / self.zoom, found.slack / self.zoom
+        return found._replace(offset=offset, normal=found.normal @ turn, slack=slack)

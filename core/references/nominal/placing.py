@@ -8,13 +8,14 @@ from itertools import permutations
 import numpy as np
 
 from rakelight.core.errors import NoFit
+from rakelight.core.geometry.forms import fit_form
 from rakelight.core.progress import Progress
 from rakelight.core.references.estimate import AGREED
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.alignment import Aligner, through_pairs
-from rakelight.core.references.nominal.coverage import Cover, Placed, cover_of
-from rakelight.core.references.nominal.forms import fit_form
-from rakelight.core.references.nominal.model import Model, Samples
+from rakelight.core.references.nominal.coverage import Cover, cover_of
+from rakelight.core.references.nominal.forms import Ideal
+from rakelight.core.references.nominal.model import Model, Placed, Samples
 from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.references.nominal.threads import Thread, threads_of
 from rakelight.core.references.repeats.part import evenly
@@ -65,7 +66,7 @@ class Placer:
         if len(sites := sites[sites >= 0]) < FEWEST:
             raise NoFit(f"Too little surface is marked as sound to fit a {name} to it.")
         form = fit_form(name, surface.sites[sites], surface.normals[sites], surface.floor)
-        cover = cover_of(surface, Placed(form, np.eye(4)), self.noise)
+        cover = cover_of(surface, Placed(Ideal(form), np.eye(4)), self.noise)
         near = cover.covered & (np.abs(cover.offset) < FAR_FROM_FORM * min(form.radius or 1, 1))
         share = np.mean((near & (np.vecdot(cover.normal, surface.normals) > 0.9))[sites])
         if share < 0.5:
@@ -168,10 +169,12 @@ class Placer:
         noise = aligner.noise / zoom
         placed = Placed(model, motion, zoom)
         cover = self._cover(placed, noise, self._slid(placed))
-        area, far = self.surface.area, max(FAR * min(1, 1 / zoom), 5 * noise)
+        area, far = self.surface.area, max(FAR * placed.radius, 5 * noise)
         behind = cover.side * self.outward * model.sided < 0
         near = area[cover.covered & ~behind & (np.abs(cover.offset) < far + 3 * cover.slack)].sum()
-        shared = area[cover.covered | (cover.extra > 0)].sum()
+        # On a table that is wider than it, what touches the part may be its fixture. It is still a suspect.
+        extra = area[cover.extra > 0].sum()
+        shared = area[cover.covered].sum() + extra * (extra > area[cover.surroundings.table].sum())
         if near < (1 - MISFIT) * shared or near < OVERLAP * min(area.sum(), model.samples.area / zoom**2):
             hint = f"{_sizes(zoom)} " if not 0.5 < zoom < 2 else ""
             advice = f"{ADVICE} {FLIP}" if aligner.outward.any() else ADVICE

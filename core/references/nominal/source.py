@@ -9,10 +9,10 @@ from rakelight.core.errors import NoFit
 from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
-from rakelight.core.references.nominal.coverage import Cover, Placed
-from rakelight.core.references.nominal.forms import Form
+from rakelight.core.references.nominal.coverage import Cover
+from rakelight.core.references.nominal.forms import Ideal
 from rakelight.core.references.nominal.missing import missing_of
-from rakelight.core.references.nominal.model import Model
+from rakelight.core.references.nominal.model import Model, Placed
 from rakelight.core.references.nominal.nominal import STRETCHED, Nominal
 from rakelight.core.references.nominal.placing import Placer
 from rakelight.core.references.nominal.sides import stated_outside
@@ -51,6 +51,8 @@ class Comparison:
     """Per site: whether it is left to no source."""
     accepted: Floats
     """Per site: the deviation that is marked as design there, or 0."""
+    loose: Bools
+    """Per site: whether it is on something beside the part, which a solid shows to be none of it."""
     fit: Fit
 
 
@@ -58,14 +60,14 @@ def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparis
     """Fitted to the `sound` points of the scan, or to all."""
     placer = _placer(surface, None, np.zeros(len(surface.sites)))
     cover = placer.form(name, sound)
-    form, none = cover.placed.shape, np.zeros(len(surface.sites))
-    assert isinstance(form, Form)
+    ideal, none = cover.placed.shape, np.zeros(len(surface.sites))
+    assert isinstance(ideal, Ideal)
     estimate, deviation = _measured(placer, [cover])
     feet = (surface.sites - cover.offset[:, None] * cover.normal)[cover.covered]
     fit = _fit(surface, estimate, deviation, f"the best {name}", feet)
     if name != "plane":
-        fit = fit._replace(diameter=2 * surface.frame.scale * form.radius)
-    return Comparison(estimate, deviation, none.astype(np.int8), none, none, cover.seam, none, fit)
+        fit = fit._replace(diameter=2 * surface.frame.scale * ideal.form.radius)
+    return Comparison(estimate, deviation, none.astype(np.int8), none, none, cover.seam, none, none > 0, fit)
 
 
 def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
@@ -111,9 +113,9 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progr
     seam = reduce(np.logical_or, (each.seam for each in covers))
     outward = covers[0].side * covers[0].covered * (model.solid and len(covers) == 1)
     fit = fit._replace(pose=pose if first == 0 else None, notices=tuple(notices))
-    return Comparison(
-        estimate, deviation, suspect, np.where(missing > 0, missing, extra), outward, seam, accepted, fit
-    )
+    loose = np.all([each.surroundings.loose & each.placed.shape.solid for each in covers], axis=0)
+    height = np.where(missing > 0, missing, extra)
+    return Comparison(estimate, deviation, suspect, height, outward, seam, accepted, loose, fit)
 
 
 def excluded_by(surface: Surface, scan: Scan, nominal: Nominal, flip: bool) -> Bools:
@@ -150,9 +152,14 @@ def _measured(placer: Placer, covers: list[Cover]) -> tuple[Estimate, Floats]:
     offset = np.add.reduceat(deviation, surface.start[:-1], dtype=np.float64) / surface.counts
     left = (deviation - surface.per_point(surface.smoothed(offset)))[surface.per_point(known)]
     noise = max(deviation_of(left[:: 1 + len(left) // 50_000]), surface.floor)
-    # Wide sites, as a line scan has, take the part's curvature for noise. Their points, each measured, do not.
-    exact = [each._replace(offset=np.where(choice.cover == n, offset, each.offset)) for n, each in enumerate(covers)]
-    ripple = ripple_of(surface, exact[: len(noises)], float(np.hypot(min(placer.noise, QUIET * noise), theirs)))
+    # Wide sites, as a line scan has, take the part's curvature for noise. Their single points do not.
+    exact = [
+        each._replace(offset=np.where(choice.cover == n, offset, each.offset))
+        for n, each in enumerate(covers)
+    ]
+    ripple = ripple_of(
+        surface, exact[: len(noises)], float(np.hypot(min(placer.noise, QUIET * noise), theirs))
+    )
     turn = (1 - np.linalg.norm([surface.smoothed(each) for each in normal.T], axis=0)) / SQUARE
     drawn = noises[choice.cover % len(noises)] == 0
     slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / CLEAR * surface.spacing)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.references.nominal.forms import fit_form
+from rakelight.core.geometry.forms import fit_form
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.links import components, widened
 from rakelight.core.surface.surface import Surface
@@ -43,7 +43,7 @@ def _thread(surface: Surface, sites: Ints) -> Thread | None:
         return None
     flat = normals - np.outer(normals @ ways[:, 2], ways[:, 2])
     cylinder = fit_form("cylinder", surface.sites[sites], flat, surface.floor)
-    rise, out, *_ = cylinder.land(surface.sites)
+    rise, out = cylinder.measured(surface.sites)
     along, side = surface.sites @ cylinder.axis, np.cross(cylinder.axis, out)
     (low, high), (first, last) = (
         np.quantile(rise[sites], [0.05, 0.95]),

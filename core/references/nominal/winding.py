@@ -26,8 +26,10 @@ class Wound(NamedTuple):
 
 def wound(triangles: Triangles) -> Wound:
     vertex = welded(triangles)
+    shut = Triangles(triangles.corners.reshape(-1, 3)[np.unique(vertex, return_index=True)[1]][vertex])
     _, first, copies = np.unique(row_numbers(np.sort(vertex, axis=1)), return_index=True, return_counts=True)
-    triangles, vertex = Triangles(triangles.corners[first]), vertex[first]
+    first, copies = first[shut.areas[first] > 0], copies[shut.areas[first] > 0]
+    triangles, vertex = Triangles(shut.corners[first]), vertex[first]
     patch, reversed_ = _patches(vertex)
     triangles, vertex = Triangles(_turned(triangles.corners, reversed_)), _turned(vertex, reversed_)
 
@@ -57,11 +59,13 @@ def _met(triangles: Triangles, face: Ints) -> list[Ints]:
     hierarchy = hierarchy_of(triangles.corners, triangles.normals)
     points, normals = triangles.points_on(face), triangles.normals[face]
     ways = slanted(normals)
-    return [np.add(*crossings(hierarchy, points + side * CLEARANCE * normals, side * ways)) for side in (1, -1)]
+    return [
+        np.add(*crossings(hierarchy, points + side * CLEARANCE * normals, side * ways)) for side in (1, -1)
+    ]
 
 
 def _patches(vertex: Ints) -> tuple[Ints, Bools]:
-    """Per triangle: its set of joined triangles, and whether to reverse it so that the set is wound one way."""
+    """Per triangle: its set of joined triangles, and whether to reverse it to wind that set one way."""
     count, other = len(vertex), across(vertex).ravel()
     edge = np.flatnonzero(other >= 0)
     a, b, opposed = edge // 3, other[edge] // 3, vertex.ravel()[edge] == vertex.ravel()[other[edge]]
