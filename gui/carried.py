@@ -78,9 +78,19 @@ class Carried:
             changes["settings"] = state.settings.changed(form=self.form)
         return changes
 
+    def withdrawal(self, state: SavedInspection) -> dict[str, object]:
+        """The changes that take back whatever of this a state still has."""
+        changes: dict[str, object] = (
+            {"tolerances": Tolerances()} if state.tolerances == self.tolerances else {}
+        )
+        if (state.edits.nominal, state.settings.form) == (self.nominal, self.form):
+            changes |= {"edits": state.edits.against(None), "settings": state.settings.changed(form=None)}
+        return changes
+
     def question(self, size: Size) -> str:
         kinds = {"limits": self.tolerances.are_set, "nominal": self.nominal or self.form}
         held = " and ".join(name for name, given in kinds.items() if given)
+        held += f", and its unit of {self.unit}," if self.unit and not size.unit else ""
         return (
             f"This part is about {size}, and the last was about {self.size}. Use the last one's {held} here?"
         )

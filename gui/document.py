@@ -41,6 +41,7 @@ class Document(QObject):
     opened = Signal()
     changed = Signal()
     truth_loaded = Signal()
+    unit_set = Signal()
     model_chosen = Signal(object)
     """A CAD file was opened, which can only be the nominal. Carries its path."""
 
@@ -64,6 +65,8 @@ class Document(QObject):
         self.truth_name: str | None = None
         self.withheld: Carried | None = None
         """What the last part would have handed on, had this one been like it."""
+        self._unasked: Carried | None = None
+        """What it did hand on."""
         self._sliders: dict[FrameworkName, Settings] = {}
         self._openings = 0
         self._interrupted = False
@@ -134,6 +137,19 @@ class Document(QObject):
             self.set_unit(carried.unit)
         self.change("Use the last part's limits and nominal", **carried.changes(self.state))
 
+    def weigh_carried(self) -> None:
+        """A unit or a height map's scale may show that the part is like the last after all, or is not."""
+        if not (carried := self.withheld or self._unasked):
+            return
+        alike = carried.size.is_like(Size.of(self.scan))
+        if alike and self.withheld:
+            self.take_over(carried)
+            self._unasked = carried
+        elif not alike and self._unasked:
+            changes, self._unasked = carried.withdrawal(self.state), None
+            self.withheld = carried if changes else None
+            self.update(**changes)
+
     def resume(self) -> None:
         """Ask again for findings that were cancelled."""
         if self.is_open and not self.analysis.findings:
@@ -168,6 +184,7 @@ class Document(QObject):
         self._show(unit=self.scan.unit)
         contradicts = unit is not None and self.scan.stated.get("unit", unit) != unit
         self.update(scan=self.state.scan.with_unit(unit, override=contradicts))
+        self.unit_set.emit()
 
     def set_truth(self, name: str | None, truth: Ints | None) -> None:
         self.truth_name = name
@@ -217,11 +234,13 @@ class Document(QObject):
         self.runner.cancel_droppable()
         carried = self.carried if path is None and not again else None
         self.engine, self.scan, self.path = engine, engine.scan, path
-        self.withheld = self.withheld if again else carried
+        if not again:
+            self.withheld, self._unasked = carried, None
         if self.is_open and path is None and state.record == Record():
             state = state.model_copy(update={"record": self.state.record.carried_over()})
         if carried and carried.size.is_like(Size.of(self.scan)):
-            self.withheld, state = None, state.model_copy(update=carried.changes(state))
+            self.withheld, self._unasked = None, carried
+            state = state.model_copy(update=carried.changes(state))
             if self.scan.unit is None and carried.unit:
                 self.scan = replace(self.scan, unit=carried.unit)
                 state = state.model_copy(update={"scan": state.scan.with_unit(carried.unit)})

@@ -61,6 +61,7 @@ class Opening(Group):
         ]
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
+        document.unit_set.connect(self._offer_withheld)
 
     def choose(self, path: Path) -> None:
         """`open`, unless the user would rather keep unsaved work."""
@@ -140,13 +141,16 @@ class Opening(Group):
         document.open(load, done, failed, again=True)
 
     def _offer_withheld(self) -> None:
-        """Ask about the last part's limits and nominal, unless a new scale has made this part like it."""
-        document = self.document
-        if carried := document.withheld:
-            if carried.size.is_like(size := Size.of(document.scan)):
-                document.take_over(carried)
-            else:
-                self.banner.tell(carried.question(size), ("Use them", partial(document.take_over, carried)))
+        """Ask before a different part takes the last one's limits and nominal."""
+        self.document.weigh_carried()
+        if carried := self.document.withheld:
+            self.banner.tell(carried.question(Size.of(self.document.scan)), ("Use them", self._take_withheld))
+        else:
+            self.banner.withdraw(self._take_withheld)
+
+    def _take_withheld(self) -> None:
+        if carried := self.document.withheld:
+            self.document.take_over(carried)
 
     def _offer_model(self, path: Path) -> None:
         if self.document.is_open:

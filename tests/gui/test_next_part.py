@@ -48,6 +48,18 @@ def test_limits_nominal_and_unit_go_unasked_only_to_a_like_part(user, visit, tmp
     assert document.state.tolerances.max_depth_mm == 2.2
 
 
+def test_a_unit_that_is_set_later_decides_whether_the_part_is_alike(user, visit):
+    document = user.document
+    visit("first", PLATE, unit="mm")
+    document.update(tolerances=document.state.tolerances.changed(max_depth_mm=2.2))
+    assert visit("second", PLATE).tolerances.are_set
+    user.choose("unit", "µm")
+    assert not document.state.tolerances.are_set
+    assert user.message.endswith("Use the last one's limits here?")
+    user.choose("unit", "mm")
+    assert (document.state.tolerances.max_depth_mm, user.message) == (2.2, "")
+
+
 @pytest.mark.skipif(not find_spec("cascadio"), reason="needs the extra step")
 def test_a_step_file_becomes_the_nominal_and_its_unit_can_be_set(user, visit, tmp_path):
     (model := tmp_path / "ball.step").write_text(step(balls=[((0, 0, 0), 20)], unit="in"))
