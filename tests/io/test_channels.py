@@ -187,3 +187,9 @@ def test_a_name_may_hold_a_space(opened, separator, header, name):
     rows = [["name", *"xyz"]] * header + [[name.format(n), *map(str, row)] for n, row in enumerate(points)]
     scan = opened("a.tsv", "".join(separator.join(row) + "\n" for row in rows))
     assert np.array_equal(scan.points, points)
+
+
+def test_one_odd_row_does_not_make_a_names_number_a_column(opened):
+    rows = [f"Point {n}\t{x}\t{y}\t{z}\n" for n, (x, y, z) in enumerate(PLATE[:, :3])]
+    with pytest.raises(RakelightError, match=r"Line 19 holds '2\.1-'"):
+        opened("a.tsv", "".join(rows) + "Point 18\t2.1-\t2.0\t2.0\n")

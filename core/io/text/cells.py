@@ -77,12 +77,17 @@ def sniff(lines: Sequence[str]) -> Dialect:
 
 
 def _parts_names(dialect: Dialect, lines: Sequence[str]) -> bool:
-    """Whether its rows are coordinates beside names such as "Point 7", whose number is no column."""
+    """Whether most rows are coordinates, some beside names such as "Point 7", whose number is no column."""
+
+    def is_name(cell: str) -> bool:
+        return bool(re.search(r"[^\W\deE]", cell)) and dialect.numbers_in(cell.split()) < 3
+
     rows = [dialect.cells(line) for line in lines if dialect.numbers_in(line.split()) > 2]
-    texts = {cell for row in rows for cell in row if dialect.number(cell) is None}
-    named = all(re.search(r"[^\W\deE]", cell) and dialect.numbers_in(cell.split()) < 3 for cell in texts)
-    spaced = any(" " in cell for cell in texts)
-    return named and spaced and all(dialect.numbers_in(row) > 2 for row in rows)
+    texts = [
+        [cell for cell in row if dialect.number(cell) is None] for row in rows if dialect.numbers_in(row) > 2
+    ]
+    named = [cells for cells in texts if all(map(is_name, cells))]
+    return 2 * len(named) > len(rows) and any(" " in cell for cells in named for cell in cells)
 
 
 def check_commas(dialect: Dialect, rows: Sequence[Sequence[str]], named: bool) -> None:
