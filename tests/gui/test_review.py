@@ -92,7 +92,7 @@ def shows(user, point, colour):
 
 def test_one_key_for_each_decides_it_and_no_number_changes(hail):
     user, places = hail, {item.label: item.position for item in hail.document.selection.listed}
-    assert len(user.viewer.overlay.markers) == 36
+    assert (len(places), len(user.viewer.overlay.markers)) == (36, 10)
     user.keys("J")
     user.wait()
     assert (user.where(places["1"]) - user.view.rect().center()).manhattanLength() <= 3
