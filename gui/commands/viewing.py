@@ -36,7 +36,9 @@ class Viewing(Group):
         self.numbers = self._switch("Defect &numbers", "numbers", "N")
         self.map = self.action("Flat ma&p", lambda: stage.show_map(stage.flat.isHidden()), "U")
         self.map.setCheckable(True)
+        self.points = self._switch("Points &only", "dots", "Q")
         self.dots = [
+            self.points,
             self.action("&Larger points", partial(self._scale_dots, DOT_STEP), "]"),
             self.action("S&maller points", partial(self._scale_dots, 1 / DOT_STEP), "["),
         ]
@@ -86,3 +88,4 @@ class Viewing(Group):
         self.colourings[look.view].setChecked(True)
         self.raking.setChecked(look.raking)
         self.numbers.setChecked(look.numbers)
+        self.points.setChecked(look.dots)

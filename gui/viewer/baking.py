@@ -4,19 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rakelight.core.support.arrays import Array, Floats, Ints
+from rakelight.core.inspection.items import Mark
+from rakelight.core.support.arrays import Array, Floats
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import Camera
+from rakelight.gui.viewer.outlines import outline
 from rakelight.gui.viewer.scene import Look, Scene
 from rakelight.gui.viewer.surface import Patch
 
-AMBIENT, FRONT_LIGHT, SIDE_LIGHT = 0.42, 0.42, 0.36
+AMBIENT, FRONT_LIGHT, SIDE_LIGHT = 0.48, 0.38, 0.32
 """Shares of full brightness. A face turned to the light reaches about 0.9, which leaves room for relief."""
 RELIEF_LIGHT = 0.34
 RELIEF_GAIN = {False: 3.0, True: 14.0}
 """For plain and raking light. A light at elevation e magnifies slopes by cot e: these are 18° and 4°."""
 BARE_SHARE = 0.3
 """Of that gain, until there is a reference: more would leave a curved part half black and half white."""
+POLISHED, MOST_POLISHED = 0.02, 30
+"""Noise over spacing below which the gain rises, and how far: a mirror's scratches have hardly any slope."""
 HATCH_PIXELS = 7
 
 
@@ -28,40 +32,64 @@ class Frame:
     points: Floats
     """float32, about the surface's centre: far from the origin, float32 would merge them."""
     rgba: Array
+    outlines: Floats
+    """(n, 2, 3) segments around suspects, in the frame of `points`."""
 
 
-def bake(scene: Scene, patch: Patch, camera: Camera, look: Look) -> Frame:
+def bake(scene: Scene, patch: Patch, camera: Camera, look: Look, moving: Patch) -> Frame:
+    """`moving` is the thinned copy. It stands in for a preview, and for outlines where `patch` is dots."""
     if scene.preview:
-        return replace(bake(scene.drawn, scene.drawn.surface.quick, camera, look), patch=scene.surface.quick)
-    points = (scene.surface.scan.points.take(patch.rows, axis=0) - scene.surface.centre).astype(np.float32)
+        own = replace(moving, rows=scene.drawn.surface.quick.rows)
+        return replace(bake(scene.drawn, own, camera, look, own), patch=moving)
+    points = _centred(scene, patch)
     colours = views.colouring(scene, look.view).colours(patch.rows)
-    _mark_unassessed(colours, points, scene, patch.rows, camera, look)
-    brightness = _brightness(scene, patch.rows, camera, look)
+    _mark_unassessed(colours, points, scene, patch, camera, look)
+    brightness = _brightness(scene, patch, camera, look)
     rgba = np.full((len(points), 4), 255, np.uint8)
     for channel in range(3):
         rgba[:, channel] = np.minimum(colours[:, channel] * brightness, 255)
-    return Frame(patch, points, rgba)
+    return Frame(patch, points, rgba, _outlines(scene, moving if patch.faces is None else patch, look))
+
+
+def _centred(scene: Scene, patch: Patch) -> Floats:
+    return (scene.surface.scan.points.take(patch.rows, axis=0) - scene.surface.centre).astype(np.float32)
+
+
+def _outlines(scene: Scene, patch: Patch, look: Look) -> Floats:
+    """Kept with the scene, since they do not change as the part turns."""
+    if not (scene.findings and patch.faces is not None and views.outlines_suspects(scene, look.view)):
+        return np.empty((0, 2, 3), np.float32)
+    if patch not in scene.outlines:
+        inside = scene.findings.marks[patch.rows] == Mark.SUSPECT
+        scene.outlines[patch] = outline(_centred(scene, patch), patch.faces, inside)
+    return scene.outlines[patch]
 
 
 def _mark_unassessed(
-    colours: Array, points: Floats, scene: Scene, rows: Ints, camera: Camera, look: Look
+    colours: Array, points: Floats, scene: Scene, patch: Patch, camera: Camera, look: Look
 ) -> None:
+    rows = patch.rows
     if scene.result is not None and look.view not in views.UNJUDGING:
         unassessed = ~scene.result.assessed[rows]
         if look.view == "truth" and scene.truth is not None:
             unassessed &= scene.truth[rows] <= 0  # a miss is a miss
+        if look.view == "deviation" and scene.findings:
+            unassessed &= scene.findings.marks[rows] != Mark.SUSPECT  # Its outline says so.
         at = np.flatnonzero(unassessed)
-        stripe = points[at] @ (camera.axes[0] - camera.axes[1]) * (camera.scale / HATCH_PIXELS)
+        stripe = (
+            points[at] @ (camera.axes[0] - camera.axes[1]) * min(camera.scale / HATCH_PIXELS, 0.5 / patch.dot)
+        )
         colours[at] = np.array(views.NOT_ASSESSED, np.uint8)[np.floor(stripe).astype(int) % 2]
     if scene.findings and scene.result and (shown := views.marks_shown(scene, look.view)):
         marks = scene.findings.marks[rows] * ~scene.result.labels[rows]
         for mark in shown:
-            colours[marks == mark] = views.MARKS[mark][1]
+            if not (mark == Mark.SUSPECT and views.outlines_suspects(scene, look.view)):
+                colours[marks == mark] = views.MARKS[mark][1]
     if scene.excluded is not None:
         colours[scene.excluded[rows]] = views.EXCLUDED
 
 
-def _brightness(scene: Scene, rows: Ints, camera: Camera, look: Look) -> Floats:
+def _brightness(scene: Scene, patch: Patch, camera: Camera, look: Look) -> Floats:
     """a + f n·v + s n·l + r tanh(g (n − m)·l), with v towards the eye and l across the screen to the light.
 
     n is the scan's normal and m the reference's, so the last term rakes every face of a curved part at once.
@@ -69,13 +97,18 @@ def _brightness(scene: Scene, rows: Ints, camera: Camera, look: Look) -> Floats:
     angle = np.radians(look.azimuth)
     light = np.sin(angle) * camera.axes[0] + np.cos(angle) * camera.axes[1]
     directions = np.array([camera.axes[2], light], np.float32)
-    front, side = directions @ scene.surface.normals_at(rows).T
+    rows, relief = patch.rows, scene.surface.normals_at(patch.rows)
+    front, side = directions @ (relief if patch.normals is None else patch.normals).T
     side *= np.sign(front)  # both sides are lit alike, so normals may point either way
     brightness: Floats = AMBIENT + FRONT_LIGHT * np.abs(front) + SIDE_LIGHT * side
+    front, side = directions @ relief.T
+    side *= np.sign(front)
     if scene.result is None:
         slope = side * BARE_SHARE * look.raking
     else:
         smooth_front, smooth_side = directions @ scene.result.normals.take(rows, axis=0).T
         slope = (side - smooth_side * np.sign(smooth_front)) * (smooth_front != 0)
+        roughness = scene.result.facts.noise / scene.result.facts.spacing
+        slope *= max(1, POLISHED / max(roughness, POLISHED / MOST_POLISHED))
     brightness += RELIEF_LIGHT * np.tanh(RELIEF_GAIN[look.raking] * slope) * np.sqrt(np.abs(front))
     return brightness.clip(0)

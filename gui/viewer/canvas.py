@@ -4,14 +4,22 @@ import numpy as np
 import pyvista as pv
 from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
+from vtkmodules.vtkRenderingCore import vtkPolyDataMapper
 
+from rakelight.core.inspection.items import Mark
 from rakelight.core.support.arrays import Array
 from rakelight.gui.viewer.baking import Frame
 from rakelight.gui.viewer.camera import Camera
+from rakelight.gui.viewer.scene import Look
 from rakelight.gui.viewer.surface import Patch, Surface
+from rakelight.gui.viewer.views import MARKS
 
 LARGEST_DOT = 48
 """In logical pixels. Beyond it the user wants to see single points."""
+LONE_DOT = 4
+"""The same, for points that need not close a surface."""
+OUTLINE = ((28, 32, 38), 4), (MARKS[Mark.SUSPECT][1], 2)
+"""Colours and widths. The dark line beneath shows the bright one on any colour scale."""
 
 
 class Canvas:
@@ -24,26 +32,43 @@ class Canvas:
         self.widget.setObjectName("viewer")
         self.widget.setAccessibleName("3D view")
         self.widget.setAcceptDrops(False)
-        self._patch: Patch | None = None
-        self._mesh = pv.PolyData()
-        self._mapper = pv.DataSetMapper(self._mesh)
-        self._mapper.SetColorModeToDirectScalars()
-        self._mapper.interpolate_before_map = False
-        self._actor = pv.Actor(self._mapper)
-        self._actor.prop.lighting = False
-        self._plotter.renderer.AddActor(self._actor)
+        self._drawn: tuple[Patch, bool] | None = None
+        self._mesh, self._lines = pv.PolyData(), pv.PolyData()
+        self._actor = self._add(self._mesh)
+        self._actor.GetMapper().SetColorModeToDirectScalars()
+        self._outliners = [self._add(self._lines) for _ in OUTLINE]
+        self._outlined: Array | None = None
+
+    def _add(self, shape: pv.PolyData) -> pv.Actor:
+        mapper, actor = vtkPolyDataMapper(), pv.Actor()
+        mapper.SetInputData(shape)
+        actor.SetMapper(mapper)
+        actor.prop.lighting = False
+        self._plotter.renderer.AddActor(actor)
+        return actor
 
     def set_background(self, bottom: str, top: str) -> None:
         self._plotter.set_background(bottom, top=top)
         self.widget.update()
 
-    def draw(self, frame: Frame, surface: Surface, camera: Camera, dot_scale: float) -> None:
-        if frame.patch is not self._patch:
-            self._patch = frame.patch
-            self._mapper.dataset = self._mesh = _mesh(frame.points, frame.patch.faces)
+    def draw(self, frame: Frame, surface: Surface, camera: Camera, look: Look) -> None:
+        patch, ratio = frame.patch, self.widget.devicePixelRatioF()
+        if (patch, look.dots) != self._drawn:
+            self._drawn = patch, look.dots
+            self._mesh.ShallowCopy(_mesh(frame.points, None if look.dots else patch.faces))
         self._mesh.point_data.set_scalars(frame.rgba, "rgba")
-        dot = min(frame.patch.dot * camera.scale, LARGEST_DOT) * dot_scale
-        self._actor.prop.point_size = max(1, round(dot * self.widget.devicePixelRatioF() + 0.3))
+        dot = patch.dot * camera.scale
+        if look.dots or patch.faces is not None:
+            dot = min(dot / 2, LONE_DOT)
+        self._actor.prop.point_size = max(1, round(min(dot, LARGEST_DOT) * look.dot_scale * ratio + 0.3))
+        if frame.outlines is not self._outlined:
+            self._outlined = frame.outlines
+            self._lines.ShallowCopy(_segments(frame.outlines))
+        for layer, (actor, (colour, width)) in enumerate(zip(self._outliners, OUTLINE, strict=True), 1):
+            actor.prop.color, actor.prop.line_width = colour, width * ratio
+            actor.position = (
+                layer * max(patch.dot / 2, 3 / camera.scale) * camera.axes[2]
+            )  # clear of the surface
         self._aim(camera, surface)
         self.widget.update()
 
@@ -61,4 +86,15 @@ class Canvas:
 
 
 def _mesh(points: Array, faces: Array | None) -> pv.PolyData:
-    return pv.PolyData(points) if faces is None else pv.PolyData.from_regular_faces(points, faces)
+    """A point that no triangle holds stays a dot, so that nothing scanned goes unseen."""
+    if faces is None or not len(faces):
+        return pv.PolyData(points)
+    mesh: pv.PolyData = pv.PolyData.from_regular_faces(points, faces)
+    lone = np.flatnonzero(np.bincount(faces.ravel(), minlength=len(points)) == 0)
+    if len(lone):
+        mesh.verts = np.c_[np.ones_like(lone), lone]
+    return mesh
+
+
+def _segments(ends: Array) -> pv.PolyData:
+    return pv.line_segments_from_points(ends.reshape(-1, 3)) if len(ends) else pv.PolyData()

@@ -13,7 +13,7 @@ from rakelight.gui import theme
 from rakelight.gui.derived import Derived
 from rakelight.gui.document import Document
 from rakelight.gui.viewer import views
-from rakelight.gui.viewer.markers import MOST_NUMBERS, Marked
+from rakelight.gui.viewer.markers import Marked, uncrowded
 from rakelight.gui.widgets.parts import column
 from rakelight.gui.widgets.plot import plot_widget, title_axes
 
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
     from rakelight.core.inspection.flat_map import FlatMap
     from rakelight.core.support.arrays import Floats
+
+MOST_PLACED = 300
+"""Regions that can get a number on the map."""
 
 
 class FlatView(QWidget):
@@ -45,11 +48,13 @@ class FlatView(QWidget):
         self.rings = pg.ScatterPlotItem(pxMode=False, brush=None, pen=pg.mkPen(views.SELECTED, width=2))
         self.cross = pg.ScatterPlotItem(symbol="+", size=16, brush="k", pen="w")
         self._labels: list[pg.TextItem] = []
+        self._placed: tuple[list[str], Floats] = [], np.empty((0, 2))
         for item in (self.image, self.rings, self.cross):
             self.plot.addItem(item)
         self.setLayout(column(self.plot))
         self.plot.scene().sigMouseMoved.connect(self._on_move)
         self.plot.scene().sigMouseClicked.connect(self._on_click)
+        self.plot.getViewBox().sigTransformChanged.connect(self._number)
         self.flat.changed.connect(self._draw)
         document.opened.connect(self.flat.clear)
         document.changed.connect(self._refresh)
@@ -113,20 +118,30 @@ class FlatView(QWidget):
 
     def _annotate(self) -> None:
         flat = self.flat.value
-        items = self._marked.by_priority()[:MOST_NUMBERS] if flat else []
+        count = len(self._marked.selected)  # They come first.
+        items = self._marked.by_priority()[: count + MOST_PLACED] if flat else []
         places = self._factor * np.reshape([flat.place_of(item.indices) for item in items if flat], (-1, 2))
-        while len(self._labels) < len(items):
+        sizes = [self._factor * (1.3 * item.length + 4 * flat.cell) for item in items[:count] if flat]
+        self.rings.setData(pos=places[:count], size=sizes)
+        self._placed = [item.label for item in items], places
+        self._number()
+
+    def _number(self) -> None:
+        """What matters at this zoom."""
+        (labels, places), box = self._placed, self.plot.getViewBox()
+        low, high = np.transpose(box.viewRange())
+        shown = np.flatnonzero(((places >= low) & (places <= high)).all(axis=1))
+        pixels = (places[shown] - low) * (box.width(), box.height()) / (high - low)
+        shown = shown[uncrowded(pixels, int(np.sum(shown < len(self._marked.selected))))]
+        while len(self._labels) < len(shown):
             self._labels.append(pg.TextItem(color=(20, 24, 30), anchor=(-0.1, 1), fill=(255, 255, 255, 150)))
             self._labels[-1].textItem.document().setDocumentMargin(1)
             self.plot.addItem(self._labels[-1], ignoreBounds=True)
         for number, text in enumerate(self._labels):
-            text.setVisible(number < len(items))
-        for text, item, place in zip(self._labels, items, places, strict=False):
-            text.setText(item.label)
-            text.setPos(*place)
-        count = len(self._marked.selected)  # They come first.
-        sizes = [self._factor * (1.3 * item.length + 4 * flat.cell) for item in items[:count] if flat]
-        self.rings.setData(pos=places[:count], size=sizes)
+            text.setVisible(number < len(shown))
+        for text, at in zip(self._labels, shown, strict=False):
+            text.setText(labels[at])
+            text.setPos(*places[at])
 
     def _row_at(self, position: QPointF) -> int | None:
         place = self.plot.getViewBox().mapSceneToView(position) / self._factor

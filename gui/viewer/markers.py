@@ -17,8 +17,12 @@ from rakelight.gui.viewer.surface import Surface
 if TYPE_CHECKING:
     from rakelight.core.inspection.gauges import Reading
 
-MOST_NUMBERS = 80
+MOST_NUMBERS, MOST_SELECTED = 10, 80
 """In one view. More would hide the part, and zooming in brings up the others."""
+APART = 40
+"""Pixels. Of marks that are closer, only the one that matters most is numbered."""
+MOST_TRIED = 60
+"""Places that are tested for being hidden, which takes time on every frame."""
 MOST_TWINS = 60
 LATTICE = 8
 """Pixels between the dots that show the nominal."""
@@ -38,14 +42,21 @@ class Marked:
     gauge: int | None = None
 
     def by_priority(self) -> list[Item]:
-        """Selected, then failed, then listed, then other defects and suspects. Deepest first in each."""
+        """Selected, then failed, in doubt and listed. In each, defects before suspects, and deepest first."""
         selected, listed = set(self.selected), set(self.listed)
         wanted = [
             each for each in self.items if each in selected or each.is_defect or each.state == "suspect"
         ]
         return sorted(
             wanted,
-            key=lambda item: (item not in selected, item.outcome != "fail", item not in listed, -item.depth),
+            key=lambda item: (
+                item not in selected,
+                item.outcome != "fail",
+                item.outcome != "inconclusive",
+                item not in listed,
+                not item.is_defect,
+                -item.depth,
+            ),
         )
 
 
@@ -73,17 +84,33 @@ class Line:
 def markers(
     items: Sequence[Item], selected: Sequence[Item], surface: Surface, camera: Camera
 ) -> list[Marker]:
-    """For the first of `items` that are in view."""
+    """For the selected, and the first others in view. Of those behind the part, only for what failed."""
     positions, chosen = np.reshape([item.position for item in items], (-1, 3)), set(selected)
     screen = camera.project(positions)[:2].T
-    shown = np.flatnonzero(((screen >= 0) & (screen <= camera.size)).all(axis=1))[:MOST_NUMBERS]
+    shown = np.flatnonzero(((screen >= 0) & (screen <= camera.size)).all(axis=1))
+    shown = shown[: MOST_TRIED + min(len(chosen), MOST_SELECTED)]
+    seen = dict(zip(shown.tolist(), picking.unhidden(surface, camera, positions[shown]), strict=True))
+    wanted = [at for at in seen if seen[at] or items[at] in chosen or items[at].outcome == "fail"]
+    wanted.sort(key=lambda at: not (seen[at] or items[at] in chosen))
     found = []
-    for place, seen in zip(shown, picking.unhidden(surface, camera, positions[shown]), strict=True):
+    for kept in uncrowded(screen[wanted], sum(items[at] in chosen for at in wanted)):
+        place = wanted[kept]
         item = items[place]
         size = 0.65 * item.length if item in chosen else 0.4 * (item.defect.width if item.defect else 0)
         radius = min(size * camera.scale + 6, LARGEST_RING * min(camera.size))
-        found.append(Marker(item, QPointF(*screen[place]), radius, item in chosen, not seen))
+        found.append(Marker(item, QPointF(*screen[place]), radius, item in chosen, not seen[place]))
     return found
+
+
+def uncrowded(screen: Floats, selected: int) -> list[int]:
+    """Which of some places in pixels, most important first, get a number. The first few are `selected`."""
+    kept = list(range(min(selected, MOST_SELECTED)))
+    for place in range(selected, len(screen)):
+        if len(kept) >= MOST_NUMBERS:
+            break
+        if np.linalg.norm(screen[kept] - screen[place], axis=1).min(initial=APART) >= APART:
+            kept.append(place)
+    return kept
 
 
 def twins(item: Item | None, surface: Surface, camera: Camera) -> list[tuple[QPolygonF, bool]]:

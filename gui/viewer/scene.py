@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from rakelight.core.inspection.colours import colour_range
 from rakelight.core.result import Result
-from rakelight.core.support.arrays import Array, Bools, Ints
-from rakelight.gui.viewer.surface import Surface
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
+from rakelight.gui.viewer.surface import Patch, Surface
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
@@ -55,6 +56,11 @@ class Scene:
         )
 
     @cached_property
+    def outlines(self) -> WeakKeyDictionary[Patch, Floats]:
+        """Of the suspects, on each patch that has been drawn with them."""
+        return WeakKeyDictionary()
+
+    @cached_property
     def reach(self) -> float:
         """The deviation that has full colour."""
         if self.colour_range or self.result is None:
@@ -69,6 +75,8 @@ class Look:
     raking: bool = False
     azimuth: int = 315
     """Where the light comes from, in degrees clockwise from the top of the screen."""
+    dots: bool = False
+    """Whether the points are drawn apart, and not as a surface."""
     dot_scale: float = 1.0
     numbers: bool = True
     nominal: bool = False

@@ -10,14 +10,10 @@ from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.gui.viewer.camera import Camera
 
-QUICK_POINTS = 70_000
-"""As many as software OpenGL draws about 15 times a second. A larger scan is thinned while things move."""
-THINNED_POINTS = 40_000
+QUICK_POINTS = 40_000
+"""As many as software OpenGL draws as a mesh 20 times a second. A larger scan is thinned while it moves."""
+THINNED_POINTS = 28_000
 PREVIEW_POINTS = 120_000
-FINE_POINTS = 1_000_000
-"""The most that are drawn at rest. Zooming in on a larger scan brings up the others."""
-MESH_POINTS = 250_000
-"""A larger mesh is drawn as points, which by then look the same and cost less."""
 CHUNK = 500_000
 """Points projected at a time, so that ten million need no second copy."""
 PROBES, PROBE_NEIGHBOURS = 2000, 32
@@ -37,6 +33,9 @@ class Patch:
     dot: float
     """The width at which they close the surface, in the scan's unit."""
     faces: Ints | None = None
+    """Triangles, by places in `rows`. Without them the points are drawn as dots."""
+    normals: Floats | None = None
+    """Of those triangles at each point, which are sharper than the surface's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ class Surface:
         points = scan.points[rows]
         spacing, dot = _spacing_and_dot(points)
         if len(scan) <= QUICK_POINTS:
-            quick = Patch(rows, dot, scan.faces)
+            quick = Patch(rows, dot)
         else:
             cell = spacing * np.sqrt(len(rows) / THINNED_POINTS)
             quick = Patch(rows[_one_per_cell(points, cell)], max(EVEN_DOT * cell, dot))
@@ -111,19 +110,6 @@ class Surface:
                 )
                 for start, (x, y, _) in self.projected(camera)
             ]
-        )
-
-    def fine(self, camera: Camera) -> Patch:
-        """What to draw at rest: the points in view, or `FINE_POINTS` of them."""
-        dot = self.dot
-        if self.normal_rows is not None:
-            return self.quick
-        if self.scan.faces is not None and len(self.scan) <= MESH_POINTS:
-            return Patch(np.arange(len(self.scan)), dot, self.scan.faces)
-        rows = self.within(camera, 0, 0, *camera.size)
-        share = FINE_POINTS / max(len(rows), FINE_POINTS)
-        return Patch(
-            rows[np.random.default_rng(0).random(len(rows), np.float32) < share], dot / np.sqrt(share)
         )
 
     def front(self) -> Floats:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPolygonF
 
 from rakelight.core.inspection.items import Item
 from rakelight.core.inspection.saved import Camera as SavedCamera
+from rakelight.core.progress import Progress
 from rakelight.core.support.arrays import Floats
 from rakelight.gui.runner import Job, Runner
 from rakelight.gui.viewer import markers, picking
@@ -17,15 +18,18 @@ from rakelight.gui.viewer.canvas import Canvas
 from rakelight.gui.viewer.markers import Marked
 from rakelight.gui.viewer.overlay import Overlay
 from rakelight.gui.viewer.scene import Look, Scene
-from rakelight.gui.viewer.surface import QUICK_POINTS, Patch
+from rakelight.gui.viewer.skin import Skin
+from rakelight.gui.viewer.surface import Patch
 
 REST_MS = 300
 """The quiet after which the full picture is drawn. That frame is slow, so it must not fall inside a drag."""
+RECOLOURED_POINTS = 70_000
+"""A picture of no more points follows a slider as it is, without thinning."""
 FLIGHT_MS = 350
 TILT = (-25, -80)
 """The drag, in thousandths of the view's height, that turns the first view from square-on, to show depth."""
-SURROUNDINGS, FEWEST_DOTS = 4, 70
-"""A defect is shown in a view this many times its length, but this many dots or half the part high."""
+SURROUNDINGS, ENDS, FEWEST_DOTS = 4, 1.6, 70
+"""A defect is shown in a view so many times its width, its length and a dot high, whichever is most."""
 WIDER_FOR_A_TWIN = 3
 """It may be this many times wider, to take in the nearest twin."""
 
@@ -44,6 +48,7 @@ class Viewer(QObject):
         self.pivot: Floats = np.zeros(3)
         self.drawn: Patch | None = None
         """The points that are on screen."""
+        self._skin: Skin | None = None
         self.marked = Marked()
         self._numbered: list[Item] = []
         self._held = False
@@ -69,6 +74,7 @@ class Viewer(QObject):
         earlier, self.scene = self.scene, scene
         if earlier is None or earlier.surface.quick is not scene.surface.quick:
             self.marked, self._numbered, self._refit = Marked(), [], False
+            self._skin = Skin(scene.surface)
             camera = replace(self.camera, centre=scene.surface.centre).facing(
                 scene.surface.front(), scene.surface.up()
             )
@@ -119,7 +125,9 @@ class Viewer(QObject):
         """Turn its outside to the eye by the shortest way, and close in."""
         if self.scene:
             surface = self.scene.surface
-            span = max(SURROUNDINGS * item.length, min(FEWEST_DOTS * surface.dot, surface.diameter / 2))
+            width = item.defect.width if item.defect else item.length / 2
+            closest = min(FEWEST_DOTS * surface.dot, surface.diameter / 2)
+            span = max(SURROUNDINGS * width, ENDS * item.length, closest)
             if item.defect and item.defect.twins:
                 nearest = min(
                     np.linalg.norm(each - item.position, axis=1).max() for each in item.defect.twins
@@ -140,7 +148,7 @@ class Viewer(QObject):
     def hold(self, held: bool) -> None:
         """While the user drags something, a slow full picture would only get in the way."""
         self._held = held
-        if not held and self.scene and self.drawn is self.scene.surface.quick:
+        if not held and self._skin and self.drawn is self._skin.moving:
             self._rest.start()
 
     def close(self) -> None:
@@ -182,32 +190,40 @@ class Viewer(QObject):
         self._redraw()
 
     def _redraw(self) -> None:
-        if self.scene is None:
+        if self.scene is None or self._skin is None:
             return
         self._baker.cancel()
-        surface, patch = self.scene.surface, self.drawn
+        patch, moving = self.drawn, self._skin.moving
         # Zoomed in, the points in view may be few enough to draw them all at once.
-        if patch is None or len(patch.rows) > QUICK_POINTS:
-            patch = surface.quick
-        self._draw(bake(self.scene, patch, self.camera, self.look))
+        if patch is None or patch.faces is None or len(patch.rows) > RECOLOURED_POINTS:
+            patch = moving
+        self._draw(bake(self.scene, patch, self.camera, self.look, moving))
         self._annotate()
-        if len(patch.rows) < len(surface.scan):
+        if moving.faces is None:
+            self._refine()
+        elif len(patch.rows) < len(self.scene.surface.scan):
             self._rest.start()
 
     def _refine(self) -> None:
-        scene, camera, look = self.scene, self.camera, self.look
-        if scene is None or self._held or scene.preview or scene.surface.normal_rows is not None:
+        scene, skin, camera, look = self.scene, self._skin, self.camera, self.look
+        if scene is None or skin is None:
             return
-        if len(scene.surface.quick.rows) < len(scene.surface.scan):
-            job = Job(
-                "Drawing", lambda _: bake(scene, scene.surface.fine(camera), camera, look), self._draw, "bake"
-            )
-            self._baker.submit(job)
+        if skin.moving.faces is None:
+            self._baker.submit(Job("Drawing", lambda _: skin.prepare(scene.surface), self._on_joined, "bake"))
+        elif not (self._held or scene.preview):
+
+            def fine(progress: Progress) -> Frame:
+                return bake(scene, skin.fine(scene.surface, camera, progress), camera, look, skin.moving)
+
+            self._baker.submit(Job("Drawing", fine, self._draw, "bake"))
+
+    def _on_joined(self, _: Patch) -> None:
+        self._redraw()
 
     def _draw(self, frame: Frame) -> None:
         if self.scene:
             self.drawn = frame.patch
-            self.canvas.draw(frame, self.scene.surface, self.camera, self.look.dot_scale)
+            self.canvas.draw(frame, self.scene.surface, self.camera, self.look)
 
     def _annotate(self) -> None:
         if scene := self.scene:

@@ -173,6 +173,11 @@ def marks_shown(scene: Scene, view: str) -> list[Mark]:
     return [mark for mark in MARKS if present[mark]]
 
 
+def outlines_suspects(scene: Scene, view: str) -> bool:
+    """Whether suspects get a line around them, because a fill would hide the values of a colour scale."""
+    return Mark.SUSPECT in marks_shown(scene, view) and colouring(scene, view).ramp is not None
+
+
 def swatches(scene: Scene, view: str) -> list[tuple[str, tuple[Colour, ...]]]:
     """Every colour that is on no scale, by name. A hatching has two."""
     named: list[tuple[str, tuple[Colour, ...]]] = [

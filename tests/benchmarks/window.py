@@ -135,8 +135,18 @@ def orbiting(window, clock):
     gaps = [later - earlier for earlier, later in pairwise(clock.frames[first:])]
     QTest.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=at)
     window.wait_until_idle()
-    tell("Frames while orbiting", 1 / np.mean(gaps), "/s", "at least 15")
+    tell("Frames while orbiting", 1 / np.mean(gaps), "/s", "at least 20")
     tell("Longest stall while pointing and orbiting", clock.longest_stall(), "s", "at most 0.1")
+
+
+def zooming(window, clock):
+    viewer = window.viewer
+    for factor in (2, 4):
+        viewer.move(viewer.camera.zoomed(factor, *np.divide(viewer.camera.size, 2)))
+        seconds = clock.seconds_to_show(lambda: None, lambda: not viewer.busy)
+        tell(f"The full surface after zooming, {len(viewer.drawn.rows):,} points", seconds, "s")
+    viewer.fit()
+    window.wait_until_idle()
 
 
 def idling(clock):
@@ -199,6 +209,7 @@ def main():
             opening(window, clock, folder, options.points)
             sliding(window, clock)
             orbiting(window, clock)
+            zooming(window, clock)
             idling(clock)
         if options.endurance:
             enduring(window)
