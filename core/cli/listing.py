@@ -47,7 +47,7 @@ def _print_defects(findings: Findings) -> None:
     rows = [["No.", "Kind", *(f"{name.title()} {symbol}" for name, symbol in columns.items()), "Verdict"]]
     for defect in defects:
         sizes, verdict = measures(defect, findings.unit), findings.defect_verdicts[defect.number]
-        shown = (sizes[name].replace("≥", "at least") for name in columns)
+        shown = (sizes[name].replace("≥", "at least").replace("±", "+/-") for name in columns)
         rows.append([str(defect.number), defect.kind, *shown, verdict.outcome])
     headings, *cells = rows if findings.tolerances.are_set else [row[:-1] for row in rows]
     _print_first(headings, cells, left=(1, 6))

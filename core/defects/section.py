@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.defects.defect import Section
+from rakelight.core.defects.plane_section import PlaneSection
+from rakelight.core.geometry.plane_cut import SLAB, crossings, traced
 from rakelight.core.references.estimate import Estimate
 from rakelight.core.references.matching import compare_all
 from rakelight.core.references.repeats.part import Part
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.surface import Surface
-
-STEPS = 160  # of a section, at most
 
 
 @dataclass(frozen=True)
@@ -26,28 +26,35 @@ class Cut:
     def section(
         self, estimate: Estimate, sign: float, sites: Ints, twins: Floats, part: Part | None
     ) -> Section:
-        """Along a strip of `sites`: the scan, the estimate, and what each motion of `twins` meets."""
+        """Through the points of `sites`: the scan, the estimate, and what each motion of `twins` meets."""
         surface, along = self.surface, np.cross(self.up, self.across)
-        way = np.cross(along, self.up)
-        step = max(surface.spacing, np.ptp(surface.sites[sites] @ way) / STEPS)
-        sites = sites[np.abs((surface.sites[sites] - self.origin) @ along) <= step + 2 * surface.pitch[sites]]
+        along = along / (np.linalg.norm(along) or 1)
+        axes = np.array([np.cross(along, self.up), self.up, along])
+        aside = np.abs((surface.sites[sites] - self.origin) @ along)
+        sites = sites[aside <= max(SLAB * np.median(surface.pitch[sites]), aside.min())]
+        spacing = float(np.median(surface.pitch[sites] / np.sqrt(surface.counts[sites])))
         points = surface.points[surface.points_of(sites)]
         own = np.repeat(np.arange(len(sites)), surface.counts[sites].astype(int))
-        aside = np.abs((points - self.origin) @ along)
-        strip = aside <= max(step, aside.min())
-        points, own = points[strip], own[strip]
-        rise = np.vecdot(points - surface.sites[sites[own]], estimate.normal[sites[own]])
-        along_cut = (points - self.origin) @ way
-        steps = np.unique(np.round(along_cut / step), return_inverse=True)[1]
-
-        def mean(values: Floats) -> Floats:
-            return np.bincount(steps, values) / np.bincount(steps)
-
+        normals = sign * estimate.normal[sites[own]]
+        rise = np.vecdot(points - surface.sites[sites[own]], normals)
         offsets: Floats = estimate.offset[sites][None]
         if part and len(twins):
             offsets = np.r_[offsets, compare_all(part.target, part.movers, twins, sites).offset]
-        scan, distance = mean((points - self.origin) @ self.up), mean(along_cut)
-        levels = np.array([scan - mean(sign * (offset[own] + rise)) for offset in offsets])
-        zero, tall = levels[0, np.argmin(np.abs(distance))], surface.frame.depth_scale
-        reference, *others = tall * (levels - zero)
-        return Section(surface.frame.scale * distance, tall * (scan - zero), reference, tuple(others))
+
+        local = (points - self.origin) @ axes.T
+        local[np.linalg.norm(local, axis=1).argmin(), 2] = 0  # The deepest point is on every cut.
+        places = crossings(local, np.c_[normals @ axes[:2].T, (sign * offsets[:, own] + rise).T], spacing)
+        deepest = int(np.linalg.norm(places[:, :2], axis=1).argmin())
+        first, last = _ends(places[:, :2])
+        curve = traced(places, [first, deepest, last], spacing).values
+        tall = surface.frame.depth_scale
+        flat = (curve[:, :2] + (0, np.nan_to_num(places[deepest, 4]))) * (surface.frame.scale, tall)
+        return PlaneSection.of(flat, curve[:, 2:4], tall * curve[:, 4:].T)
+
+
+def _ends(flat: Floats) -> list[int]:
+    """The places that are farthest from the origin along its two arms, from left to right."""
+    reach = np.linalg.norm(flat, axis=1)
+    first = int(reach.argmax())
+    other_arm = flat @ flat[first] <= 0.5 * reach * reach[first]
+    return sorted([first, int(np.where(other_arm, reach, -reach).argmax())], key=lambda end: flat[end, 0])

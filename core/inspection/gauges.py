@@ -1,11 +1,14 @@
 """Reading the gauges that a person has laid on the part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from rakelight.core.defects.defect import Section
-from rakelight.core.inspection.numbers import with_unit
+from rakelight.core.defects.plane_section import PlaneSection
+from rakelight.core.geometry.plane_cut import GAP
+from rakelight.core.inspection.numbers import measured, shown_unit, with_unit
 from rakelight.core.inspection.profiles import Profile, profile
 from rakelight.core.inspection.record import Gauge
 from rakelight.core.result import Result
@@ -13,6 +16,8 @@ from rakelight.core.support.arrays import Floats
 
 TOUCHING = 3
 """Noise deviations by which surface must rise into a straightedge to lift it."""
+SURE = 3
+"""Noise deviations in a reading's uncertainty: two, of the difference between two heights."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +30,15 @@ class Reading:
     value: float | None
     """The distance, the greatest gap, or a section's greatest deviation. None if nothing lies under it."""
     section: Section | None = None
-    """For a straightedge, the reference is its edge."""
+    """For a straightedge, the reference is its edge, between the two places on which it rests."""
     at: Floats | None = None
     """The place of the greatest gap or deviation."""
     at_least: bool = False
     """It crosses a gap in the scan, or a section crosses surface that was not assessed."""
+    uncertainty: float = 0.0
+    """From the scan's noise."""
+    rests: Floats | None = None
+    """(2, 3): where a straightedge touches the part."""
 
     @property
     def span(self) -> float:
@@ -38,7 +47,9 @@ class Reading:
     def figure(self, unit: str | None) -> str:
         if self.value is None:
             return "no reading"
-        return f"{'≥ ' if self.at_least else ''}{with_unit(self.value, unit, 3)}"
+        symbol, factor = shown_unit(unit)
+        value = measured(factor * self.value, factor * self.uncertainty)
+        return f"{'≥ ' if self.at_least else ''}{value} {symbol}"
 
     def words(self, unit: str | None) -> str:
         if self.gauge.kind == "distance" or self.value is None:
@@ -49,37 +60,74 @@ class Reading:
 
 def read_gauge(gauge: Gauge, points: Floats, result: Result) -> Reading:
     """The result only says which way is out, and gives a section its reference."""
-    rows = [gauge.start, gauge.end]
-    ends = points[rows]
-    span = float(np.linalg.norm(ends[1] - ends[0]))
-    if gauge.kind == "distance" or not span:
-        return Reading(gauge, ends, span if gauge.kind == "distance" else None)
-    line = profile(points, result, ends[0], ends[1], result.normals[rows].sum(axis=0, dtype=float))
+    rows, spacing = [gauge.start, gauge.end], result.facts.spacing
+    reading = Reading(gauge, points[rows], None)
+    if gauge.kind == "distance":
+        return replace(reading, value=reading.span)
+    if not reading.span:
+        return reading
+    line = profile(
+        points, result, reading.ends[0], reading.ends[1], result.normals[rows].sum(axis=0, dtype=float)
+    )
     cut = line.section
+    scanned = np.flatnonzero(np.isfinite(cut.scan))
+    if len(scanned) < 2:
+        return reading
+    # A wall that was not scanned hides no depth, but a stretch along the line may.
+    unseen = np.abs(np.diff(np.r_[0, cut.distance[scanned], reading.span])).max() > GAP * spacing
     if gauge.kind == "straightedge":
-        cut = Section(cut.distance, cut.scan, _straightedge(line))
-    gaps = cut.reference - cut.scan if gauge.kind == "straightedge" else np.abs(cut.reference - cut.scan)
+        cut, rests = _straightedge(line)
+        gaps, reading = -cut.offsets[0], replace(reading, rests=rests)
+    else:
+        gaps = np.abs(cut.offsets[0])
+        unseen |= np.isnan(gaps[scanned]).any()
     if np.isnan(gaps).all():
-        return Reading(gauge, ends, None, cut)
+        return replace(reading, section=cut)
     widest = np.nanargmax(gaps)
-    at = line.place(cut.distance[widest], cut.scan[widest])
-    return Reading(gauge, ends, max(float(gaps[widest]), 0), cut, at, bool(np.isnan(gaps).any()))
+    return replace(
+        reading,
+        value=max(float(gaps[widest]), 0),
+        section=cut,
+        at=line.place(cut.distance[widest], cut.scan[widest]),
+        at_least=bool(unseen),
+        uncertainty=SURE * line.noise,
+    )
 
 
-def _straightedge(line: Profile) -> Floats:
-    """The height of its edge, which rests on both ends or, where surface rises between, on high spots."""
-    distance, scan = line.section.distance, line.section.scan
-    known = np.flatnonzero(np.isfinite(scan))
-    if len(known) < 2:
-        return np.full(len(scan), np.nan)
-    x, y = distance[known], scan[known] - TOUCHING * line.noise
-    y[[0, -1]] = scan[known[[0, -1]]]
-    rests: list[int] = []  # the upper convex hull
-    for new in range(len(x)):
-        while len(rests) > 1:
-            a, b = rests[-2:]
+def _straightedge(line: Profile) -> tuple[PlaneSection, Floats]:
+    """The cut against the edge, and where that rests: on the ends or on high spots, over the widest gap."""
+    places = np.c_[line.section.distance, line.section.scan]
+    scanned = np.flatnonzero(np.isfinite(places[:, 0]))
+    lowered = places - (0, TOUCHING * line.noise)
+    lowered[scanned[[0, -1]]] = places[scanned[[0, -1]]]
+    rests = scanned[_upper_hull(lowered[scanned])]
+    widest, normal, offsets, pair = (
+        -np.inf,
+        np.array([0.0, 1]),
+        np.full(len(places), np.nan),
+        scanned[[0, -1]],
+    )
+    for a, b in pairwise(rests):
+        dx, dy = lowered[b] - lowered[a]
+        under = slice(min(a, b), max(a, b) + 1)
+        if dx > 0:
+            up = np.array([-dy, dx]) / np.hypot(dx, dy)
+            heights = (places[under] - lowered[a]) @ up
+            if -np.nanmin(heights) > widest:
+                widest, normal, pair = -np.nanmin(heights), up, np.array([a, b])
+                offsets[:], offsets[under] = np.nan, heights
+    cut = PlaneSection.of(places, np.tile(normal, (len(places), 1)), offsets[None])
+    return cut, np.array([line.place(*lowered[end]) for end in pair])
+
+
+def _upper_hull(places: Floats) -> list[int]:
+    """Its corners, from left to right."""
+    (x, y), corners = places.T.tolist(), list[int]()
+    for new in np.lexsort(places.T[::-1]).tolist():
+        while len(corners) > 1:
+            a, b = corners[-2:]
             if (y[b] - y[a]) * (x[new] - x[a]) > (y[new] - y[a]) * (x[b] - x[a]):
                 break
-            rests.pop()
-        rests.append(new)
-    return np.asarray(np.interp(distance, x[rests], y[rests]))
+            corners.pop()
+        corners.append(new)
+    return corners

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Iterable
 from datetime import datetime
+from decimal import Decimal
+
+from rakelight.core.scan import MILLIMETRES_PER_UNIT
 
 POWERS = {1: "", 2: "²", 3: "³"}
 
@@ -16,6 +19,25 @@ def figure(value: float, digits: int = 3) -> str:
     return f"{value:,.{max(decimals, 0)}f}".replace("-", "−")
 
 
+def measured(value: float, uncertainty: float) -> str:
+    """Such as 1.8 ± 0.3, with no digit that the uncertainty does not support, and four at most.
+
+    The uncertainty is rounded up to one digit, or to two if the first would be a 1.
+    """
+    if not 0 < uncertainty < math.inf:
+        return figure(value)
+    place = math.floor(math.log10(uncertainty / 2))
+    place = max(place, math.floor(math.log10(abs(value))) - 3) if value else place
+    spread = max(1, math.ceil(round(uncertainty / 10.0**place, 6))) * 10.0**place
+    decimals = max(-place, 0)
+    return f"{round(value, -place):z,.{decimals}f} ± {spread:,.{decimals}f}".replace("-", "−")
+
+
+def plain(value: float, digits: int = 12) -> str:
+    """As a person would type it: with no exponent, and no zeros at the end."""
+    return format(Decimal(f"{value:.{digits}g}"), "f")
+
+
 def coordinates(point: Iterable[float], precision: float) -> str:
     """With the decimals that it takes to show `precision`."""
     decimals = max(0, math.ceil(-math.log10(precision)))
@@ -25,6 +47,17 @@ def coordinates(point: Iterable[float], precision: float) -> str:
 def shown_unit(unit: str | None) -> tuple[str, float]:
     """The unit in which people read the measures of a scan in `unit`, and how many make one of the scan's."""
     return ("mm", 1000) if unit == "m" else (unit or "units", 1)
+
+
+def limit_unit(unit: str | None, power: int = 1) -> tuple[str, float]:
+    """The unit in which the limits for a scan in `unit` are typed and shown, and its size in millimetres."""
+    symbol = shown_unit(unit or "mm")[0]
+    return symbol + POWERS[power], MILLIMETRES_PER_UNIT[symbol] ** power
+
+
+def as_limit(millimetres: float, unit: str | None, power: int = 1) -> str:
+    symbol, size = limit_unit(unit, power)
+    return f"{plain(millimetres / size, 6)} {symbol}"
 
 
 def with_unit(length: float, unit: str | None, digits: int = 2) -> str:

@@ -1,10 +1,27 @@
 """Sections as they are shown."""
 
+import numpy as np
+
 from rakelight.core.defects.defect import Section
+from rakelight.core.defects.plane_section import PlaneSection
+from rakelight.core.support.arrays import Floats
+
+
+def curves(section: Section) -> Floats:
+    """(2 + twins, n, 2): the scan, the reference and each twin, as lines in the section's plane."""
+    heights = np.array([section.scan, section.reference, *section.twins])
+    lines = np.stack([np.broadcast_to(section.distance, heights.shape), heights], axis=-1)
+    if isinstance(section, PlaneSection):
+        lines[1:, :, 0] -= section.offsets * section.outwards[:, 0]
+    return lines
 
 
 def without_form(section: Section) -> Section:
-    """Heights above the reference, so that the curve of the part does not swamp them."""
-    reference = section.reference
-    twins = tuple(twin - reference for twin in section.twins)
-    return Section(section.distance, section.scan - reference, 0 * reference, twins)
+    """Distances from the reference, along it, so that the shape of the part does not swamp them."""
+    distance, offsets = section.distance, section.scan - np.array([section.reference, *section.twins])
+    if isinstance(section, PlaneSection) and (known := np.isfinite(distance)).any():
+        scan, reference = curves(section)[:2, known]
+        steps = np.linalg.norm(np.diff(np.where(np.isnan(reference), scan, reference), axis=0), axis=1)
+        travelled, distance, offsets = np.r_[0, np.cumsum(steps)], distance.copy(), section.offsets
+        distance[known] = travelled - travelled[np.linalg.norm(scan, axis=1).argmin()]
+    return Section(distance, offsets[0], 0 * offsets[0], tuple(offsets[0] - offsets[1:]))

@@ -5,6 +5,7 @@ from typing import Any, get_args
 from pydantic import Field
 
 from rakelight.core.defects.defect import Kind
+from rakelight.core.inspection.numbers import limit_unit
 from rakelight.core.settings import Checked
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -84,6 +85,9 @@ class Tolerances(Limits):
         return self.beyond_depth or any(limits.stated for limits in self.every_kind)
 
 
-def unit_of(name: str) -> str:
-    """Of a tolerance, by the last word of its name."""
-    return {"mm": "mm", "mm2": "mm²", "percent": "%"}.get(name.split("_")[-1], "")
+def unit_of(name: str, unit: str | None = "mm") -> tuple[str, float]:
+    """In which a tolerance is shown for a scan in `unit`, and how many of the stored unit make one of it."""
+    stored = name.split("_")[-1]
+    if stored in ("mm", "mm2"):
+        return limit_unit(unit, 2 if stored == "mm2" else 1)
+    return "%" if stored == "percent" else "", 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from rakelight.core.defects.defect import Defect, Suspect
-from rakelight.core.inspection.numbers import percent, with_unit
+from rakelight.core.inspection.numbers import as_limit, limit_unit, measured, percent, plain, with_unit
 from rakelight.core.inspection.scope import Scope
 from rakelight.core.inspection.tolerances import Limits, Tolerances
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
@@ -28,6 +28,8 @@ class Verdict:
     """Whole sentences. A pass has none."""
     broken: tuple[str, ...] = ()
     """The measures of a defect that are out of tolerance, by their names in `Defect`, or "distance"."""
+    borderline: bool = False
+    """Whether a measure is within its uncertainty of a limit."""
 
     @property
     def reason(self) -> str:
@@ -36,32 +38,58 @@ class Verdict:
 
 def worth_reporting(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
     """False for a mark that is known to be too small."""
-    return defect.at_least or not _is_small(defect, tolerances, unit)
+    return defect.at_least or not _is_small(_deeper(defect, 1), tolerances, unit)
 
 
 def judge_defect(
     defect: Defect, tolerances: Tolerances, unit: str | None, nearest: tuple[int, float] | None = None
 ) -> Verdict:
-    """Lower bounds can break a limit, but never meet one. `nearest` is another dent's number and distance."""
+    """Lower bounds can break a limit, but never meet one. A depth decides only beyond its uncertainty.
+
+    `nearest` is another dent's number and distance.
+    """
     if not tolerances.are_set:
         return Verdict("inconclusive", (NO_TOLERANCES,))
     if unit is None and tolerances.ignores_small:
         return Verdict("inconclusive", (UNKNOWN_UNIT,))
     limits = tolerances.for_kind(defect.kind)
     apart = tolerances.min_dent_distance_mm if defect.kind == "dent" else None
-    faults = {} if unit is None else _oversize(defect, limits, unit)
+    faults, near = ({}, []) if unit is None else _sized(defect, limits, unit)
     doubts = [UNKNOWN_UNIT] if unit is None and (limits.limits_size or apart is not None) else []
     if unit and apart and nearest and (distance := nearest[1] * MILLIMETRES_PER_UNIT[unit]) < apart:
-        faults["distance"] = f"Dent {nearest[0]} is {_beside(distance, apart)} mm away, under {apart:g} mm."
+        faults["distance"] = (
+            f"Dent {nearest[0]} is {_length(distance, apart, unit)} away, under {as_limit(apart, unit)}."
+        )
     if defect.at_least:  # A ratio of two lower bounds is no bound.
         if not faults and (limits.stated or apart):
             doubts.append(PARTLY_SEEN)
-    elif (least := limits.min_width_to_depth) is not None and defect.width_to_depth < least:
-        faults["width_to_depth"] = f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
-    farthest = replace(defect, depth=CORNER * defect.depth)
-    if defect.on_edge and unit and not (faults or doubts) and _oversize(farthest, limits, unit):
+    elif (least := limits.min_width_to_depth) is not None:
+        if defect.width_to_depth < least and defect.width < least * (defect.depth - defect.uncertainty):
+            faults["width_to_depth"] = (
+                f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
+            )
+        elif defect.uncertainty and defect.width < least * (defect.depth + defect.uncertainty):
+            near.append(f"Width/depth {defect.width_to_depth:.3g} is within its uncertainty of {least:g}.")
+    farthest = replace(defect, depth=CORNER * defect.depth + defect.uncertainty, uncertainty=0)
+    if defect.on_edge and unit and not (faults or doubts or near) and _sized(farthest, limits, unit)[0]:
         doubts.append(PARTLY_SEEN)
-    return replace(_verdict(list(faults.values()), doubts), broken=tuple(faults))
+    verdict = _verdict(list(faults.values()), near + doubts)
+    return replace(verdict, broken=tuple(faults), borderline=bool(near) and not faults)
+
+
+def judge_length(
+    name: str, value: float, uncertainty: float, at_least: bool, limit: float, unit: str, power: int = 1
+) -> Verdict:
+    """A measure in the scan's unit against the largest that is allowed, in millimetres to that `power`."""
+    value, uncertainty = (each * MILLIMETRES_PER_UNIT[unit] ** power for each in (value, uncertainty))
+    if value + uncertainty <= limit:
+        return Verdict("pass")
+    symbol, size = limit_unit(unit, power)
+    shown = measured(value / size, uncertainty / size) if uncertainty else _beside(value / size, limit / size)
+    start, most = f"{name} {'of at least ' * at_least}{shown} {symbol} is", as_limit(limit, unit, power)
+    if value - uncertainty > limit:
+        return Verdict("fail", (f"{start} over {most}.",))
+    return Verdict("inconclusive", (f"{start} within its uncertainty of {most}.",), borderline=True)
 
 
 def judge_part(
@@ -76,11 +104,11 @@ def judge_part(
     if failed := [defect.number for defect, verdict in defects.items() if verdict.outcome == "fail"]:
         faults.append(f"{_named(failed)} out of tolerance.")
     if (most := tolerances.max_count) is not None and (unit is not None or not tolerances.ignores_small):
-        certain = sum(not (each.at_least and _is_small(each, tolerances, unit)) for each in defects)
+        certain = sum(not _may_be_small(each, tolerances, unit) for each in defects)
         if certain > most:
             faults.append(f"The number of defects, {certain}, is over {most}.")
         elif len(defects) > most:
-            doubts.append(f"With marks that were seen only in part, there may be over {most} defects.")
+            doubts.append(f"With marks that may be too small to count, there may be over {most} defects.")
 
     if not tolerances.are_set:
         doubts.append(NO_TOLERANCES)
@@ -88,6 +116,8 @@ def judge_part(
         doubts.append(UNKNOWN_UNIT)
     if partly := [defect.number for defect, verdict in defects.items() if PARTLY_SEEN in verdict.reasons]:
         doubts.append(f"{_named(partly)} measured only in part, and may be out of tolerance.")
+    if near := [defect.number for defect, verdict in defects.items() if verdict.borderline]:
+        doubts.append(f"{_named(near)} at a limit, within the uncertainty of the depth.")
     doubts += _too_little_seen(scope, tolerances, unit)
     if blocking := [number for number, each in suspects.items() if could_fail(each, tolerances, unit)]:
         deepest = with_unit(max(suspects[number].depth for number in blocking), unit, 3)
@@ -126,39 +156,56 @@ def _too_little_seen(scope: Scope, tolerances: Tolerances, unit: str | None) -> 
         return [f"A defect would show on {covered}"]
     limit, typical = (depth * MILLIMETRES_PER_UNIT[unit] for depth in (deciding, scope.typical_depth))
     if typical <= limit:
-        return [f"A defect of {limit:g} mm could fail the part, but would show on {covered}"]
+        return [f"A defect of {as_limit(limit, unit)} could fail the part, but would show on {covered}"]
     return [
-        f"Defects show only from about {_beside(typical, limit)} mm deep, "
-        f"but one of {limit:g} mm could fail the part."
+        f"Defects show only from about {_length(typical, limit, unit)} deep, "
+        f"but one of {as_limit(limit, unit)} could fail the part."
     ]
 
 
 def _is_small(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
     """Under a smallest size, and over no largest size."""
-    if unit is None or _oversize(defect, tolerances.for_kind(defect.kind), unit):
+    if unit is None or _sized(defect, tolerances.for_kind(defect.kind), unit)[0]:
         return False
     scale = MILLIMETRES_PER_UNIT[unit]
     shallow = defect.depth * scale < (tolerances.report_from_depth_mm or 0)
     return shallow or defect.length * scale < (tolerances.report_from_length_mm or 0)
 
 
+def _may_be_small(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
+    """Of one that is reported. What a person painted counts, however small it is."""
+    surely = not defect.at_least and _is_small(_deeper(defect, 1), tolerances, unit)
+    return not surely and _is_small(_deeper(defect, -1), tolerances, unit)
+
+
+def _deeper(defect: Defect, times: float) -> Defect:
+    """As if its depth were known, and were so many uncertainties more."""
+    return replace(defect, depth=max(defect.depth + times * defect.uncertainty, 0), uncertainty=0)
+
+
 def _verdict(faults: list[str], doubts: list[str]) -> Verdict:
     return Verdict("fail" if faults else "inconclusive" if doubts else "pass", (*faults, *doubts))
 
 
-def _oversize(defect: Defect, limits: Limits, unit: str) -> dict[str, str]:
-    scale = MILLIMETRES_PER_UNIT[unit]
+def _sized(defect: Defect, limits: Limits, unit: str) -> tuple[dict[str, str], list[str]]:
+    """What is too large, by the measure's name, and what may be."""
     checks = (
-        ("Depth", defect.depth * scale, limits.max_depth_mm, "mm"),
-        ("Length", defect.length * scale, limits.max_length_mm, "mm"),
-        ("Area", defect.area * scale**2, limits.max_area_mm2, "mm²"),
+        ("Depth", defect.depth, defect.uncertainty, limits.max_depth_mm, 1),
+        ("Length", defect.length, 0, limits.max_length_mm, 1),
+        ("Area", defect.area, 0, limits.max_area_mm2, 2),
     )
-    bound = "of at least " if defect.at_least else ""
-    return {
-        name.lower(): f"{name} {bound}{_beside(value, limit)} {symbol} is over {limit:g} {symbol}."
-        for name, value, limit, symbol in checks
-        if limit is not None and value > limit
+    verdicts = {
+        name.lower(): judge_length(name, value, uncertainty, defect.at_least, limit, unit, power)
+        for name, value, uncertainty, limit, power in checks
+        if limit is not None
     }
+    faults = {name: verdict.reason for name, verdict in verdicts.items() if verdict.outcome == "fail"}
+    return faults, [verdict.reason for verdict in verdicts.values() if verdict.borderline]
+
+
+def _length(millimetres: float, limit: float, unit: str) -> str:
+    symbol, size = limit_unit(unit)
+    return f"{_beside(millimetres / size, limit / size)} {symbol}"
 
 
 def _named(numbers: list[int], thing: str = "defect") -> str:
@@ -174,4 +221,4 @@ def _named(numbers: list[int], thing: str = "defect") -> str:
 def _beside(value: float, limit: float) -> str:
     """`value` to three digits, or to as many as it takes to show which side of `limit` it is on."""
     roundings = (float(f"{value:.{digits}g}") for digits in range(3, 16))
-    return f"{next((near for near in roundings if (near - limit) * (value - limit) > 0), value):.15g}"
+    return plain(next((near for near in roundings if (near - limit) * (value - limit) > 0), value), 15)

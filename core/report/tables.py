@@ -25,7 +25,7 @@ from rakelight.core.scan import Scan
 TABLE_SUFFIXES = (".csv", ".json")
 COLUMNS = (
     *("number", "kind", *MEASURES, "x", "y", "z", "unit", "points"),
-    *("manual", "verdict", "reason", "at_least", "confirmed", "comment"),
+    *("manual", "verdict", "reason", "at_least", "confirmed", "comment", "uncertainty"),
 )
 PIPE_COLUMNS = ("axial", "clock", "axial_extent", "circumferential_extent", "depth_share")
 
@@ -51,6 +51,7 @@ def _row(defect: Defect, item: Item, findings: Findings) -> dict[str, Any]:
         "at_least": bool(defect.at_least),
         "confirmed": item.state == "confirmed",
         "comment": item.comment,
+        "uncertainty": float(defect.uncertainty),
     }
     if place:
         row |= {

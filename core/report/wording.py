@@ -5,7 +5,7 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 from rakelight.core.fit import Fit
-from rakelight.core.inspection.numbers import counted, figure, percent, shown_unit, with_unit
+from rakelight.core.inspection.numbers import counted, figure, measured, percent, plain, shown_unit, with_unit
 from rakelight.core.inspection.pipe import OnPipe, clock
 from rakelight.core.inspection.tolerances import KINDS, Tolerances, unit_of
 from rakelight.core.scan import Scan
@@ -22,12 +22,12 @@ ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "
 
 
 def measures(defect: "Defect", unit: str | None) -> dict[str, str]:
-    """By name, in the `shown_unit`. Lower bounds say so, and have no ratio."""
+    """By name, in the `shown_unit`. The depth has its uncertainty. Lower bounds say so, and have no ratio."""
     factor, bound = shown_unit(unit)[1], "≥ " if defect.at_least else ""
     return {
         name: "–" if bound and not power else bound + figure(getattr(defect, name) * factor**power)
         for name, power in MEASURES.items()
-    }
+    } | {"depth": bound + measured(factor * defect.depth, factor * defect.uncertainty)}
 
 
 def pipe_measures(place: OnPipe, defect: "Defect", unit: str | None) -> dict[str, str]:
@@ -54,17 +54,17 @@ def design_groups(findings: "Findings") -> dict[int, str]:
     return words
 
 
-def limits_stated(tolerances: Tolerances) -> dict[str, str]:
+def limits_stated(tolerances: Tolerances, unit: str | None = "mm") -> dict[str, str]:
     """By title."""
     stated = [("", tolerances.model_dump(exclude_none=True, exclude=set[str](KINDS)))]
     stated += [(f", {kind}", own.stated) for kind in KINDS if (own := getattr(tolerances, kind, None))]
-    return {
-        f"{Tolerances.model_fields[name].title}{kind}": f"{value:g} {unit_of(name)}".strip().replace(
-            " %", "%"
-        )
-        for kind, limits in stated
-        for name, value in limits.items()
-    }
+    words = {}
+    for kind, limits in stated:
+        for name, value in limits.items():
+            symbol, size = unit_of(name, unit)
+            shown = f"{plain(value / size, 6)} {symbol}".strip().replace(" %", "%")
+            words[f"{Tolerances.model_fields[name].title}{kind}"] = shown
+    return words
 
 
 def scope(findings: "Findings") -> str:

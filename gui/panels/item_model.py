@@ -44,7 +44,7 @@ COLUMNS = (
     Column("state", "State", "A person confirms or dismisses defects and suspects"),
     Column("kind", "Kind", "✎ marks a defect that was painted or trimmed by hand"),
     Column("verdict", "Verdict", "Against the tolerances"),
-    Column("depth", "Depth", "Or height. ≥ marks a defect that could be measured only in part", 1),
+    Column("depth", "Depth", "Or height, ± its uncertainty. ≥ marks one that was measured only in part", 1),
     Column("length", "Length", "Along the defect, following its curve", 1),
     Column("width", "Width", "Across the defect", 1),
     *PIPE,

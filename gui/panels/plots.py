@@ -14,7 +14,7 @@ from rakelight.core.defects.defect import Section
 from rakelight.core.inspection.items import Item
 from rakelight.core.inspection.numbers import shown_unit, with_unit
 from rakelight.core.inspection.pipe import axial_profile
-from rakelight.core.inspection.sections import without_form
+from rakelight.core.inspection.sections import curves, without_form
 from rakelight.core.report.wording import design_groups
 from rakelight.gui import theme
 from rakelight.gui.derived import Derived
@@ -101,16 +101,17 @@ class _CutPlot(_Plot):
 
     def show_cut(self, cut: Section, factor: float, straightedge: bool = False) -> None:
         """Lines break where the scan has a gap."""
-        x, known = factor * cut.distance, np.isfinite(cut.scan) & np.isfinite(cut.reference)
-        self.scan.setData(x, factor * cut.scan, connect="finite")
+        scan, reference, *twins = factor * curves(cut)
+        self.scan.setData(*scan.T, connect="finite")
         for curve, shown in ((self.reference, not straightedge), (self.edge, straightedge)):
-            curve.setData(x, factor * cut.reference, connect="finite")
+            curve.setData(*reference.T, connect="finite")
             curve.setVisible(shown)
-        twins = np.ravel([np.r_[twin, np.nan] for twin in cut.twins])
-        self.twins.setData(np.tile(np.r_[x, np.nan], len(cut.twins)), factor * twins, connect="finite")
-        self.twins.setVisible(bool(cut.twins))
-        for curve, heights in zip(self._filled, (cut.scan, cut.reference), strict=True):
-            curve.setData(x[known], factor * heights[known])
+        apart = np.reshape([np.r_[twin, [(np.nan, np.nan)]] for twin in twins], (-1, 2))
+        self.twins.setData(*apart.T, connect="finite")
+        self.twins.setVisible(bool(twins))
+        known = np.isfinite(scan + reference).all(axis=1)
+        for curve, line in zip(self._filled, (scan, reference), strict=True):
+            curve.setData(*line[known].T)
 
 
 class SectionPlot(_CutPlot):

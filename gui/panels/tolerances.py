@@ -19,8 +19,9 @@ class TolerancePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._shown: tuple[Tolerances, str | None] | None = None
+        self._shown: tuple[Tolerances, str | None, str | None] | None = None
         self.boxes: dict[str, NumberEdit] = {}
+        self.units = {name: label(role="note") for name in FIELDS}
         self.kind = chooser(
             "limits_for", [(None, "Every kind"), *((kind, "") for kind in KINDS)], self._on_kind
         )
@@ -30,7 +31,7 @@ class TolerancePanel(QWidget):
             box = self.boxes[name] = NumberEdit(name, str(field.title), "none", field.description)
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
             box.editingFinished.connect(partial(self._on_entered, name))
-            for place, widget in enumerate((label(str(field.title)), box, label(unit_of(name), "note"))):
+            for place, widget in enumerate((label(str(field.title)), box, self.units[name])):
                 form.addWidget(widget, line, place)
         form.setRowMinimumHeight(len(Limits.model_fields), 36)
         form.setColumnStretch(0, 1)
@@ -52,7 +53,8 @@ class TolerancePanel(QWidget):
     def _on_entered(self, name: str) -> None:
         box, tolerances = self.boxes[name], self._document.state.tolerances
         try:
-            changes = {name: FIELDS[name].default if (value := box.value()) is None else value}
+            value = box.scaled_value(unit_of(name, self._document.scan.unit)[1])
+            changes = {name: FIELDS[name].default if value is None else value}
             if (kind := self.kind.currentData()) and name in Limits.model_fields:
                 own = (getattr(tolerances, kind) or Limits()).changed(**changes)
                 changes = {kind: own if own.stated else None}
@@ -65,14 +67,16 @@ class TolerancePanel(QWidget):
         self._show_limits(tolerances)  # a box never shows a limit that is not in force
 
     def _show_limits(self, tolerances: Tolerances) -> None:
-        kind = self.kind.currentData()
-        self._shown = tolerances, kind
+        kind, unit = self.kind.currentData(), self._document.scan.unit
+        self._shown = tolerances, kind, unit
         for name, box in self.boxes.items():
             value, general = getattr(tolerances, name), None
             if kind and name in Limits.model_fields:
                 value, general = getattr(getattr(tolerances, kind), name, None), value
-            box.set_value(value)
-            box.setPlaceholderText("none" if general is None else f"{general:g}")
+            symbol, size = unit_of(name, unit)
+            self.units[name].setText(symbol)
+            box.set_scaled(value, size)
+            box.setPlaceholderText("none" if general is None else numbers.plain(general / size, 6))
         for place, each in enumerate(KINDS, 1):
             self.kind.setItemText(
                 place, each.capitalize() + (" (own limits)" if getattr(tolerances, each) else "")
@@ -80,7 +84,7 @@ class TolerancePanel(QWidget):
 
     def _refresh(self) -> None:
         state, findings = self._document.state, self._document.analysis.findings
-        if (state.tolerances, self.kind.currentData()) != self._shown:
+        if (state.tolerances, self.kind.currentData(), self._document.scan.unit) != self._shown:
             self._show_limits(state.tolerances)
         self.reason.setEnabled(findings is not None)
         self.verdict.setText(findings.verdict.outcome.capitalize() if findings else "…")

@@ -140,14 +140,19 @@ def lattice(points: Floats, camera: Camera) -> QPolygonF:
 def lines(marked: Marked, camera: Camera, unit: str | None) -> list[Line]:
     return [
         Line(
-            start=on_screen(reading.ends[0], camera),
-            end=on_screen(reading.ends[1], camera),
+            start=on_screen(_ends(reading)[0], camera),
+            end=on_screen(_ends(reading)[1], camera),
             at=None if reading.at is None else on_screen(reading.at, camera),
             words=reading.figure(unit),
             selected=place == marked.gauge,
         )
         for place, reading in enumerate(marked.readings)
     ]
+
+
+def _ends(reading: "Reading") -> Floats:
+    """A straightedge is drawn where it rests, so that it passes through no material."""
+    return reading.ends if reading.rests is None else reading.rests
 
 
 def on_screen(point: Floats, camera: Camera) -> QPointF:

@@ -13,7 +13,7 @@ from rakelight.core.inspection.flat_map import flat_map
 from rakelight.core.inspection.gauges import read_gauge
 from rakelight.core.inspection.pipe import axial_profile, clock
 from rakelight.core.inspection.record import Gauge
-from rakelight.core.inspection.sections import without_form
+from rakelight.core.inspection.sections import curves, without_form
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.result import Facts
 
@@ -148,3 +148,60 @@ def test_no_side_of_a_box_hides_another():
     flat = flat_map(points, conclude(result, points, "mm", Tolerances(), Edits()))
     areas = [np.sum(flat.deviation == depth) * flat.cell**2 for depth in np.unique(depths)[::-1]]
     assert areas == pytest.approx([800, 1200, 2400] * 2, rel=0.15)
+
+
+def knocked_block(seed):
+    """Two faces that meet along the y axis, whose edge is pushed in by 1.8 at y = 0."""
+    rng = np.random.default_rng(seed)
+    across, y = rng.uniform(-30, 30, (2, 14_400))
+    form = np.c_[np.minimum(across, 0), y, -np.maximum(across, 0)]
+    normals = np.where(across[:, None] < 0, (0.0, 0, 1), (1.0, 0, 0))
+    deviation = rng.normal(0, 0.02, len(y)) - 1.8 * bell(np.hypot(across + 1, y) / 8) * (across < 0)
+    kept = (across < 0) | (form[:, 2] < -1.8 * bell(np.hypot(1, y) / 8))
+    return form[kept], *known(form[kept], normals[kept], deviation[kept], 0.5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_section_turns_a_corner_and_stays_on_the_part(seed):
+    form, points, result = knocked_block(seed)
+    reading = read_gauge(laid("section", form, (-20, 0, 0), (0, 0, -20)), points, result)
+    scan = curves(reading.section)[0]
+    assert np.linalg.norm(np.diff(scan, axis=0), axis=1).sum() == pytest.approx(38.5, abs=1.2)
+    assert reading.value == pytest.approx(1.8, abs=0.15)
+    assert (np.diff(without_form(reading.section).distance) >= 0).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_straightedge_beside_an_edge_sees_one_face(seed):
+    form, points, result = knocked_block(seed)
+    reading = read_gauge(laid("straightedge", form, (-1.5, -20, 0), (-1.5, 20, 0)), points, result)
+    assert reading.value == pytest.approx(1.8, abs=0.12)
+    assert np.ptp(reading.section.scan) < 2
+
+
+def test_a_straightedge_is_straight_and_passes_through_no_material():
+    form, points, result = knocked_block(0)
+    reading = read_gauge(laid("straightedge", form, (-20, 0, 0), (0, 0, -20)), points, result)
+    scan, edge = curves(reading.section)
+    first, *_, last = edge = edge[np.isfinite(edge[:, 0])]
+    up = np.array([first[1] - last[1], last[0] - first[0]]) / np.linalg.norm(last - first)
+    assert np.abs((edge - first) @ up).max() < 1e-9
+    assert ((scan - first) @ up).max() < 0.1
+
+
+@pytest.mark.parametrize(("width", "depth"), [(1, 2), (8, 15)])
+def test_a_straightedge_finds_the_floor_of_a_groove_whose_walls_were_not_scanned(width, depth):
+    form = np.c_[np.mgrid[-30:30, -30:30].reshape(2, -1).T, np.zeros(3600)]
+    sunk = -1.0 * depth * ((form[:, 0] >= 0) & (form[:, 0] < width))
+    points, result = known(form, np.tile([0.0, 0, 1], (3600, 1)), sunk, 1)
+    reading = read_gauge(laid("straightedge", form, (-20, 0, 0), (20, 0, 0)), points, result)
+    assert (reading.value, reading.at_least) == (pytest.approx(depth), False)
+
+
+def test_a_straightedge_is_within_its_uncertainty_of_the_truth():
+    held = []
+    for seed in range(20):
+        form, points, result = dented_plate(seed, 1.5)
+        reading = read_gauge(laid("straightedge", form, (-20, 0, 0), (20, 0, 0)), points, result)
+        held.append(abs(reading.value - 1.5) < reading.uncertainty < 0.06)
+    assert sum(held) >= 18

@@ -7,9 +7,10 @@ from rakelight.core import RakelightError
 from rakelight.core.defects.defect import Suspect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude, inspect
+from rakelight.core.inspection.numbers import measured
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import judge_defect
-from rakelight.core.report.wording import scope
+from rakelight.core.report.wording import limits_stated, scope
 from rakelight.core.samples import generate, sample
 from tests.inspection.conftest import GRID
 
@@ -200,3 +201,51 @@ def test_surface_counts_only_where_a_fault_would_show(plate):
     loose = findings(result, max_depth_mm=4)
     assert loose.verdict.outcome == "pass"
     assert "100% of the surface, and for defects from 3.0 mm deep (0.10 mm on typical" in scope(loose)
+
+
+@pytest.mark.parametrize(
+    ("limits", "outcome", "reason"),
+    [
+        ({"max_depth_mm": 0.85}, "fail", "Depth 1.00 ± 0.10 mm is over 0.85 mm."),
+        (
+            {"max_depth_mm": 0.95},
+            "inconclusive",
+            "Depth 1.00 ± 0.10 mm is within its uncertainty of 0.95 mm.",
+        ),
+        ({"max_depth_mm": 1.05}, "inconclusive", "Defect 1 is at a limit"),
+        ({"max_depth_mm": 1.05, "report_from_length_mm": 99}, "inconclusive", "Defect 1 is at a limit"),
+        ({"max_depth_mm": 1.15}, "pass", ""),
+        ({"min_width_to_depth": 4.8}, "inconclusive", "Width/depth 5 is within its uncertainty of 4.8."),
+        ({"max_count": 0, "report_from_depth_mm": 1.05}, "inconclusive", "may be over 0 defects"),
+        ({"max_count": 0, "report_from_depth_mm": 1.15}, "pass", ""),
+    ],
+)
+def test_a_depth_within_its_uncertainty_of_a_limit_is_inconclusive(plate, limits, outcome, reason):
+    sure = plate(DENTS, 0.1)
+    unsure = replace(
+        sure, measure=lambda labels: tuple(replace(d, uncertainty=0.1) for d in sure.measure(labels))
+    )
+    found = findings(unsure, **limits)
+    assert found.verdict.outcome == outcome
+    assert reason in " ".join(each.reason for each in (found.verdict, *found.defect_verdicts.values()))
+
+
+def test_limits_are_worded_in_the_unit_of_the_scan(make_defect):
+    limits = Tolerances(max_depth_mm=5e-5, max_area_mm2=3e-5)
+    verdict = judge_defect(make_defect(depth=0.0895), limits, "µm")
+    assert verdict.reasons == ("Depth 0.0895 µm is over 0.05 µm.", "Area 40 µm² is over 30 µm².")
+    assert limits_stated(limits, "µm")["Largest depth"] == "0.05 µm"
+
+
+@pytest.mark.parametrize(
+    ("value", "uncertainty", "text"),
+    [
+        (1.8342, 0.27, "1.8 ± 0.3"),
+        (1.8342, 0.112, "1.83 ± 0.12"),
+        (1834.2, 41, "1,830 ± 50"),
+        (1.8342, 1e-9, "1.834 ± 0.001"),
+        (1.8342, 0, "1.83"),
+    ],
+)
+def test_a_depth_has_the_digits_that_its_uncertainty_supports(value, uncertainty, text):
+    assert measured(value, uncertainty) == text
