@@ -10,7 +10,7 @@ from rakelight.core.defects.defect import Feature, Gap, Suspect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude
 from rakelight.core.inspection.flat_map import flat_map
-from rakelight.core.inspection.numbers import figure, percent
+from rakelight.core.inspection.numbers import figure, measured, percent
 from rakelight.core.inspection.record import Gauge, Record
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.progress import Cancelled
@@ -38,6 +38,10 @@ class Page(HTMLParser):
         return [each for each in found if style is None or style in each.get("class", "").split()]
 
 
+def depth_of(defect, factor=1):
+    return measured(factor * defect.depth, factor * defect.uncertainty)
+
+
 @pytest.fixture
 def report(tmp_path):
     def write(*arguments):
@@ -51,12 +55,15 @@ def test_the_report_holds_the_whole_record(report, judged):
     scan, source, findings = judged(max_depth_mm=0.7)
     written, result = report(scan, source, findings), findings.result
     facts = "FAIL", findings.verdict.reason, source.sha256, percent(findings.assessed_share), "≤ 0.7"
-    for fact in (*facts, "Decomposition", "Rakelight 0.", *(figure(each.depth) for each in result.defects)):
+    for fact in (*facts, "Decomposition", "Rakelight 0.", *map(depth_of, result.defects)):
         assert fact in written.text
     anchors = {f"#{article['id']}" for article in written.all("article")}
-    assert len(anchors) == len(written.all("svg", "section")) == len(result.defects)
-    assert {marker["href"] for marker in written.all("a", "marker")} == anchors
-    too_deep = [figure(each.depth) for each in result.defects if each.depth > 0.7]
+    not_passed = {f"#defect-{each.number}" for each in result.defects if each.depth + each.uncertainty > 0.7}
+    assert anchors == not_passed
+    assert len(anchors) == len(written.all("svg", "section")) < len(result.defects)
+    rows = {f"#{row['id']}" for row in written.all("tr") if "id" in row}
+    assert {marker["href"] for marker in written.all("a", "marker")} == anchors | rows
+    too_deep = [depth_of(each) for each in result.defects if each.depth - each.uncertainty > 0.7]
     assert re.findall(r'class="broken">([^<]*)', written.html) == too_deep != []
 
 
@@ -68,7 +75,7 @@ def test_limits_stand_in_the_unit_of_the_table(report, judged):
 def test_a_scan_in_metres_is_reported_in_millimetres(report, judged):
     scan, source, findings = judged(unit="m", max_area_mm2=40)
     text, first = report(scan, source, findings).text, findings.result.defects[0]
-    for fact in (f"{figure(1e3 * first.depth)} mm deep", figure(1e9 * first.volume), "≤ 40", "50000 mm"):
+    for fact in (f"{depth_of(first, 1e3)} mm deep", figure(1e9 * first.volume), "≤ 40", "50000 mm"):
         assert fact in text
 
 
@@ -107,7 +114,7 @@ def test_corrections_are_declared(report, judged, panel):
     )
     written = report(*judged(edits))
     assert f"{len(edits.painted)} painted, {len(edits.rejected):,} in dismissed regions" in written.text
-    assert "<em>manual</em>" in written.html
+    assert "<small>manual</small>" in written.html
     assert "manual" not in report(*judged()).text
 
 
@@ -152,7 +159,7 @@ def test_suspects_gaps_design_and_lower_bounds_are_reported(report, panel):
     )
     written = report(scan, source, conclude(result, scan.points, "mm", Tolerances(max_depth_mm=5), Edits()))
     facts = "INCONCLUSIVE", "7.50", "It has <flat> faces.", "42 alike, 0.90 mm high", "1 gap, up to 4.2 mm"
-    for fact in (*facts, f"≥ {figure(first.depth)}", "up to 60 mm wide"):
+    for fact in (*facts, f"≥ {depth_of(first)}", "up to 60 mm wide"):
         assert fact in written.text
     assert f"#defect-{len(defects) + 1}" in {marker["href"] for marker in written.all("a", "marker")}
     assert len(written.all("polyline", "twin")) == 1

@@ -72,6 +72,6 @@ def test_a_section_is_drawn_against_its_own_ticks():
     x, y = ({label: place for place, label in ticks} for ticks in (plot.x_ticks, plot.y_ticks))
     corners = (x["−2"], y["0"]), (x["0"], y["−0.4"]), (x["2"], y["0"])
     first, second, third = (f"{a},{b}" for a, b in corners)
-    assert [scan for _, _, scan in plot.stretches] == [f"{first} {second}", third]
+    assert plot.scans == [f"{first} {second}", third]
     assert y["−0.4"] > y["0"]
     assert section_plot(Section(*np.zeros((3, 1)))) is None
