@@ -51,7 +51,7 @@ class Outputs:
     content: Annotated[
         Content, _option(metavar="NAME", text="What -o holds: all (the default), anomalies or reference.")
     ] = "all"
-    report: Annotated[Path | None, _option(text="An HTML report.")] = None
+    report: Annotated[Path | None, _option(text="A report, as PDF or HTML.")] = None
     notes: Annotated[str, _option(metavar="TEXT", text="Notes for the report.")] = ""
     table: Annotated[Path | None, _option(text="The defect table, as CSV or JSON.")] = None
     save: Annotated[Path | None, _option(text="The inspection, to open in the window.")] = None
@@ -97,5 +97,6 @@ class Outputs:
         if self.save:
             SavedInspection.of(source, findings, self.notes).save(self.save)
         if self.report:
-            write_report(self.report, scan, source, findings, self.notes, progress=portion(progress, 0.5, 1))
+            drawing = portion(progress, 0.5, 1)
+            notices += write_report(self.report, scan, source, findings, self.notes, progress=drawing)
         return notices

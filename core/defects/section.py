@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
 
 from rakelight.core.defects.defect import Section
 from rakelight.core.defects.plane_section import PlaneSection
-from rakelight.core.geometry.plane_cut import SLAB, crossings, traced
+from rakelight.core.geometry.plane_cut import GAP, SLAB, crossings, traced
 from rakelight.core.references.estimate import Estimate
 from rakelight.core.references.matching import compare_all
 from rakelight.core.references.repeats.part import Part
@@ -45,16 +47,25 @@ class Cut:
         local[np.linalg.norm(local, axis=1).argmin(), 2] = 0  # The deepest point is on every cut.
         places = crossings(local, np.c_[normals @ axes[:2].T, (sign * offsets[:, own] + rise).T], spacing)
         deepest = int(np.linalg.norm(places[:, :2], axis=1).argmin())
-        first, last = _ends(places[:, :2])
+        first, last = _ends(places[:, :2], deepest, spacing)
         curve = traced(places, [first, deepest, last], spacing).values
         tall = surface.frame.depth_scale
         flat = (curve[:, :2] + (0, np.nan_to_num(places[deepest, 4]))) * (surface.frame.scale, tall)
         return PlaneSection.of(flat, curve[:, 2:4], tall * curve[:, 4:].T)
 
 
-def _ends(flat: Floats) -> list[int]:
-    """The places that are farthest from the origin along its two arms, from left to right."""
+def _ends(flat: Floats, middle: int, spacing: float) -> list[int]:
+    """The farthest places along the two arms from the middle, left first. A wall's far side is on neither."""
+    tree = cKDTree(flat)
+    links = tree.sparse_distance_matrix(tree, 2 * GAP * spacing, output_type="coo_matrix")
+    piece = connected_components(links, directed=False)[1]
     reach = np.linalg.norm(flat, axis=1)
-    first = int(reach.argmax())
+    joined = piece == piece[middle]
+    if np.ptp(flat[joined, 0]) < np.ptp(flat[:, 0]) / 2:  # A pit's floor, whose walls were not scanned.
+        joined[:] = True
+    reach = np.where(joined, reach, np.nan)
+    first = int(np.nanargmax(reach))
     other_arm = flat @ flat[first] <= 0.5 * reach * reach[first]
-    return sorted([first, int(np.where(other_arm, reach, -reach).argmax())], key=lambda end: flat[end, 0])
+    return sorted(
+        [first, int(np.nanargmax(np.where(other_arm, reach, -reach)))], key=lambda end: flat[end, 0]
+    )

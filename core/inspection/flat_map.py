@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.ndimage import binary_closing, distance_transform_edt
+from scipy.ndimage import binary_closing, binary_erosion, distance_transform_edt
 
+from rakelight.core.inspection.items import Mark
 from rakelight.core.inspection.pipe import TURN, clock
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
@@ -18,6 +19,8 @@ MOST_CELLS = 1200
 ONE_SIDED = 0.95
 """A part is a sheet if this share of its points face one way, within `STEEPEST`."""
 STEEPEST = math.cos(math.radians(75))
+UPRIGHT = math.cos(math.radians(10))
+"""A sheet that faces z this nearly, as a height map does, keeps x to the right."""
 SIDES = {
     (2, 1): ((1, 0, 0), (0, 1, 0)),
     (2, -1): ((1, 0, 0), (0, -1, 0)),
@@ -44,6 +47,8 @@ class FlatMap:
     cell: float
     radius: float | None
     """Of an unrolled pipe. Right is then along its axis, and down is the arc clockwise from 12 o'clock."""
+    sides: int = 1
+    """More than one for a solid."""
 
     @property
     def size(self) -> Floats:
@@ -57,6 +62,12 @@ class FlatMap:
         return [
             (down, name) for down, name in hours if radius and top - self.cell <= down <= top + self.size[1]
         ]
+
+    def with_suspects(self, findings: "Findings") -> tuple[Floats, Bools]:
+        """The deviation, inside suspects too; and per cell, whether it is on the outline of one."""
+        inside = (self.rows >= 0) & (findings.marks[self.rows] == Mark.SUSPECT)
+        outline = inside & ~binary_erosion(inside, iterations=1 + max(inside.shape) // 250)
+        return np.where(inside, findings.result.deviation[self.rows], self.deviation), outline
 
     def row_at(self, right: float, down: float) -> int | None:
         column, line = np.floor((np.array([right, down]) - self.corner) / self.cell).astype(int)
@@ -75,9 +86,9 @@ def flat_map(points: Floats, findings: "Findings") -> FlatMap:
     shown = np.flatnonzero(~(findings.excluded | result.strays))
     if pipe:
         axial, angle = pipe.coordinates(points[shown])
-        flat = np.c_[axial, pipe.radius * angle]
+        flat, sides = np.c_[axial, pipe.radius * angle], 1
     else:
-        flat = _unfolded(points[shown], result.normals[shown])
+        flat, sides = _unfolded(points[shown], result.normals[shown])
     corner, size = flat.min(axis=0), np.ptp(flat, axis=0)
     cell = float(f"{max(1.25 * result.facts.spacing, size.max() / MOST_CELLS):.2g}")
     column, line = ((flat - corner) / cell).astype(int).T
@@ -96,17 +107,20 @@ def flat_map(points: Floats, findings: "Findings") -> FlatMap:
     places = np.full((len(points), 2), np.nan, np.float32)
     places[shown] = flat
     deviation = np.where((rows >= 0) & result.assessed[rows], result.deviation[rows], np.nan)
-    return FlatMap(deviation, rows, places, corner, cell, pipe.radius if pipe else None)
+    return FlatMap(deviation, rows, places, corner, cell, pipe.radius if pipe else None, sides)
 
 
-def _unfolded(points: Floats, normals: Floats) -> Floats:
-    """Each point on the side that it faces, with the sides laid out in pairs from left to right."""
+def _unfolded(points: Floats, normals: Floats) -> tuple[Floats, int]:
+    """Each point on the side that it faces, with the sides in pairs from left to right; and their number."""
     points = points - points.mean(axis=0)
     axes = _principal_axes(points, normals)
     local, facing = points @ axes.T, normals @ axes.T
     if np.mean((facing[:, 2] > STEEPEST) | ~normals.any(axis=1)) >= ONE_SIDED:
+        if abs(axes[2, 2]) > UPRIGHT:
+            right = np.eye(3)[0] - axes[2, 0] * axes[2]
+            local = points @ np.transpose([right, np.cross(axes[2], right)]) / np.linalg.norm(right)
         flat = local[:, :2] * (1, -1)
-        return np.asarray(flat - flat.min(axis=0))
+        return flat - flat.min(axis=0), 1
     axis = np.abs(facing).argmax(axis=1)
     sign = np.where(np.take_along_axis(facing, axis[:, None], 1)[:, 0] < 0, -1, 1)
     flat, gap, left = np.empty((len(points), 2)), 0.05 * np.ptp(local[:, 0]), 0.0
@@ -119,7 +133,7 @@ def _unfolded(points: Floats, normals: Floats) -> Floats:
                 width, height = np.ptp(side, axis=0) + gap
                 top, widest = top + height, max(widest, width)
         left += widest
-    return flat
+    return flat, len(SIDES)
 
 
 def _principal_axes(points: Floats, normals: Floats) -> Floats:

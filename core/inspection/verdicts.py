@@ -61,6 +61,7 @@ def judge_defect(
             f"Dent {nearest[0]} is {_length(distance, apart, unit)} away, under {as_limit(apart, unit)}."
         )
     if defect.at_least:  # A ratio of two lower bounds is no bound.
+        near.clear()
         if not faults and (limits.stated or apart):
             doubts.append(PARTLY_SEEN)
     elif (least := limits.min_width_to_depth) is not None:

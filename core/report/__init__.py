@@ -1,1 +1,1 @@
-"""The records that an inspection hands on: an HTML report and defect tables. They need no display."""
+"""The records that an inspection hands on: reports and defect tables. They need no display."""

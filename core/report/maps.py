@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +11,13 @@ from PIL import Image
 
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.flat_map import FlatMap
+from rakelight.core.inspection.items import Item
 from rakelight.core.inspection.pipe import clock
 from rakelight.core.report.pictures import COLOURS, deviation_colours
 from rakelight.core.report.plots import Ticks, axis
 from rakelight.core.report.tables import write_csv
 
-LEFT, TOP, WIDEST, HIGHEST = 52, 8, 820, 520
+LEFT, TOP, WIDEST, HIGHEST = 52, 8, 820, 340
 """The room for the map inside the template's view box."""
 
 
@@ -28,13 +30,14 @@ class MapPicture:
     y_ticks: Ticks
     numbers: dict[int, tuple[float, float]]
     """The places of defects."""
-    reach: float
 
 
-def map_picture(flat: FlatMap, findings: Findings, numbers: set[int], factor: float) -> MapPicture:
-    """With the defects of these `numbers`, and lengths multiplied by `factor`."""
-    colours = deviation_colours(np.nan_to_num(flat.deviation) / findings.colour_range)
-    colours[np.isnan(flat.deviation)] = COLOURS["unassessed"]
+def map_picture(flat: FlatMap, findings: Findings, numbered: Sequence[Item], factor: float) -> MapPicture:
+    """With the numbers of some items, and lengths multiplied by `factor`."""
+    deviation, outlines = flat.with_suspects(findings)
+    colours = deviation_colours(np.nan_to_num(deviation) / findings.colour_range)
+    colours[np.isnan(deviation)] = COLOURS["unassessed"]
+    colours[outlines] = COLOURS["suspect"]
     colours[flat.rows < 0] = 255
     file = io.BytesIO()
     Image.fromarray(colours.astype(np.uint8)).save(file, "PNG")
@@ -47,12 +50,11 @@ def map_picture(flat: FlatMap, findings: Findings, numbers: set[int], factor: fl
         y_ticks = [(round(TOP + scale * (down - flat.corner[1]), 1), hour) for down, hour in flat.hours()]
         y_ticks = y_ticks[:: 1 + int(12 * len(y_ticks) / (bottom - TOP))]
     places = {
-        defect.number: tuple(np.round((LEFT, TOP) + scale * (flat.place_of(defect.indices) - flat.corner), 1))
-        for defect in findings.result.defects
-        if defect.number in numbers
+        item.number: tuple(np.round((LEFT, TOP) + scale * (flat.place_of(item.indices) - flat.corner), 1))
+        for item in reversed(numbered)
     }
     uri = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return MapPicture(uri, (LEFT, right, TOP, bottom), x_ticks, y_ticks, places, findings.colour_range)
+    return MapPicture(uri, (LEFT, right, TOP, bottom), x_ticks, y_ticks, places)
 
 
 def write_grid(path: str | os.PathLike[str], flat: FlatMap, unit: str | None) -> None:

@@ -1,31 +1,34 @@
-"""The inspection report: one HTML file that needs nothing else."""
+"""The report of one inspection: what it says, in which order."""
 
 import os
-from importlib.resources import files
+from importlib.metadata import version
+from pathlib import PureWindowsPath
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
-
-from rakelight.core.defects.defect import Defect, Section
-from rakelight.core.inspection import numbers
 from rakelight.core.inspection.findings import Findings
-from rakelight.core.inspection.flat_map import flat_map
-from rakelight.core.inspection.gauges import Reading, read_gauge
-from rakelight.core.inspection.pipe import axial_profile
+from rakelight.core.inspection.numbers import percent, shown_unit, time_now, with_unit
 from rakelight.core.inspection.record import Snapshot
-from rakelight.core.inspection.sections import without_form
-from rakelight.core.inspection.source import Source, printable
-from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.io.atomic import atomic_write
+from rakelight.core.inspection.source import Source
 from rakelight.core.progress import Progress, silent
-from rakelight.core.report import pictures, wording
-from rakelight.core.report.maps import map_picture
-from rakelight.core.report.plots import Plot, section_plot
-from rakelight.core.report.tables import summary
-from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
+from rakelight.core.report import listings, wording
+from rakelight.core.report.blocks import (
+    Banner,
+    Block,
+    Bullets,
+    Facts,
+    Heading,
+    Lists,
+    Paragraph,
+    Report,
+    Signature,
+)
+from rakelight.core.report.illustrations import Illustrations
+from rakelight.core.report.rendering import REPORT_SUFFIXES, render
+from rakelight.core.scan import Scan
 
-REPORT_SUFFIXES = (".html", ".htm")
-MOST_PICTURED = 100
-"""Defects that get a number on the overviews and a section: 25 printed pages. The table lists them all."""
+__all__ = ["REPORT_SUFFIXES", "write_report"]
+
+MOST_PICTURED = 10
+"""Of what fails or is in doubt, this many get a close-up and a section: two pages. The tables list all."""
 
 
 def write_report(
@@ -36,116 +39,75 @@ def write_report(
     notes: str = "",
     *,
     progress: Progress = silent,
-) -> None:
-    result, record, unit = findings.result, findings.record, findings.unit
-    symbol, factor = numbers.shown_unit(unit)
-    listed = [item for item in findings.items if item.is_defect or item.state == "suspect"]
-    pictured = sorted(listed, key=lambda item: (item.outcome != "fail", not item.is_defect, -item.depth))
-    pictured = sorted(pictured[:MOST_PICTURED], key=lambda item: item.number)
-    progress("Drawing the part", 0)
-    overviews = pictures.overviews(scan.points, result, findings.excluded, pictured)
-    progress("Drawing the map", 0.35)
-    flat = map_picture(flat_map(scan.points, findings), findings, {item.number for item in pictured}, factor)
-    details = {}
-    for done, item in enumerate(pictured):
-        progress("Drawing defects", 0.5 + 0.5 * done / len(pictured))
-        if item.defect:
-            details[item.number] = _details(item.defect, scan, findings)
-    readings = {
-        n: read_gauge(gauge, scan.points, result)
-        for n, gauge in enumerate(record.gauges, 1)
-        if gauge.reported
-    }
+) -> tuple[str, ...]:
+    """As PDF or HTML, by the extension. Returns what the user should know about the file."""
+    record, date = findings.record, time_now()
     signed = record.signed[-1] if record.signed else None
-
-    page = (
-        _environment()
-        .get_template("report.html")
-        .render(
-            summary(scan, source, findings),
-            findings=findings,
-            style=_resource("report.css"),
-            title=source.title,
-            date=numbers.time_now(),
-            notes=notes.strip(),
-            symbol=symbol,
-            factor=factor,
-            measures={defect.number: wording.measures(defect, unit) for defect in result.defects},
-            on_pipe={
-                defect.number: wording.pipe_measures(findings.on_pipe[defect.number], defect, unit)
-                for defect in result.defects
-                if findings.pipe
-            },
-            judged=findings.tolerances.are_set,
-            verdicts=findings.defect_verdicts,
-            limits=_limits(findings.tolerances, symbol),
-            overviews=overviews,
-            flat_map=flat,
-            axial_plot=section_plot(axial_profile(scan.points, findings.pipe, result), factor)
-            if findings.pipe
-            else None,
-            details=details,
-            gauges={n: (reading, _gauge_plot(reading, findings)) for n, reading in readings.items()},
-            groups=wording.design_groups(findings),
-            signed=signed,
-            difference=signed and signed.difference(Snapshot.of(findings)),
-            colours=pictures.COLOURS,
-            badge=pictures.BADGE,
-            page_width=pictures.OVERVIEW[0],
-            settings=wording.settings_used(findings)
-            | wording.labelled(source.read.model_dump(exclude_defaults=True, exclude={"unit"})),
-            tolerances=wording.limits_stated(findings.tolerances),
-        )
-    )
-    with atomic_write(path) as temporary:
-        temporary.write_text(printable(page), encoding="utf-8")
+    difference = signed.difference(Snapshot.of(findings)) if signed else None
+    shown = Illustrations(scan, findings, MOST_PICTURED)
+    blocks: list[Block] = [Facts(record.details)] if record.details else []
+    blocks += _verdict(findings, difference)
+    if signed and difference:
+        blocks += listings.as_signed(signed, findings)
+    blocks += [_headline(findings), Bullets(wording.remarks(scan, findings))]
+    if notes.strip():
+        blocks += [Heading("Notes"), Paragraph(notes.strip())]
+    progress("Drawing the part", 0)
+    blocks += shown.overview()
+    blocks += listings.everything(findings, {item.number for item in shown.pictured})
+    progress("Drawing the map", 0.35)
+    blocks += [*shown.depth_map(), *shown.gauges(), *shown.details(progress)]
+    blocks += _provenance(scan, source, findings)
+    if signed and not difference:
+        blocks.append(Signature({"Signed by": signed.by, "Date": signed.time, "Signature": ""}))
+    else:
+        blocks.append(Signature(dict.fromkeys(("Inspected by", "Date", "Signature"), "")))
+    footer = f"{date}, scan {source.sha256[:12]}{', not as signed' if difference else ''}"
+    progress("Laying out the report", 0.95)
+    issued = [date, f"Rakelight {version('rakelight')}"]
+    return render(path, Report("Surface inspection report", source.title, issued, footer, blocks))
 
 
-def _details(
-    defect: Defect, scan: Scan, findings: Findings
-) -> tuple[pictures.Picture, Plot | None, Plot | None]:
-    """Its close-up, its section and, on a pipe, its greatest depth along the axis."""
-    place, factor = findings.on_pipe.get(defect.number), numbers.shown_unit(findings.unit)[1]
-    axial = section_plot(place.profile, factor) if place else None
-    return pictures.close_up(scan.points, findings.result, defect), _plot(defect.section, findings), axial
+def _verdict(findings: Findings, difference: str | None) -> list[Block]:
+    outcome = findings.verdict.outcome
+    reason = findings.verdict.reason or "Every tolerance is met, and enough of the surface was assessed."
+    warning = " ".join(filter(None, (findings.record.dissent(outcome), difference)))
+    tone = "inconclusive" if difference and outcome == "pass" else outcome
+    if outcome == "pass":
+        return [Banner(tone, outcome.upper(), reason, warning, wording.assumptions(findings))]
+    return [Banner(tone, outcome.upper(), reason, warning), Paragraph(wording.scope(findings))]
 
 
-def _gauge_plot(reading: Reading, findings: Findings) -> Plot | None:
-    return _plot(reading.section, findings) if reading.section else None
-
-
-def _plot(section: Section, findings: Findings) -> Plot | None:
-    shown = without_form(section) if findings.record.without_form else section
-    return section_plot(shown, numbers.shown_unit(findings.unit)[1])
-
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FunctionLoader(_resource),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        name: getattr(numbers, name) for name in ("figure", "with_unit", "percent", "coordinates")
+def _headline(findings: Findings) -> Facts:
+    result, unit = findings.result, findings.unit
+    deepest = max(result.defects, key=lambda defect: defect.depth, default=None)
+    entries = {
+        "Defects": f"{len(result.defects):,}",
+        "Suspects": f"{len(result.suspects):,}",
+        "Deepest": f"{wording.measures(deepest, unit)['depth']} {shown_unit(unit)[0]}" if deepest else "–",
+        "Surface assessed": percent(findings.assessed_share),
+        "Detectable from": with_unit(result.facts.detectable_depth, unit) if findings.assessed_share else "–",
     }
-    return environment
+    return Facts(entries, large=True)
 
 
-def _resource(name: str) -> str:
-    return files("rakelight.resources").joinpath(name).read_text(encoding="utf-8")
-
-
-def _limits(tolerances: Tolerances, symbol: str) -> dict[str, str]:
-    """To stand under the table's headings, by measure and in its unit, unless they differ by kind."""
-    limits = dict.fromkeys(wording.MEASURES, "")
-    if any(each.stated != tolerances.stated for each in tolerances.every_kind):
-        return limits
-    if tolerances.min_width_to_depth is not None:
-        limits["width_to_depth"] = f"≥ {tolerances.min_width_to_depth:g}"
-    largest = tolerances.max_depth_mm, tolerances.max_length_mm, tolerances.max_area_mm2
-    for name, limit in zip(("depth", "length", "area"), largest, strict=True):
-        if limit is not None and symbol in MILLIMETRES_PER_UNIT:
-            limits[name] = f"≤ {limit / MILLIMETRES_PER_UNIT[symbol] ** wording.MEASURES[name]:,.6g}"
-    return limits
+def _provenance(scan: Scan, source: Source, findings: Findings) -> list[Block]:
+    """Files go by their names, since their folders may be private."""
+    result, unit, nominal = findings.result, findings.unit, findings.edits.nominal
+    facts = {
+        "Points": f"{len(scan):,}",
+        "Invalid, skipped": f"{scan.skipped:,}",
+        "Flagged": f"{int(result.labels.sum()):,}",
+        "Unit": unit or "unknown",
+        "Spacing": with_unit(result.facts.spacing, unit),
+        "Noise": with_unit(result.facts.noise, unit),
+    }
+    read = wording.labelled(source.read.model_dump(exclude_defaults=True, exclude={"unit"}))
+    settings, limits = wording.settings_used(findings), wording.limits_stated(findings.tolerances, unit)
+    files = [f"Scan: {source.title}\nSHA-256 {source.sha256}"]
+    for part in nominal.parts if nominal and result.fit else ():
+        files.append(f"Nominal: {PureWindowsPath(part.path).name}\nSHA-256 {part.sha256 or 'not noted'}")
+    return [
+        Lists({"Scan": facts, "Settings": settings | read, "Tolerances": limits}),
+        Paragraph("\n".join(files), quiet=True),
+    ]

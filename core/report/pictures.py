@@ -13,6 +13,7 @@ from rakelight.core.inspection.items import Item, Mark, marks_of
 from rakelight.core.report.canvas import Canvas, Frame, axes_facing
 from rakelight.core.report.plots import round_step
 from rakelight.core.result import Result
+from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 COLOURS = {
@@ -37,9 +38,11 @@ OVERVIEW, CLOSE_UP = (1400, 620), 300
 """In pixels. An overview's width is the page's, so two of a compact part fit side by side."""
 MOST_POINTS = 1_000_000
 """An overview has no pixels for more."""
-MOST_VIEWS = 6
+MOST_VIEWS = 4
 TILT = 0.45
 """Overviews look a little from below the picture, so that the part does not seem flat."""
+FACING_Z = 0.9
+"""The mean z of a scan's normals from which it is a map of heights, whatever its file."""
 FAR_SIDE_FROM = 0.2
 """The share of points hidden in the first view from which the far side is shown too."""
 SHOWN_FROM = 0.25
@@ -65,9 +68,17 @@ class Picture:
 
 
 def overviews(
-    points: Floats, result: Result, excluded: Bools, defects: Sequence[Defect | Item]
+    points: Floats,
+    result: Result,
+    excluded: Bools,
+    defects: Sequence[Defect | Item],
+    front: Floats | None = None,
+    sought: Sequence[Defect | Item] | None = None,
 ) -> list[Picture]:
-    """The broad side, the far side if there is one, then more views until all `defects` have been seen."""
+    """The broad side, the far side if there is one, then more views until all `defects` have been seen.
+
+    `front` are the axes of a view that shows all. With `sought`, only those need be seen.
+    """
     marks = marks_of(result)
     drawn = _thinned(np.flatnonzero(marks != Mark.STRAY))
     spacing = result.facts.spacing * max(1, len(points) / MOST_POINTS) ** 0.5
@@ -79,13 +90,18 @@ def overviews(
     directions = [broad if outward @ broad >= 0 else -broad]
 
     pictures: list[Picture] = []
-    unseen, aim = list(defects), None
+    unseen, aim = list(defects if sought is None else sought), None
     while directions and len(pictures) < MOST_VIEWS:
         right, up, towards = axes_facing(directions.pop(), long)
-        frame = Frame.around(included, axes_facing(towards - TILT * up, right), OVERVIEW)
+        axes = axes_facing(towards - TILT * up, right) if front is None else front
+        frame = Frame.around(included, axes, OVERVIEW)
         canvas = Canvas(frame, cloud, spacing)
-        seen = [defect for defect in defects if defect is aim or _shows(canvas, drawn, defect)]
-        if not pictures and 1 - canvas.visible[~excluded[drawn]].mean() > FAR_SIDE_FROM:
+        seen = [
+            defect
+            for defect in defects
+            if front is not None or defect is aim or _shows(canvas, drawn, defect)
+        ]
+        if not pictures and front is None and 1 - canvas.visible[~excluded[drawn]].mean() > FAR_SIDE_FROM:
             directions.append(-towards)
         unseen = [defect for defect in unseen if defect not in seen]
         if unseen and not directions:
@@ -96,8 +112,24 @@ def overviews(
     return pictures
 
 
-def close_up(points: Floats, result: Result, defect: Defect) -> Picture:
-    """The deviation about a defect, seen along its normal. Full colour is the defect's depth."""
+def square_on(scan: Scan, result: Result) -> Floats | None:
+    """The axes from which a gridded scan looks like its image. Any other that faces z is seen from there."""
+    if scan.height_map:
+        return np.eye(3)
+    if scan.grid is None:
+        facing = result.normals[:, 2].sum(dtype=float) / max(1, np.count_nonzero(result.normals.any(axis=1)))
+        return np.diag([1, np.sign(facing), np.sign(facing)]) if abs(facing) > FACING_Z else None
+    rows = np.arange(0, len(scan), 1 + len(scan) // 10_000)
+    image = np.c_[*np.divmod(scan.pixel_numbers()[rows], scan.grid[1]), np.ones(len(rows))]
+    down, right, _ = np.linalg.lstsq(image, scan.points[rows] - scan.points[0])[0]
+    if not (towards := np.cross(down, right)).any():
+        return None
+    outside = result.normals[rows].sum(axis=0) @ towards >= 0
+    return axes_facing(towards if outside else -towards, right / np.linalg.norm(right))
+
+
+def close_up(points: Floats, result: Result, defect: Defect | Item, marks: Array | None = None) -> Picture:
+    """The deviation about a defect or a suspect, seen along its normal. Full colour is its depth."""
     own = points[defect.indices]
     centre = (own.min(axis=0) + own.max(axis=0)) / 2
     radius, spacing = float(np.linalg.norm(own - centre, axis=1).max()), result.facts.spacing
@@ -105,12 +137,20 @@ def close_up(points: Floats, result: Result, defect: Defect) -> Picture:
     near = np.flatnonzero(np.abs(points[:, 0] - centre[0]) < 1.6 * reach)
     near = near[np.linalg.norm(points[near] - centre, axis=1) < 1.6 * reach]
     axes = axes_facing(defect.normal, np.array([1.0, 0, 0]))
+    aside, height = (
+        np.linalg.norm((points[near] - centre) @ axes[:2].T, axis=1),
+        (points[near] - centre) @ axes[2],
+    )
+    # What overhangs the region is cut away.
+    near = near[height <= ((own - centre) @ axes[2]).max() + 4 * spacing + np.maximum(aside - radius, 0)]
     frame = Frame(centre, axes, CLOSE_UP / (2 * reach), CLOSE_UP, CLOSE_UP)
     canvas = Canvas(frame, points[near], spacing)
-    colour = deviation_colours(canvas.spread(result.deviation[near]) / defect.depth)
-    colour = _mixed(colour, "unassessed", canvas.spread(~result.assessed[near]))
+    colour = deviation_colours(canvas.spread(result.deviation[near]) / (defect.depth or 1))
+    suspect = (marks_of(result) if marks is None else marks)[near] == Mark.SUSPECT
+    colour = _mixed(colour, "unassessed", canvas.spread(~result.assessed[near] & ~suspect))
     inside = canvas.spread(np.isin(near, defect.indices))
-    colour = _mixed(colour, "outline", _contour(inside, 0.5 * inside.max()))
+    colour = _mixed(colour, "suspect", _contour(canvas.spread(suspect), 0.5, 2.5))
+    colour = _mixed(colour, "outline", _contour(inside, max(0.5 * inside.max(), 0.05)))
     return _picture(canvas, colour, ())
 
 
@@ -141,10 +181,10 @@ def _label_colours(canvas: Canvas, result: Result, drawn: Ints, excluded: Bools,
     return colour
 
 
-def _contour(values: Floats, level: float) -> Floats:
-    """A line about a pixel wide where `values` cross `level`, as a share for `_mixed`."""
+def _contour(values: Floats, level: float, width: float = 1) -> Floats:
+    """A line about so many pixels wide where `values` cross `level`, as a share for `_mixed`."""
     pixels_away = np.abs(values - level) / (np.hypot(*np.gradient(values)) + 1e-9)
-    return np.asarray(0.42 - 0.15 * pixels_away)
+    return np.asarray(0.42 - 0.15 * pixels_away / width)
 
 
 def _mixed(colour: Floats, name: str, share: Floats) -> Floats:

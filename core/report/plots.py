@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.defects.defect import Section
+from rakelight.core.inspection.numbers import plain
+from rakelight.core.inspection.sections import curves
 from rakelight.core.support.arrays import Floats, Ints
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 432, 8, 146
@@ -22,8 +24,11 @@ Ticks = list[tuple[float, str]]
 class Plot:
     """Lines as SVG `points`."""
 
-    stretches: list[tuple[str, str, str]]
-    """Between the gaps in the scan: the area between both lines, the reference, and the scan."""
+    scans: list[str]
+    """One for each stretch between gaps."""
+    references: list[str]
+    between: list[str]
+    """The areas between both."""
     twins: list[str]
     x_ticks: Ticks
     y_ticks: Ticks
@@ -39,25 +44,30 @@ def round_step(least: float) -> float:
 def section_plot(section: Section, factor: float = 1) -> Plot | None:
     """With lengths multiplied by `factor`. None for a section of too few points to draw."""
     step = 1 + len(section.distance) // MOST_VERTICES
-    heights = factor * np.array([section.scan, section.reference, *section.twins])
-    if np.isfinite(heights[0]).sum() < 2:
+    lines = factor * curves(section)
+    if np.isfinite(lines[0, :, 1]).sum() < 2:
         return None
     # Each vertex is the one of its few that is furthest from the reference, so that no crack is passed over.
-    gaps = np.nan_to_num(np.abs(heights[0] - heights[1]), nan=-1)
-    kept = [start + int(gaps[start : start + step].argmax()) for start in range(0, len(gaps), step)]
-    x, x_ticks = axis(factor * section.distance[kept], (LEFT, RIGHT), ticks=8)
-    (scan, reference, *twins), y_ticks = axis(heights[:, kept], (BOTTOM, TOP), ticks=6, padding=0.08)
-    stretches = []
-    for run in _runs(scan):
-        both = run[np.isfinite(reference[run])]
-        between = f"{_line(x[both], scan[both])} {_line(x[both][::-1], reference[both][::-1])}"
-        stretches.append((between, _line(x[both], reference[both]), _line(x[run], scan[run])))
-    return Plot(stretches, [_line(x[run], y[run]) for y in twins for run in _runs(y)], x_ticks, y_ticks)
+    gaps = np.nan_to_num(np.linalg.norm(lines[0] - lines[1], axis=1), nan=-1)
+    gaps[np.isnan(lines[0, :, 1])] = np.inf
+    lines = lines[
+        :, [start + int(gaps[start : start + step].argmax()) for start in range(0, len(gaps), step)]
+    ]
+    if np.isnan(lines[0, :, 1]).all():
+        return None
+    x, x_ticks = axis(lines[..., 0], (LEFT, RIGHT), ticks=7)
+    y, y_ticks = axis(lines[..., 1], (BOTTOM, TOP), ticks=6, padding=0.08)
+    scan, reference, *twins = np.stack([x, y], axis=-1)
+    between = [_line(np.r_[scan[run], reference[run][::-1]]) for run in _runs(scan + reference)]
+    scans, references, *others = (
+        [_line(each[run]) for run in _runs(each)] for each in (scan, reference, *twins)
+    )
+    return Plot(scans, references, between, [line for twin in others for line in twin], x_ticks, y_ticks)
 
 
-def _runs(values: Floats) -> list[Ints]:
-    known = np.flatnonzero(np.isfinite(values))
-    return np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
+def _runs(places: Floats) -> list[Ints]:
+    known = np.flatnonzero(np.isfinite(places).all(axis=1))
+    return np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(known) else []
 
 
 def axis(values: Floats, ends: tuple[float, float], ticks: float, padding: float = 0) -> tuple[Floats, Ticks]:
@@ -68,10 +78,10 @@ def axis(values: Floats, ends: tuple[float, float], ticks: float, padding: float
     step = round_step((limits[1] - limits[0]) / ticks)
     marks = [step * count for count in range(math.ceil(limits[0] / step), math.floor(limits[1] / step) + 1)]
     placed = [
-        (round(float(np.interp(mark, limits, ends)), 1), f"{mark:g}".replace("-", "−")) for mark in marks
+        (round(float(np.interp(mark, limits, ends)), 1), plain(mark, 6).replace("-", "−")) for mark in marks
     ]
     return np.interp(values, limits, ends), placed
 
 
-def _line(x: Floats, y: Floats) -> str:
-    return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True))
+def _line(places: Floats) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in places)

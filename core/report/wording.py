@@ -1,6 +1,6 @@
 """Findings and settings in the words that the report, the command line and the window share."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:  # the window words numbers before it has loaded the detector
 
 MEASURES = {"depth": 1, "length": 1, "width": 1, "width_to_depth": 0, "area": 2, "volume": 3}
 """With the power of length that each is."""
+MOST_GROUPS = 4
+"""Of features, that are named beside a pass."""
 ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "local"}
 """The settings that only one framework heeds."""
 
@@ -88,6 +90,19 @@ def scope(findings: "Findings") -> str:
     return (
         f"{text} and up to {with_unit(reach.width, unit)} wide. Anything wider is taken as the part's form."
     )
+
+
+def assumptions(findings: "Findings") -> list[str]:
+    """What a pass rests on, a sentence each."""
+    groups = list(design_groups(findings).values())
+    named = "; ".join(groups[:MOST_GROUPS]) + ("; and more" if groups[MOST_GROUPS:] else "")
+    design = f"Taken as design, since they repeat: {named}." if groups else "No feature was taken as design."
+    states = Counter[str](item.state for item in findings.items)
+    conditional = {
+        f"Undecided, but too shallow to fail: {counted(states['suspect'], 'suspect')}.": "suspect",
+        f"Dismissed by the inspector: {counted(states['dismissed'], 'region')}.": "dismissed",
+    }
+    return [scope(findings), design, *(text for text, state in conditional.items() if states[state])]
 
 
 def compared(fit: Fit, unit: str | None) -> str:

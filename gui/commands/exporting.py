@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
 
 CLOUDS = {title: suffixes for title, suffixes in WRITE_FORMATS.items() if title != MASK.title}
+REPORTS = {"PDF": (".pdf",), "HTML": (".html",)}
 
 
 class Exporting(Group):
@@ -45,7 +46,7 @@ class Exporting(Group):
         describe(self.labelled, "export-variant", "Export every point with its label", "Export")
         self.report = self.action(
             "&Write report…",
-            asking("Write a report", {"HTML": (".html",)}, "-report.html", self._report),
+            asking("Write a report", REPORTS, "-report.pdf", self._report),
             "Ctrl+R",
         )
         describe(self.report, "file-document-outline", "Write a report to hand on", "Report")
@@ -111,10 +112,10 @@ class Exporting(Group):
     def _report(self, path: Path) -> None:
         scan, state = self.document.scan, self.document.state
 
-        def writer(findings: "Findings", progress: Progress) -> None:
+        def writer(findings: "Findings", progress: Progress) -> tuple[str, ...]:
             from rakelight.core.report.page import write_report
 
-            write_report(path, scan, state.scan, findings, state.notes, progress=progress)
+            return write_report(path, scan, state.scan, findings, state.notes, progress=progress)
 
         self._submit(path, writer)
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from rakelight.core.inspection.items import Mark
 from rakelight.core.inspection.numbers import shown_unit
 from rakelight.gui import theme
 from rakelight.gui.derived import Derived
@@ -97,14 +98,16 @@ class FlatView(QWidget):
 
     def _draw(self) -> None:
         flat, scene, look = self.flat.value, self._document.scene, theme.current()
-        if flat is None or scene is None or scene.result is None:
+        if flat is None or scene is None or scene.result is None or scene.findings is None:
             self._drawn, self._area = (), QRectF()
             self.image.clear()
         elif self._drawn != (drawn := (flat, scene.reach, scene.unit, look)):
             self._drawn = drawn
             symbol, self._factor = shown_unit(scene.unit)
-            colours = views.deviation_ramp(scene)(np.nan_to_num(flat.deviation))
-            colours[np.isnan(flat.deviation)] = views.NOT_ASSESSED[0]
+            deviation, outlines = flat.with_suspects(scene.findings)
+            colours = views.deviation_ramp(scene)(np.nan_to_num(deviation))
+            colours[np.isnan(deviation)] = views.NOT_ASSESSED[0]
+            colours[outlines] = views.MARKS[Mark.SUSPECT][1]
             self.image.setImage(np.dstack([colours, (flat.rows >= 0) * np.uint8(255)]), autoLevels=False)
             area, self._area = self._area, QRectF(*(self._factor * np.r_[flat.corner, flat.size]))
             self.image.setRect(self._area)

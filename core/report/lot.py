@@ -1,0 +1,80 @@
+"""The report of a lot: how many parts passed, each part with its picture, and who signed what."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from rakelight.core.inspection.numbers import counted, time_now
+from rakelight.core.inspection.record import Snapshot
+from rakelight.core.report.blocks import Block, Cell, Column, Facts, Heading, Paragraph, Report, Row, Table
+from rakelight.core.report.figures import svg
+from rakelight.core.report.rendering import render
+
+TITLES = {"fail": "Fail", "error": "No verdict", "inconclusive": "Inconclusive", "pass": "Pass"}
+"""In the order of the list."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One part."""
+
+    name: str
+    verdict: str
+    reason: str = ""
+    defects: int | None = None
+    deepest: str = ""
+    deepest_mm: float = 0
+    """To rank by. In the file's own unit if that is unknown."""
+    serial: str = ""
+    picture: str = ""
+    """A data URI."""
+    link: str = ""
+    """To its own report."""
+    signed: Snapshot | None = None
+    differs: bool = False
+    """Whether it is no longer as it was signed."""
+
+
+def write_lot_report(path: str | os.PathLike[str], title: str, entries: Sequence[Entry]) -> tuple[str, ...]:
+    """As PDF or HTML, by the extension. Returns what the user should know about the file."""
+    ranked = sorted(entries, key=lambda each: (list(TITLES).index(each.verdict), -each.deepest_mm))
+    verdicts, date = Counter(each.verdict for each in entries), time_now()
+    counts = {name: f"{verdicts[verdict]:,}" for verdict, name in reversed(TITLES.items())}
+    columns = [Column("", kind="word"), Column("Part", kind="prose"), Column("Verdict", kind="word")]
+    columns += [Column("Defects"), Column("Deepest"), Column("Signed", kind="prose")]
+    blocks: list[Block] = [
+        Facts({"Parts": f"{len(entries):,}", **counts}, large=True),
+        Paragraph(_signatures(entries)),
+        Heading("Parts", "Worst first. Each part's own report says what its verdict speaks for."),
+        Table(columns, list(map(_row, ranked))),
+    ]
+    return render(
+        path, Report("Lot report", title, [date, f"Rakelight {version('rakelight')}"], date, blocks)
+    )
+
+
+def _signatures(entries: Sequence[Entry]) -> str:
+    signers = Counter(each.signed.by for each in entries if each.signed and not each.differs)
+    sentences = [f"{name} signed {counted(count, 'part')}." for name, count in signers.most_common()]
+    if differing := sum(each.differs for each in entries):
+        sentences.append(f"No longer as signed: {counted(differing, 'part')}.")
+    if unsigned := sum(each.signed is None for each in entries):
+        sentences.append(f"Not signed: {counted(unsigned, 'part')}.")
+    return " ".join(sentences)
+
+
+def _row(entry: Entry) -> Row:
+    signed, tone = entry.signed, "fail" if entry.verdict == "error" else entry.verdict
+    name = f"{entry.name} ({entry.serial})" if entry.serial else entry.name
+    return Row(
+        [
+            Cell(svg=svg("thumbnail", entry.picture) if entry.picture else ""),
+            Cell(name, below=entry.reason, link=entry.link),
+            Cell(TITLES[entry.verdict], tone, "not as signed" * entry.differs),
+            Cell("" if entry.defects is None else f"{entry.defects:,}"),
+            Cell(entry.deepest),
+            Cell(signed.by, below=f"{signed.verdict}, {signed.time}") if signed else Cell("–", "quiet"),
+        ]
+    )
