@@ -100,7 +100,7 @@ def test_nothing_overwrites_the_input(cli, part, name):
         ("detect part.npz -o absent/out.ply", "does not exist"),
         ("detect part.npz -o mask.png", "gridded"),
         ("detect part.npz -o a.csv --table ./a.csv", "Two outputs"),
-        ("detect part.npz -o a.ply --report a.pdf", ".html or .htm"),
+        ("detect part.npz -o a.ply --report a.docx", ".html, .htm, .pdf"),
         ("sample teapot", "choose from panel"),
         ("reopen part.npz", "not a readable inspection"),
     ],
