@@ -16,6 +16,8 @@ from rakelight.core.support.arrays import Floats
 
 TOUCHING = 3
 """Noise deviations by which surface must rise into a straightedge to lift it."""
+STATIONS = 25
+"""Along a gauge, at which the surface says which way is up."""
 SURE = 3
 """Noise deviations in a reading's uncertainty: two, of the difference between two heights."""
 
@@ -66,9 +68,7 @@ def read_gauge(gauge: Gauge, points: Floats, result: Result) -> Reading:
         return replace(reading, value=reading.span)
     if not reading.span:
         return reading
-    line = profile(
-        points, result, reading.ends[0], reading.ends[1], result.normals[rows].sum(axis=0, dtype=float)
-    )
+    line = profile(points, result, reading.ends[0], reading.ends[1], _upwards(points, result, rows))
     cut = line.section
     scanned = np.flatnonzero(np.isfinite(cut.scan))
     if len(scanned) < 2:
@@ -92,6 +92,19 @@ def read_gauge(gauge: Gauge, points: Floats, result: Result) -> Reading:
         at_least=bool(unseen),
         uncertainty=SURE * line.noise,
     )
+
+
+def _upwards(points: Floats, result: Result, ends: list[int]) -> Floats:
+    """The usual normal of the surface nearest to the line. An end alone may lie on a rim or a wall."""
+    way, at_ends = points[ends[1]] - points[ends[0]], result.normals[ends].sum(axis=0, dtype=float)
+    share = (points @ way - points[ends[0]] @ way) / (way @ way)
+    rows = np.flatnonzero((share >= 0) & (share < 1) & ~result.strays)
+    aside = np.linalg.norm(points[rows] - points[ends[0]] - share[rows, None] * way, axis=1)
+    stations, nearest = (STATIONS * share[rows]).astype(int), np.full(STATIONS, np.inf)
+    np.minimum.at(nearest, stations, aside)
+    normals = result.normals[rows[aside == nearest[stations]]].astype(float)
+    normals *= np.where(normals @ at_ends < 0, -1, 1)[:, None]  # A thin wall's far side may be the nearer.
+    return np.asarray(np.median(np.r_[normals, result.normals[ends]], axis=0))
 
 
 def _straightedge(line: Profile) -> tuple[PlaneSection, Floats]:

@@ -136,3 +136,17 @@ def test_the_unrolled_map_is_linked_to_the_view_and_exported(pipe, tmp_path):
     user.wait()
     grid = np.genfromtxt(tmp_path / "map.csv", delimiter=",", skip_header=1, encoding="utf-8-sig")
     assert np.nanmax(np.abs(grid[:, 2:])) == pytest.approx(3.2, rel=0.1)
+
+
+def test_limits_are_typed_in_the_unit_of_the_scan(plate):
+    user, panel = plate, plate.docks.tolerances
+    user.choose("unit", "µm")
+    user.keys("Esc, Ctrl+T")
+    user.fill(panel.boxes["max_depth_mm"], "0,05")
+    user.wait()
+    assert (user.document.state.tolerances.max_depth_mm, panel.units["max_area_mm2"].text()) == (5e-5, "µm²")
+    assert user.document.analysis.findings.defect_verdicts[1].reason.endswith("µm is over 0.05 µm.")
+    user.choose("unit", "in")
+    user.click(panel.boxes["max_depth_mm"])
+    user.keys("Return")
+    assert (user.document.state.tolerances.max_depth_mm, panel.units["max_depth_mm"].text()) == (5e-5, "in")

@@ -205,3 +205,11 @@ def test_a_straightedge_is_within_its_uncertainty_of_the_truth():
         reading = read_gauge(laid("straightedge", form, (-20, 0, 0), (20, 0, 0)), points, result)
         held.append(abs(reading.value - 1.5) < reading.uncertainty < 0.06)
     assert sum(held) >= 18
+
+
+def test_ends_on_the_walls_of_holes_do_not_tilt_a_straightedge():
+    form, points, result = dented_plate(0, 3)
+    gauge, normals = laid("straightedge", form, (-20, 0, 0), (20, 0, 0)), result.normals.copy()
+    aside = np.cross(points[gauge.end] - points[gauge.start], normals[0]) / 40
+    normals[[gauge.start, gauge.end]] = 0.2 * normals[0] + aside
+    assert read_gauge(gauge, points, replace(result, normals=normals)).value == pytest.approx(3, rel=0.05)
