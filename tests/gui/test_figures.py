@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from rakelight.core.inspection.numbers import measured
 from rakelight.gui.panels.item_model import COLUMNS
 from rakelight.gui.widgets.plot import SIDES
 
@@ -39,7 +40,7 @@ def test_a_scan_in_metres_is_measured_in_millimetres_like_its_tolerances_and_rep
         column.name: (rows.data(rows.index(0, place)), rows.headerData(place, Qt.Orientation.Horizontal))
         for place, column in enumerate(COLUMNS)
     }
-    assert float(shown["depth"][0]) == pytest.approx(1e3 * defect.depth, rel=0.01)
+    assert shown["depth"][0] == measured(1e3 * defect.depth, 1e3 * defect.uncertainty)
     assert float(shown["area"][0]) == pytest.approx(1e6 * defect.area, rel=0.01)
     assert [shown[name][1].split()[-1] for name in ("depth", "area", "position")] == ["mm", "mm²", "m"]
     section = user.docks.plots.section
