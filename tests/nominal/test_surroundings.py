@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
+from rakelight.core import Nominal
 from rakelight.core.errors import NoFit
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
 from tests.detection.shapes import NOISE, dent
-from tests.nominal.parts import anywhere, as_cad, block, box, from_above, of_mesh
+from tests.nominal.parts import anywhere, as_cad, block, box, from_above, of_mesh, turned
 
 LIMIT = Tolerances(max_depth_mm=0.3)
 VIEW = (-1, -1, 1)
@@ -72,3 +73,53 @@ def test_a_clamp_that_touches_the_part_is_for_a_person_to_judge():
 )
 def test_tall_flat_damage_is_neither_a_table_nor_loose(nominal, height):
     assert outcome(from_above(height), nominal) != "pass"
+
+
+def on_carrier(degrees=0, shift=0, *, boss=3.0, depth=0.0, seed=0):
+    """A disc with a rib and a boss, on a table between two rails."""
+
+    def step(inside):
+        return (1 + np.tanh(inside / 0.8)) / 2
+
+    def height(x, y):
+        u, v = turned(np.c_[x - shift, y, 0 * x], -degrees)[:, :2].T
+        disc = 4 * step(20 - np.hypot(u, v)) + dent(4, depth)(np.hypot(u + 2, v + 11), 0)
+        disc += boss * step(5 - np.hypot(u - 9, v - 4)) + 2 * step(2.5 - np.abs(u + 9)) * step(9 - np.abs(v))
+        return disc + 5 * step(3 - np.abs(x + 34)) + 3 * step(3 - np.abs(y - 34)) * step(x + 20)
+
+    return from_above(height, 40, seed=seed)
+
+
+@pytest.fixture(scope="module")
+def carried():
+    return Nominal(on_carrier(seed=1))
+
+
+@pytest.mark.parametrize(("degrees", "shift"), [(130, 0), (40, 7)])
+def test_a_part_is_aligned_and_not_its_carrier(carried, degrees, shift):
+    findings = inspect(on_carrier(degrees, shift, depth=0.6), None, LIMIT, nominal=carried)
+    result = findings.result
+    assert [(each.kind, round(each.depth, 1)) for each in result.defects] == [("dent", 0.6)]
+    assert result.fit.pose[:3, :3] == pytest.approx(turned(np.eye(3), degrees), abs=0.01)
+
+
+def test_a_part_that_has_moved_on_its_carrier_may_be_a_boss_in_the_wrong_place(carried):
+    assert outcome(on_carrier(), carried) == "pass"
+    findings = inspect(on_carrier(130), None, LIMIT, nominal=carried)
+    assert (findings.verdict.outcome, len(findings.result.suspects)) == ("inconclusive", 1)
+    assert any("carrier" in each for each in findings.result.notices)
+
+
+@pytest.mark.parametrize(("degrees", "boss"), [(0, 0.0), (130, 0.0), (130, 6.0)])
+def test_another_part_on_the_same_carrier_does_not_pass(carried, degrees, boss):
+    assert outcome(on_carrier(degrees, boss=boss), carried) != "pass"
+
+
+def test_edges_that_are_all_worn_alike_do_not_pass():
+    def plateau(width, seed):
+        return from_above(
+            lambda x, y: 2 + 2 * np.tanh((12 - np.maximum(np.abs(x), np.abs(y))) / width), 45, seed=seed
+        )
+
+    assert outcome(plateau(0.6, 0), plateau(0.6, 1)) == "pass"
+    assert outcome(plateau(1.6, 0), plateau(0.6, 1)) != "pass"

@@ -1,7 +1,8 @@
 """The pose in which a scan lies on a model. Everything is in the units of the model's frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,7 +12,7 @@ from rakelight.core.references.matching import moved, rigid
 from rakelight.core.references.nominal.model import Landing, Model, Samples
 from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
 from rakelight.core.references.repeats.part import evenly
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import deviation_of
 
 ROUNDS = ((120, 4, 40), (400, 6, 12), (1500, 6, 6))  # points, steps of the fit, and the poses that go on
@@ -39,6 +40,11 @@ class Aligner:
     @cached_property
     def spacing(self) -> float:
         return key_spacing(self.scan, self.model.samples)
+
+    def of(self, chosen: Bools) -> Self:
+        """For some of the scan's points."""
+        scan = Samples(self.scan.points[chosen], self.scan.normals[chosen], self.scan.area * chosen.mean())
+        return replace(self, scan=scan, leeway=self.leeway[chosen], outward=self.outward[chosen])
 
     def search(self, hints: Floats) -> Floats:
         """The best 4×4 motion. `hints` are tried beside those that voting finds."""

@@ -32,6 +32,13 @@ class Cover(NamedTuple):
     extra: Floats
     """The height of something that is joined to the part, and is not in the shape; or 0."""
     surroundings: Surroundings
+    carrier: "Cover | None" = None
+    """Of what the part lies on, if the shape shows that too, but in another pose."""
+
+    def only(self, chosen: Bools) -> "Cover":
+        return self._replace(
+            covered=self.covered & chosen, seam=self.seam & chosen, extra=self.extra * chosen
+        )
 
 
 def cover_of(surface: Surface, placed: Placed, noise: float, shift: Floats | None = None) -> Cover:

@@ -13,6 +13,7 @@ from rakelight.core.progress import Progress
 from rakelight.core.references.estimate import AGREED
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.alignment import Aligner, through_pairs
+from rakelight.core.references.nominal.carriers import carried, table_of, with_carrier
 from rakelight.core.references.nominal.coverage import Cover, cover_of
 from rakelight.core.references.nominal.forms import Ideal
 from rakelight.core.references.nominal.model import Model, Placed, Samples
@@ -58,6 +59,10 @@ class Placer:
         return (
             threads if sum(len(each.sites) for each in threads) < THREADED * len(self.surface.sites) else []
         )
+
+    @cached_property
+    def table(self) -> Bools:
+        return table_of(self.surface)
 
     def form(self, name: FormName, sound: Bools | None) -> Cover:
         """Fitted to the sites of the `sound` points of the scan, or to all."""
@@ -155,21 +160,29 @@ class Placer:
         factor = MILLIMETRES_PER_UNIT[self.unit] / MILLIMETRES_PER_UNIT[unit] if self.unit and unit else 1.0
         zoom = factor * own.scale / other.scale
         aligner = self._aligner(model, zoom)
-        if nominal.pairs and number == 0:
+        # Parts that are scanned in a fixture already lie where the nominal does.
+        hints = rigid(other.axes.T @ own.axes, np.zeros(3), other.inward(factor * own.origin))[None]
+        paired = nominal.pairs is not None and number == 0
+        if nominal.pairs and paired:
             motion = aligner.from_guess(
                 through_pairs(zoom * own.inward(nominal.pairs[0]), other.inward(nominal.pairs[1]))
             )
         elif not 1 / APART < zoom < APART:
             raise NoFit(f"{fault} {_sizes(zoom)} {ADVICE}")
         else:
-            # Parts that are scanned in a fixture already lie where the nominal does.
-            motion = aligner.search(
-                rigid(other.axes.T @ own.axes, np.zeros(3), other.inward(factor * own.origin))[None]
-            )
+            motion = aligner.search(hints)
         noise = aligner.noise / zoom
-        placed = Placed(model, motion, zoom)
+        two = (
+            None
+            if paired or model.solid or not self.table.any()
+            else carried(self.surface, self.table, aligner, motion, hints)
+        )
+        placed, area = Placed(model, two.part if two else motion, zoom), self.surface.area
         cover = self._cover(placed, noise, self._slid(placed))
-        area, far = self.surface.area, max(FAR * placed.radius, 5 * noise)
+        if two:
+            carrier = cover_of(self.surface, Placed(model, two.carrier, zoom), noise)
+            cover, area = with_carrier(self.surface, cover, carrier, two.on_carrier), area * ~two.on_carrier
+        far = max(FAR * placed.radius, 5 * noise)
         behind = cover.side * self.outward * model.sided < 0
         near = area[cover.covered & ~behind & (np.abs(cover.offset) < far + 3 * cover.slack)].sum()
         # On a table that is wider than it, what touches the part may be its fixture. It is still a suspect.

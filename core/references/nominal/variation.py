@@ -9,13 +9,18 @@ from rakelight.core.references.nominal.coverage import Cover
 from rakelight.core.references.nominal.placing import Placer
 from rakelight.core.references.regions import regions_of
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.statistics import deviation_of
+from rakelight.core.support.statistics import MEDIAN_TO_DEVIATION, deviation_of
 from rakelight.core.surface.links import averaged, widened
 from rakelight.core.surface.surface import Surface
 
 RIPPLE = 1.5  # in the scan's noise: the most that is put down to the scanner. More is the part's own shape
 BEYOND = 2.0  # in the good parts' deviations: so far past the nearest of them is a defect
 VARYING = 3.0  # in sigmas: where they differ by more, each patch is also aligned on its own
+SMEARED = 4  # links: so far from an edge a scanner's spot and its filters still reach
+GENTLE = 0.1  # normals that turn by less are on no edge. What is off there is damage, however much of it
+RANKS = (0.5, 0.7, 0.8, 0.9, 0.95)  # quantiles that part the sites by turning: most of a part is plain
+NINE_IN_TEN = 1.645  # in deviations: what so much of normal noise lies within
+FEWEST_ALIKE = 300  # sites: one defect may cover half of fewer
 
 
 class Choice(NamedTuple):
@@ -31,6 +36,27 @@ def ripple_of(surface: Surface, covers: list[Cover], noise: float) -> float:
     """How far sound surface is off, once averaged over a site and its neighbours."""
     measured = np.median([deviation_of(_level(surface, each)[each.covered]) for each in covers])
     return max(float(np.clip(measured, noise / 4, RIPPLE * noise)), surface.floor)
+
+
+def local_ripple(surface: Surface, covers: list[Cover], normal: Floats, noise: float, usual: float) -> Floats:
+    """Per site: the ripple of the places where the nominal, whose `normal` is given, turns as much.
+
+    A scanner smears each edge in a way that depends on how the part lies, so real scans differ most there.
+    """
+    covered = np.any([each.covered for each in covers], axis=0)
+    turning = surface.turning(normal, SMEARED)
+    rank = np.searchsorted(np.quantile(turning[covered], RANKS), turning)
+    levels, ripple = [_level(surface, each) for each in covers], np.full(len(rank), usual)
+    for n in np.flatnonzero(np.bincount(rank, covered) > FEWEST_ALIKE):
+        alike = [level[each.covered & (rank == n)] for level, each in zip(levels, covers, strict=True)]
+        typical, wide = np.median(
+            [np.quantile(np.abs(each), (0.5, 0.9)) for each in alike if len(each)], axis=0
+        )
+        typical, wide = typical * MEDIAN_TO_DEVIATION, wide / NINE_IN_TEN
+        # Smear has long tails. So has damage, but that does not raise what is typical.
+        ripple[rank == n] = min(wide, typical * max(typical / usual, 1))
+    most = usual + SMEARED * surface.site_spacing * np.maximum(turning - GENTLE, 0)
+    return np.clip(ripple, max(noise / 4, surface.floor), most)
 
 
 def chosen(placer: Placer, covers: list[Cover], ripple: float) -> tuple[list[Cover], Choice]:
@@ -51,7 +77,7 @@ def chosen(placer: Placer, covers: list[Cover], ripple: float) -> tuple[list[Cov
     return covers + patchwise, Choice(cover, np.where(varying, patches.spread, whole.spread))
 
 
-def sigma_of(ripple: float, slack: Floats, spread: Floats) -> Floats:
+def sigma_of(ripple: float | Floats, slack: Floats, spread: Floats) -> Floats:
     """A model's error has bounds, where noise has tails, so less of it counts."""
     return np.hypot(ripple, np.hypot(slack / 2, spread * BEYOND / CLEAR))
 
