@@ -1,6 +1,5 @@
 """The stages that all frameworks share, each computed once."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -43,6 +42,7 @@ class Stages:
         """Once there is a reference: without what the nominal excludes."""
         self.signs, self.known = outside(self.surface, scan)
         """Per site, 1 if its normal points out of the part and −1 if in; and whether that is known."""
+        self._sided = nominal is not None and bool(stated_outside(self.surface, scan).any())
         self._comparisons: dict[bool, Comparison] = {}
         self._references: dict[tuple[bool, FormName | None], tuple[Reference, Cache]] = {}
 
@@ -69,16 +69,19 @@ class Stages:
         return reference_with(self.surface, comparison, own) if comparison else own()
 
     def _comparison(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
-        """A flip aligns the scan's other side, if the scan states a side and the other one fits."""
-        if flip in self._comparisons:
-            return self._comparisons[flip]
-        if flip and stated_outside(self._whole, self._scan).any():
-            with suppress(NoFit):
-                self._comparisons = {flip: self._compared(nominal, True, progress)}
-                return self._comparisons[flip]
-        if False not in self._comparisons:
-            self._comparisons = {False: self._compared(nominal, False, progress)}
-        return self._comparisons.setdefault(flip, self._comparisons[False])
+        """A flip also lets the side be aligned that the scan states as its inside, if it states one."""
+        flip = flip and self._sided
+        if flip not in self._comparisons:
+            # Good parts come from the same scanner, and are likely to state the same wrong side.
+            first = flip and any(each.wound for each in nominal.models(portion(progress, 0, 0)))
+            try:
+                comparison = self._compared(nominal, first, progress)
+            except NoFit:
+                if not flip:
+                    raise
+                comparison = self._compared(nominal, not first, progress)
+            self._comparisons = {flip: comparison}
+        return self._comparisons[flip]
 
     def _compared(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
         """Only once it is aligned can the scan be built without excluded zones and loose things."""

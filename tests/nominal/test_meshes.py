@@ -125,3 +125,14 @@ def test_a_line_scan_is_as_sensitive_as_its_points():
         pressed = radius + dent(8, depth)(np.hypot(12 * (turn - 3), z - 24), 0)
         scan = anywhere(np.c_[pressed * np.cos(turn), pressed * np.sin(turn), z])
         assert inspect(scan, None, LIMIT, nominal=cad).verdict.outcome == outcome
+
+
+def test_the_loose_faces_of_a_sheet_may_face_either_way():
+    plate = box((0, 0, -1), (60, 40, 0)).subdivide()
+    corners = plate.triangles[plate.face_normals[:, 2] > 0.5]
+    corners = some_reversed(corners + 1e-2 * (corners.mean(axis=1, keepdims=True) - corners))
+    cad = Scan(corners.reshape(-1, 3), faces=np.arange(3 * len(corners)).reshape(-1, 3), unit="mm")
+    points = of_mesh(plate, ((30, 20, 0), dent(7, 0.6)), view=(0, 0, 1), count=20_000)[0]
+    assert [
+        round(each.depth, 1) for each in inspect(anywhere(points), None, LIMIT, nominal=cad).result.defects
+    ] == [0.6]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rakelight.core import Inspector, detect
+from rakelight.core import Inspector, Nominal, Scan, detect
 from rakelight.core.errors import NoFit
 from tests.detection.shapes import dent
 from tests.nominal.parts import as_cad, block, box, from_above, of_mesh
@@ -37,3 +37,14 @@ def test_a_flip_mends_a_file_that_states_the_wrong_side():
     with pytest.raises(NoFit, match="flip"):
         inspector.run()
     assert [each.kind for each in inspector.run(flip=True).defects] == ["dent"]
+
+
+def test_an_open_mesh_that_fits_better_from_behind_is_for_a_person_to_judge():
+    sheet = box((-30, -30, -1), (30, 30, 0)).subdivide_to_size(1.5)
+    x, y, _ = sheet.vertices.T
+    faces = np.array(sheet.faces[sheet.face_normals[:, 2] > 0.5])
+    cad = Nominal(Scan(np.c_[x, y, dent(14, -2)(np.hypot(x - 6, y - 6), 0)], faces=faces, unit="mm"))
+    good, inverted = (detect(pressed(depth, 14), nominal=cad) for depth in (-2, 2))
+    assert (good.defects, good.suspects) == ((), ())
+    assert max(each.depth for each in inverted.suspects) > 1.5
+    assert any("back of the nominal" in each for each in inverted.notices)

@@ -99,12 +99,19 @@ def with_carrier(surface: Surface, cover: Cover, carrier: Cover, on_carrier: Boo
     return cover.only(~on_carrier)._replace(carrier=carrier.only(shown))
 
 
-def moved_by(surface: Surface, cover: Cover) -> Floats:
-    """On the part's outline: how far it has moved on its carrier. 0 elsewhere, and if it has none.
+def moved_by(surface: Surface, covers: list[Cover], noise: float) -> Floats:
+    """On the part's outline: how far it has moved on its carrier. 0 if some good part lies as it does.
 
     No scan tells a part that has moved on its carrier from a boss that is in the wrong place on its plate.
     """
-    if not cover.carrier:
+    cover = next((each for each in covers if each.carrier), covers[0])
+
+    def share_on(other: Cover) -> float:
+        on = other.covered & (np.abs(other.offset) < ON * np.hypot(noise, other.slack))
+        return float(on[cover.covered].mean())
+
+    alike = (share_on(each) > (1 - SHARE / 2) * share_on(cover) for each in covers if not each.carrier)
+    if not cover.carrier or any(alike):
         return np.zeros(len(surface.sites))
     own = surface.sites[cover.covered]
     distance = np.linalg.norm(cover.carrier.placed.back(cover.placed.onto(own)) - own, axis=1).max()

@@ -28,10 +28,11 @@ class Mesh(Model):
         points = given.spread(DRAWN)[0]
         centre, scale = points.mean(axis=0), float(np.sqrt(points.var(axis=0).sum()))
         self.frame = Frame(origin + centre, np.eye(3), scale)
-        whole, across, self.solid = wound(Triangles((given.corners[kept] - centre) / scale))
-        self.sided = self.solid
+        whole, across, patch, self.solid = wound(Triangles((given.corners[kept] - centre) / scale))
+        self.sided, self.wound = self.solid, True
         outer, source = uncovered(whole) if self.solid else (whole, np.arange(len(across)))
         self._normals, self._slack = whole.normals[source], sagitta(whole, across)[source] / 2
+        self._piece = patch[source] * (not self.solid)
         self._open = (across.min(axis=1) < 0)[source] & (not self.solid)
         rim, corner = np.nonzero((across < 0) & (not self.solid))
         edges = whole.corners[rim[:, None], (corner[:, None] + (0, 1, 1)) % 3]
@@ -55,6 +56,4 @@ class Mesh(Model):
         if self._border is not None:
             found, inwards = nearest(self._border, points, None, reach)
             doubtful |= (found >= 0) & (np.linalg.norm(inwards, axis=1) < BESIDE * distance)
-        return Landing(
-            offset, normal, self._slack[face], beyond, doubtful, aslant, np.zeros(len(face), np.int8)
-        )
+        return Landing(offset, normal, self._slack[face], beyond, doubtful, aslant, self._piece[face])

@@ -48,6 +48,8 @@ class Shape(ABC):
     """Whether it encloses material, with its normals pointing out."""
     sided = False
     """Whether its normals are known to point out of the part."""
+    wound = False
+    """Whether they have a front. That of an open mesh may be either side of the part."""
     noise = 0.0
     """The scatter of the points that it was made from."""
 

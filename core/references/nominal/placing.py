@@ -1,5 +1,6 @@
 """Laying the nominal on the scan, or saying why it does not fit."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from rakelight.core.errors import NoFit
 from rakelight.core.geometry.forms import fit_form
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import AGREED
+from rakelight.core.references.estimate import AGREED, CLEAR
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.alignment import Aligner, through_pairs
 from rakelight.core.references.nominal.carriers import carried, table_of, with_carrier
@@ -150,12 +151,27 @@ class Placer:
             shift[thread.sites] = best * thread.axis
         return shift
 
-    def part(self, nominal: Nominal, number: int) -> Cover:
-        """One of the nominal's parts, laid on the scan."""
+    def off_the_front(self, nominal: Nominal, number: int, cover: Cover) -> Floats:
+        """Per site: how far it is off the front of an open mesh, if the scan lies on its back but fits both."""
+        model, none = nominal.models()[number], np.zeros(len(cover.side))
+        if model.sided or not model.wound or np.sum(cover.side * self.outward * cover.covered) >= 0:
+            return none
+        try:
+            front = self.part(nominal, number, front=True)
+        except NoFit:
+            return none
+        off = np.abs(front.offset) * front.covered
+        return off * (off - np.abs(cover.offset) > CLEAR * np.hypot(self.noise, front.slack) / 2)  # type: ignore[no-any-return]
+
+    def part(self, nominal: Nominal, number: int, front: bool = False) -> Cover:
+        """One of the nominal's parts, laid on the scan. With `front`, its front is taken as the outside."""
         model, fault = (
             nominal.models()[number],
             f"The scan does not fit the nominal, {nominal.name_of(number)}.",
         )
+        if front:
+            model = copy.copy(model)
+            model.sided = True
         own, other, unit = self.surface.frame, model.frame, nominal.parts[number].unit
         factor = MILLIMETRES_PER_UNIT[self.unit] / MILLIMETRES_PER_UNIT[unit] if self.unit and unit else 1.0
         zoom = factor * own.scale / other.scale

@@ -15,13 +15,15 @@ LEAK = 0.002  # of the rays from the inside: so many escape through cracks, and 
 
 
 class Wound(NamedTuple):
-    """Each triangle once, facing the side from which more of it can be seen."""
+    """Each triangle once, facing out if the mesh is closed, and else as most of its patch did in the file."""
 
     triangles: Triangles
     across: Ints
     """Per edge: the one that runs back along it, or −1."""
+    patch: Ints
+    """Per triangle: its set of joined triangles, which are wound one way."""
     closed: bool
-    """Whether its other side cannot be seen at all."""
+    """Whether one side of it cannot be seen at all."""
 
 
 def wound(triangles: Triangles) -> Wound:
@@ -40,12 +42,14 @@ def wound(triangles: Triangles) -> Wound:
     # No ray escapes from the wall of a cavity, but from its outside each meets an even number of faces.
     parity = np.bincount(patch[face], back % 2 - front % 2)
     inward = np.where(seen == seen_behind, parity < 0, seen < seen_behind)[patch]
-    leak = np.where(inward[face], front == 0, back == 0)[:RAYS].mean()
+    closed = bool(np.where(inward[face], front == 0, back == 0)[:RAYS].mean() < LEAK)
+    if not closed:
+        inward = (np.bincount(patch, triangles.areas * (reversed_ - 0.5)) > 0)[patch]
     # A face that is given twice and shows from neither side is where two bodies touch.
     doubled = np.bincount(patch, copies == 1) == 0
     kept = ~(doubled & (seen + seen_behind == 0))[patch]
     corners, vertex = (_turned(each, inward)[kept] for each in (triangles.corners, vertex))
-    return Wound(Triangles(corners), across(vertex), bool(leak < LEAK))
+    return Wound(Triangles(corners), across(vertex), patch[kept], closed)
 
 
 def slanted(normals: Floats) -> Floats:
