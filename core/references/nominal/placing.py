@@ -152,7 +152,7 @@ class Placer:
         return shift
 
     def off_the_front(self, nominal: Nominal, number: int, cover: Cover) -> Floats:
-        """Per site: how far it is off the front of an open mesh, if the scan lies on its back but fits both."""
+        """Per site: how far it is off an open mesh's front, if the scan lies on the back but fits both."""
         model, none = nominal.models()[number], np.zeros(len(cover.side))
         if model.sided or not model.wound or np.sum(cover.side * self.outward * cover.covered) >= 0:
             return none
