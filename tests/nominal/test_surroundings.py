@@ -123,3 +123,10 @@ def test_edges_that_are_all_worn_alike_do_not_pass():
 
     assert outcome(plateau(0.6, 0), plateau(0.6, 1)) == "pass"
     assert outcome(plateau(1.6, 0), plateau(0.6, 1)) != "pass"
+
+
+def test_a_bent_flange_has_not_moved_on_a_table():
+    def flanged(slope, seed):
+        return from_above(lambda x, _: slope * np.maximum(x - 15, 0), seed=seed)
+
+    assert outcome(flanged(0.6, 0), flanged(0.45, 1)) == "fail"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from rakelight.core.geometry.forms import largest_plane
+from rakelight.core.geometry.forms import largest_plane, plane_through
+from rakelight.core.references.matching import moved
 from rakelight.core.references.nominal.alignment import Aligner
 from rakelight.core.references.nominal.coverage import ON, Cover
 from rakelight.core.references.nominal.surroundings import CONTACT, FLAT, SOUGHT
@@ -18,6 +19,8 @@ from rakelight.core.surface.surface import Surface
 PLANES = 3  # the largest that are tried, since faces of the part may be larger than what shows of the table
 SHARE = 0.1  # of the scan, which a table has at least; and of what stands on it, for one body
 AROUND = 0.25  # of a table, which shows beside all that stands on it. A face of the part has none
+GRADUAL = 0.25  # of a plane: a curved face has 0.4 as much again or more, within a thickness above it
+SLID = 0.1  # rise over distance of a part that moves on a table. A bent flange rises more
 EXPLAINED = 2 / 3  # of what one pose leaves far off: with less on the model in a second, that is no body
 FOOT = 6  # links: across the strip of carrier that is not compared, and onto the part
 FEWEST = 200  # sites that a pose is sought for
@@ -43,7 +46,12 @@ def table_of(surface: Surface) -> Bools:
         heights = plane.measured(sites)[0]
         heights *= np.sign(heights.mean())
         level, above = np.abs(heights) <= max(band, FLAT / 2), heights > max(band, FLAT)
-        if level.mean() > SHARE and above.sum() > max(FEWEST, (~level & (heights < 0)).sum() / SHARE):
+        abrupt = np.sum(~level & (heights > 0) & (heights < 3 * max(band, FLAT / 2))) < GRADUAL * level.sum()
+        if (
+            abrupt
+            and level.mean() > SHARE
+            and above.sum() > max(FEWEST, (~level & (heights < 0)).sum() / SHARE)
+        ):
             flat = sites @ np.linalg.svd(plane.axis[None])[2][1:].T
             sides = ConvexHull(flat[above], qhull_options="QJ").equations
             if ((flat[level] @ sides[:, :2].T + sides[:, 2]).max(axis=1) > 0).mean() > AROUND:
@@ -70,7 +78,10 @@ def carried(
         return None
     other = aligner.of(off).search(hints)
     second = share_on(other)
-    if second[off].mean() < EXPLAINED:
+    points = aligner.scan.points[off]
+    way = moved((np.linalg.inv(motion) @ other)[None], points)[0] - points
+    rise = np.abs(way @ plane_through(surface.sites[table]).axis)
+    if second[off].mean() < EXPLAINED or np.median(rise) > SLID * np.median(np.linalg.norm(way, axis=1)):
         return None
     only = [~table & (one > 0.75) & (two < 0.25) for one, two in ((first, second), (second, first))]
     # The carrier reaches around the part. A plain table fits in both poses, and has no sites of its own.
