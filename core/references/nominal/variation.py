@@ -56,7 +56,7 @@ def local_ripple(surface: Surface, covers: list[Cover], normal: Floats, noise: f
         # Smear has long tails. So has damage, but that does not raise what is typical.
         ripple[rank == n] = min(wide, typical * max(typical / usual, 1))
     most = usual + SMEARED * surface.site_spacing * np.maximum(turning - GENTLE, 0)
-    return np.clip(ripple, max(noise / 4, surface.floor), most)
+    return np.clip(ripple, max(noise / 4, surface.floor), most)  # type: ignore[no-any-return]
 
 
 def chosen(placer: Placer, covers: list[Cover], ripple: float) -> tuple[list[Cover], Choice]:
