@@ -19,8 +19,11 @@ RELIEF_GAIN = {False: 3.0, True: 14.0}
 """For plain and raking light. A light at elevation e magnifies slopes by cot e: these are 18° and 4°."""
 BARE_SHARE = 0.3
 """Of that gain, until there is a reference: more would leave a curved part half black and half white."""
-POLISHED, MOST_POLISHED = 0.02, 30
-"""Noise over spacing below which the gain rises, and how far: a mirror's scratches have hardly any slope."""
+USUAL_ROUGHNESS, GAIN_RANGE = 0.02, (0.3, 30)
+"""The noise over spacing that those gains suit, and the factors by which they follow a scan's own.
+
+A mirror's scratches have hardly any slope, and a rough scan's noise would drown its shape.
+"""
 HATCH_PIXELS = 7
 
 
@@ -109,6 +112,7 @@ def _brightness(scene: Scene, patch: Patch, camera: Camera, look: Look) -> Float
         smooth_front, smooth_side = directions @ scene.result.normals.take(rows, axis=0).T
         slope = (side - smooth_side * np.sign(smooth_front)) * (smooth_front != 0)
         roughness = scene.result.facts.noise / scene.result.facts.spacing
-        slope *= max(1, POLISHED / max(roughness, POLISHED / MOST_POLISHED))
+        least, most = GAIN_RANGE
+        slope *= max(1 if look.raking else least, USUAL_ROUGHNESS / max(roughness, USUAL_ROUGHNESS / most))
     brightness += RELIEF_LIGHT * np.tanh(RELIEF_GAIN[look.raking] * slope) * np.sqrt(np.abs(front))
     return brightness.clip(0)

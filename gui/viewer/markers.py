@@ -27,8 +27,10 @@ MOST_TWINS = 60
 LATTICE = 8
 """Pixels between the dots that show the nominal."""
 LARGEST_RING = 0.45
-"""Of the view's shorter side, so that the number beside the ring finds room."""
-AROUND = np.array([(np.cos(angle), np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 24, False)])
+"""Of the view's shorter side, so that a number finds room beside its mark."""
+OUTLINED, CLEARANCE = 1000, 9
+"""The points of a selected mark that its ring goes around, and its distance from them in pixels."""
+AROUND = np.array([(np.cos(angle), np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 48, False)])
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,15 @@ class Marker:
     item: Item
     centre: QPointF
     radius: float
-    selected: bool
+    """Within which its number would hide it."""
+    ring: QPolygonF | None
+    """Around it, if it is selected."""
     hidden: bool
     """Behind the part. It is drawn faintly, to show which way to turn."""
+
+    @property
+    def selected(self) -> bool:
+        return self.ring is not None
 
 
 @dataclass(frozen=True)
@@ -96,9 +104,11 @@ def markers(
     for kept in uncrowded(screen[wanted], sum(items[at] in chosen for at in wanted)):
         place = wanted[kept]
         item = items[place]
-        size = 0.65 * item.length if item in chosen else 0.4 * (item.defect.width if item.defect else 0)
+        size = 0.4 * item.defect.width if item.defect else 0
         radius = min(size * camera.scale + 6, LARGEST_RING * min(camera.size))
-        found.append(Marker(item, QPointF(*screen[place]), radius, item in chosen, not seen[place]))
+        some = item.indices[:: 1 + len(item.indices) // OUTLINED]
+        ring = _around(surface.scan.points[some], camera, CLEARANCE) if item in chosen else None
+        found.append(Marker(item, QPointF(*screen[place]), radius, ring, not seen[place]))
     return found
 
 
@@ -119,12 +129,14 @@ def twins(item: Item | None, surface: Surface, camera: Camera) -> list[tuple[QPo
         :MOST_TWINS
     ]
     seen = picking.unhidden(surface, camera, np.reshape([each[0] for each in outlines], (-1, 3)))
-    found = []
-    for points, visible in zip(outlines, seen, strict=True):
-        screen = camera.project(points)[:2].T
-        corners = screen[(screen @ AROUND.T).argmax(axis=0)]
-        found.append((QPolygonF([QPointF(x, y) for x, y in corners]), not visible))
-    return found
+    return [(_around(points, camera, 0), not visible) for points, visible in zip(outlines, seen, strict=True)]
+
+
+def _around(points: Floats, camera: Camera, clearance: float) -> QPolygonF:
+    """Their convex outline on screen, so many pixels away from them."""
+    screen = camera.project(points)[:2].T
+    corners = screen[(screen @ AROUND.T).argmax(axis=0)] + clearance * AROUND
+    return QPolygonF([QPointF(x, y) for x, y in corners])
 
 
 def lattice(points: Floats, camera: Camera) -> QPolygonF:

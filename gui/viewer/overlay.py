@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from rakelight.core.inspection import numbers
 from rakelight.gui.viewer.camera import Camera
-from rakelight.gui.viewer.markers import Line, Marker
+from rakelight.gui.viewer.markers import CLEARANCE, Line, Marker
 
 MARGIN = 14
 AXIS_LENGTH = 28
@@ -105,9 +105,9 @@ class Overlay(QWidget):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for pen in (HALO, QPen(colour, 2 if marker.selected else 1)):
             painter.setPen(pen)
-            painter.drawLine(marker.centre + slant * (marker.radius if marker.selected else 3), badge)
-            if marker.selected:
-                painter.drawEllipse(marker.centre, marker.radius, marker.radius)
+            painter.drawLine(marker.centre + slant * (CLEARANCE if marker.selected else 3), badge)
+            if marker.ring is not None:
+                painter.drawPolygon(marker.ring)
         painter.setPen(QPen(QColor("white"), 1))
         painter.setBrush(colour)
         painter.drawEllipse(

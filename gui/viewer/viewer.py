@@ -28,7 +28,7 @@ RECOLOURED_POINTS = 70_000
 FLIGHT_MS = 350
 TILT = (-25, -80)
 """The drag, in thousandths of the view's height, that turns the first view from square-on, to show depth."""
-SURROUNDINGS, ENDS, FEWEST_DOTS = 4, 1.6, 70
+SURROUNDINGS, ENDS, FEWEST_DOTS = 4, 2, 70
 """A defect is shown in a view so many times its width, its length and a dot high, whichever is most."""
 WIDER_FOR_A_TWIN = 3
 """It may be this many times wider, to take in the nearest twin."""
@@ -132,7 +132,8 @@ class Viewer(QObject):
                 nearest = min(
                     np.linalg.norm(each - item.position, axis=1).max() for each in item.defect.twins
                 )
-                span = np.clip(2.2 * nearest, span, WIDER_FOR_A_TWIN * span)
+                if span < 2.2 * nearest <= WIDER_FOR_A_TWIN * span:
+                    span = 2.2 * nearest
             self._fly_to(item.position, item.normal, min(span, surface.diameter))
 
     def fly_to_point(self, row: int) -> None:
