@@ -22,6 +22,8 @@ MOST_NUMBERED = 12
 """On a picture of the whole part, which more would bury."""
 MOST_SUSPECTS = 3
 """That are pictured. Most are features of the design, which the overview shows well enough."""
+PAIRED = 0.75
+"""Of the page's width. Narrower views are shrunk to stand side by side."""
 ALONG_THE_AXIS = "Greatest depth along the axis,"
 
 
@@ -49,9 +51,12 @@ class Illustrations:
         scan, findings, result = self._scan, self._findings, self._findings.result
         front, sought = pictures.square_on(scan, result), [item for item in self.pictured if item.is_defect]
         views = pictures.overviews(scan.points, result, findings.excluded, self._numbered, front, sought)
+        shares = [view.frame.width / pictures.OVERVIEW[0] for view in views]
+        if len(views) > 1:
+            shares = [0.5 if share < PAIRED else share for share in shares]
         figures = [
-            self._drawing.picture(view, f"View {number} of the part", view.frame.width / pictures.OVERVIEW[0])
-            for number, view in enumerate(views, 1)
+            self._drawing.picture(view, f"View {number} of the part", share)
+            for number, (view, share) in enumerate(zip(views, shares, strict=True), 1)
         ]
         present = {
             ("sound", "Sound"): True,
