@@ -10,15 +10,14 @@ from rakelight.core.support.kernels import in_chunks, kernel
 JUMP = 10
 """A triangle this many times as long as a grid's usual one spans a shadow, and is no surface."""
 NEIGHBOURS, PROBES = (14, 28, 56), 500
-"""The first is enough for an even cloud. A line scan needs more, to reach the next line.
-
-Triangles are chosen among twice as many, since a random cloud has a few wide ones.
-"""
+"""The first is enough for an even cloud. A line scan needs more, to reach the next line."""
+SPARE = 24
+"""Further neighbours among which triangles are chosen, since a random cloud has a few wide ones."""
 ROUND = 0.3
 """The variance across a neighbourhood over that along it, from which it is more than a line."""
 JITTER = 0.03
 """Of the spacing. It settles which diagonal a square of points gets, the same way for each corner."""
-LONGEST_SIDE = 1.5
+LONGEST_SIDE = 1.3
 """In reaches of a corner's neighbours. A longer side would tie a stray point to the surface."""
 BITS = 21
 """Of a point's number, so that a triangle fits one integer."""
@@ -49,7 +48,7 @@ def cloud_faces(points: Floats, normals: Floats, progress: Progress = silent) ->
     normals, reach = np.array(normals, float), np.empty(len(points))
 
     def around(first: int, last: int) -> Ints:
-        distances, near = tree.query(tree.data[first:last], min(2 * count, len(points)))
+        distances, near = tree.query(tree.data[first:last], min(count + SPARE, len(points)))
         reach[first:last] = distances[:, -1]
         if count > NEIGHBOURS[0]:  # Normals that were fitted to fewer points have seen only one line.
             normals[first:last] = np.linalg.eigh(_scatter(tree.data[near]))[1][..., 0]

@@ -1,16 +1,20 @@
 """The manual's pictures: xvfb-run -a -s "-screen 0 1366x768x24" python -m tests.benchmarks.screenshots"""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pypdfium2
 from PIL import Image, ImageOps
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy.spatial import KDTree
 
-from rakelight.core.inspection.record import Gauge
+from rakelight.core.inspection.record import Gauge, Record
+from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.report.page import write_report
 from rakelight.gui.main_window import MainWindow
 from tests.gui.fidgeting import pause
 
@@ -91,9 +95,15 @@ def tour(window, folder):
     document.selection.select(largest(document))
     shoot(window, "window")
 
+    report(window, folder)
+    limits = document.state.tolerances
+    document.update(tolerances=Tolerances())  # The next parts are no panels.
     window.open_sample("gear")
     window.wait_until_idle()
-    tooth = next(each for each in document.selection.listed if each.defect and each.defect.twins)
+    tooth = max(
+        (each for each in document.selection.listed if each.defect and each.defect.twins),
+        key=lambda each: np.linalg.norm(each.position - viewer.scene.surface.centre),
+    )
     document.selection.select(tooth)
     viewer.fit(viewer.camera.facing(tooth.normal + np.array([0, 0, 0.6])))
     shoot(window, "twins")
@@ -108,6 +118,7 @@ def tour(window, folder):
     window.open(folder / "pipe.npy")
     window.wait_until_idle()
     document.set_unit("mm")
+    document.update(tolerances=limits)
     window.wait_until_idle()
     viewer.set_look(view="deviation")
     window.commands.viewing.map.trigger()
@@ -117,6 +128,18 @@ def tour(window, folder):
     document.selection.select(gauge=0)
     shoot(window, "map")
     document.mark_saved(None)
+
+
+def report(window, folder):
+    """Its first two pages, side by side."""
+    document = window.document
+    record = Record(part="Wing panel", serial="0417", operator="R. Roe").sign(document.analysis.findings)
+    findings = replace(document.analysis.findings, record=record)
+    write_report(folder / "report.pdf", document.scan, document.state.scan, findings)
+    pages = pypdfium2.PdfDocument(folder / "report.pdf")
+    spread = np.hstack([pages[number].render(scale=1.15).to_pil().convert("RGB") for number in range(2)])
+    pages.close()
+    Image.fromarray(spread).save(IMAGES / "report.png", optimize=True)
 
 
 def largest(document):
