@@ -11,9 +11,8 @@ from rakelight.core.defects.section import Cut
 from rakelight.core.references.estimate import AGREED, CLEAR, Estimate, Source
 from rakelight.core.references.matching import moved
 from rakelight.core.references.reference import Reference
-from rakelight.core.references.repeats.part import evenly
 from rakelight.core.references.repeats.voting import Twins
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.links import around, widened
 from rakelight.core.surface.surface import EDGE, Surface
 

@@ -1,22 +1,53 @@
 """What stands out from the surface around it, and yet is in no defect."""
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.defects.defect import Suspect
-from rakelight.core.references.estimate import REASONS, Doubt
+from rakelight.core.references.estimate import DOUBTFUL, REASONS, Doubt
 from rakelight.core.references.reference import Reference
-from rakelight.core.support.arrays import Bools
-from rakelight.core.surface.links import components, spread
+from rakelight.core.support.arrays import Bools, Ints
+from rakelight.core.surface.links import components, spread, widened
 from rakelight.core.surface.surface import Surface
 
+ALIKE = 1.15  # ratio of heights within which things of design are one decision
+DESIGNED = Doubt.MACHINED, Doubt.PART, Doubt.SWEPT, Doubt.OPEN
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
+
+
+def _zones(surface: Surface, reference: Reference, standing: Bools) -> Ints:
+    """A number per suspect, for its sites. Pieces of one region are one, and so are like things of design."""
+    near = components(surface.links, widened(surface.links, standing).astype(np.int32)) * standing
+    at, count = np.flatnonzero(standing), near.max() + 1
+    regions = reference.regions
+    region = regions.numbers_of(regions.significance > DOUBTFUL)[at]
+    pairs = [np.c_[near[at], count + region][region > 0]]
+    top = np.zeros(count, int)
+    order = at[np.argsort(reference.height[at] * (reference.suspect[at] > 0), kind="stable")]
+    top[near[order]] = order
+    for doubt in DESIGNED:
+        alike = np.flatnonzero(reference.suspect[top[1:]] == doubt) + 1
+        alike = alike[np.argsort(reference.height[top[alike]], kind="stable")]
+        first = 0
+        for each in alike.tolist():
+            first = (
+                first
+                if first and reference.height[top[each]] < ALIKE * reference.height[top[first]]
+                else each
+            )
+            pairs.append(np.array([[first, each]]))
+    ends = np.concatenate(pairs)
+    graph = coo_array((np.ones(len(ends)), ends.T), (count + len(regions.size),) * 2)
+    zones: Ints = connected_components(graph, directed=False)[1][near]
+    return zones
 
 
 def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple[Suspect, ...]:
     """The doubted regions, and the clear ones, as far as their points are not `settled`. Deepest first."""
     regions, count = reference.regions, len(surface.sites)
     clear = regions.clear[regions.number] & (np.abs(regions.level) > reference.points.outline)
-    zone = components(surface.links, (clear | (reference.suspect > 0)).astype(np.int32))
+    zone = _zones(surface, reference, clear | (reference.suspect > 0))
     height = np.where(reference.suspect > 0, reference.height, np.abs(regions.level)) * (zone > 0)
     seen = np.zeros(count + 1, np.int32)
     seen[surface.site_of[settled]] = 1

@@ -33,6 +33,8 @@ class Decomposition(Framework):
 
     def _residuals(self) -> tuple[Floats, Floats]:
         points, estimate, per_point = self.reference.points, self.reference.estimate, self.surface.per_point
+        unusual = self.reference.unusual(self.surface)
         scatter = np.hypot(estimate.scatter, estimate.sigma)
         lone = np.abs(points.deviation) * points.agrees * per_point((LONE / scatter).astype(np.float32))
+        lone = np.maximum(lone / 2, per_point((0.9 * CLEAR * unusual / (unusual + 1)).astype(np.float32)))
         return lone, points.depth * per_point((CLEAR / points.outline).astype(np.float32))

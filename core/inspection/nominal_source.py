@@ -153,7 +153,13 @@ class NominalSource(Checked):
                 table = find_table(scan)
         if scan.faces is not None:
             return replace(scan, faces=scan.faces[~table[scan.faces].any(axis=1)], fields={})
-        return Scan(scan.points[~table], unit=scan.unit, height_map=scan.height_map, path=scan.path)
+        return Scan(
+            scan.points[~table],
+            unit=scan.unit,
+            height_map=scan.height_map,
+            path=scan.path,
+            viewpoint=scan.viewpoint,
+        )
 
 
 def prepared() -> Prepared:

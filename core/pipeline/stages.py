@@ -19,6 +19,7 @@ from rakelight.core.surface.building import build_surface
 from rakelight.core.surface.intake import height_stretch, require_scanned
 from rakelight.core.surface.outside import outside
 from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.view import facing
 
 COMPARING = 0.6  # of the work on a reference with a nominal. The rest is for surface that the nominal lacks
 LOOSE = "Something that does not touch the part, such as a clamp, was left out."
@@ -37,7 +38,7 @@ class Stages:
     ) -> None:
         require_scanned(scan)
         self._scan, self._excluded, self._nominal, self._sound = scan, excluded, nominal, sound
-        self._whole = build_surface(scan.points, progress, height_stretch(scan), excluded)
+        self._whole = facing(build_surface(scan.points, progress, height_stretch(scan), excluded), scan)
         self.surface = self._whole
         """Once there is a reference: without what the nominal excludes."""
         self.signs, self.known = outside(self.surface, scan)
@@ -64,7 +65,7 @@ class Stages:
 
     def _fitted(self, flip: bool, comparison: Comparison | None, progress: Progress) -> Reference:
         def own() -> Reference:
-            return fit_reference(self.surface, self.signs * self.known * (-1 if flip else 1), progress)
+            return fit_reference(self.surface, self.signs * (-1 if flip else 1), self.known, progress)
 
         return reference_with(self.surface, comparison, own) if comparison else own()
 
@@ -111,4 +112,4 @@ class Stages:
 
     def _without(self, left_out: Bools, progress: Progress) -> Surface:
         excluded = left_out if self._excluded is None else left_out | self._excluded
-        return build_surface(self._scan.points, progress, 1.0, excluded)
+        return facing(build_surface(self._scan.points, progress, 1.0, excluded), self._scan)

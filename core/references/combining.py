@@ -4,10 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, Estimate
+from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, Estimate, Source
+from rakelight.core.references.lookalikes.source import Lookalikes
 from rakelight.core.references.regions import regions_of
-from rakelight.core.surface.links import widened
+from rakelight.core.support.arrays import Bools
+from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
+
+MARGIN = 3  # links around a mark that its own estimate still covers
+REACH = 10  # links: as far as the narrower patches of look-alikes reach
+SAME = 0.4  # share of a region: with more of it in a known mark, it is that mark
 
 
 def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimate:
@@ -34,3 +40,51 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
     return weaker.with_rows_of(
         replace(stronger, doubt=np.where(machined, weaker.doubt, stronger.doubt)), taken
     )
+
+
+def unsettled(surface: Surface, estimate: Estimate, featured: Bools) -> Bools:
+    """Per site: whether look-alikes could tell more than `estimate` does.
+
+    They can near `featured` surface that has no exact twins, and where marks lie close together, as slots do.
+    """
+    links, marks = surface.links, regions_of(surface, estimate)
+    number = spread(links, marks.numbers_of(marks.significance > DOUBTFUL), MARGIN)
+    exact = (
+        (estimate.source == Source.TWINS) & (estimate.sigma < AGREED * surface.noise) & (estimate.doubt == 0)
+    )
+    wanted = widened(links, featured & ~exact & (number == 0), REACH)
+    near = spread(links, number, REACH)
+    own, other = np.repeat(near, np.diff(links.start)), near[links.to]
+    wanted |= (np.bincount(own[(own != other) & (other > 0)], minlength=len(marks.size)) > 0)[near] & (
+        near > 0
+    )
+    touched = (np.bincount(number, wanted, len(marks.size)) > 0)[number] & (number > 0)
+    return wanted | widened(links, touched & featured, MARGIN)
+
+
+def with_lookalikes(
+    surface: Surface, estimate: Estimate, alike: Lookalikes | None, featured: Bools
+) -> Estimate:
+    """Theirs on `featured` surface, unless twins are more precise or a mark stands there.
+
+    A patch fitted through such surface says nothing of it, so without look-alikes it is not assessed.
+    """
+    if alike is None:
+        return estimate
+    marks = regions_of(surface, estimate)
+    marked = widened(surface.links, (marks.significance > DOUBTFUL)[marks.number], MARGIN)
+    better = ~estimate.held | (estimate.sigma > alike.patches.sigma) | (estimate.doubt > 0)
+    return estimate.with_rows_of(
+        alike.patches, widened(surface.links, featured, 2) & alike.wanted & ~marked & better
+    )
+
+
+def with_rings(surface: Surface, estimate: Estimate, alike: Lookalikes | None) -> Estimate:
+    """With the regions that look-alikes found, but for those that are found already."""
+    if alike is None or not alike.found.any():
+        return estimate
+    marks, count = regions_of(surface, estimate), alike.found.max() + 1
+    found = marks.clear[marks.number] & (estimate.doubt == 0)
+    again = np.bincount(alike.found, found, count) > SAME * np.bincount(alike.found, None, count)
+    own = -alike.estimate.island
+    return estimate.with_rows_of(alike.estimate, (own > 0) & ~again[np.minimum(own, count - 1)])

@@ -20,7 +20,8 @@ class Source(IntEnum):
     """The finest patches, which follow any dent: they count only where no wider estimate disagrees."""
     SPAN = 1
     TWINS = 2
-    NOMINAL = 3
+    LOOKALIKES = 3
+    NOMINAL = 4
 
 
 class Doubt(IntEnum):
@@ -96,6 +97,10 @@ class Estimate:
             merged[name] = getattr(self, name).copy()
             merged[name][rows] = getattr(other, name)[rows]
         return replace(self, **merged)
+
+    def turned(self, signs: Floats) -> Self:
+        """For sites whose normals are these times 1 or −1."""
+        return replace(self, offset=signs * self.offset, normal=signs[:, None] * self.normal)
 
     def without(self, chosen: Bools) -> Self:
         """With no evidence at the chosen sites."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.references.estimate import Estimate
+from rakelight.core.references.estimate import DOUBTFUL, Estimate
 from rakelight.core.references.regions import Regions
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
@@ -59,6 +59,9 @@ def points_of(
     skirt = np.minimum(SKIRT * top, np.maximum(WAVES * texture, OUTLINE * estimate.sigma))
     outline = np.maximum(np.minimum(OUTLINE * estimate.scatter, top / 2), skirt)
     reach = np.where(estimate.known, STRAY * np.hypot(estimate.scatter, estimate.sigma), 0)
+    # What nearly stands out is no evidence of sound surface.
+    faint = (regions.significance > DOUBTFUL) & ~regions.clear
+    reach[faint[regions.number] & (np.abs(regions.level) > regions.depth[regions.number] / 3)] = 0
     agrees = np.abs(deviation) < surface.per_point(reach.astype(np.float32))
     return Points(deviation, region, outline + 1e-30, depth, agrees)
 

@@ -7,22 +7,27 @@ import numpy as np
 
 from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.doubts import LARGE, MUCH, doubted
+from rakelight.core.references.classifying import FACE, Classes, classified
+from rakelight.core.references.combining import MARGIN, unsettled, with_lookalikes, with_rings
+from rakelight.core.references.design import Design, design_of
 from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate
 from rakelight.core.references.hairlines import with_hairlines
+from rakelight.core.references.lookalikes.bank import Donor
+from rakelight.core.references.lookalikes.laying import Bank
+from rakelight.core.references.lookalikes.source import POOLED, Lookalikes, lookalike_source
 from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.source import Repeats, repeats_source, search
 from rakelight.core.references.smooth.scales import fit_scales, usual_relief
 from rakelight.core.references.smooth.source import Smooth, smooth_source
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.references.traits import Traits
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import beside
-from rakelight.core.surface.links import widened
+from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
-PLAIN = 10.0  # in the scan's noise: so deep a region is not called sound just because its estimate is unsure
-
 SAMPLING = 0.08  # in pitches: how well sites tell where an edge is, if it turns them all ways
+THINGS = Doubt.OPEN, Doubt.MACHINED, Doubt.PART  # suspects that may have faces of their own
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,19 @@ class Reference:
     repeats: Repeats | None
     """Both are None where a nominal covers the whole scan."""
     fit: Fit | None = None
+    lookalikes: Lookalikes | None = None
+    """None on a plain part."""
+    design: Design | None = None
+
+    def unusual(self, surface: Surface) -> Floats:
+        """Per site: how many scatters the surface around it lies to one side, flagged or not."""
+        estimate = self.estimate
+        left = np.abs(
+            surface.smoothed(np.clip(estimate.known * estimate.offset / estimate.scatter, -9, 9), POOLED)
+        )
+        if self.lookalikes is None:
+            return left
+        return np.where(self.lookalikes.patches.known, np.abs(self.lookalikes.unexplained), left)
 
     @cached_property
     def noise(self) -> float:
@@ -60,48 +78,89 @@ class Reference:
         return surface.site_spacing * float(np.sqrt(4 * size / np.pi))
 
 
-def fit_reference(surface: Surface, outward: Floats, progress: Progress) -> Reference:
-    """`outward` is 1 or −1 per site where the outside is known, or 0."""
-    scales = fit_scales(surface, portion(progress, 0, 0.2))
-    with beside(search, surface, scales) as searched:
-        smooth = smooth_source(surface, scales, portion(progress, 0.2, 0.6))
-    repeats = repeats_source(searched.result(), smooth, portion(progress, 0.6, 0.9))
-    progress("Measuring points", 0.9)
-    estimate = doubted(surface, _blunted(surface, repeats.estimate), outward)
-    regions = regions_of(surface, estimate)
-    # Where a span runs over an edge, the edge's own rounding stands out by a few noise deviations.
-    rounding = (
-        (estimate.doubt[regions.peak] == Doubt.OPEN) & regions.clear & (regions.depth < PLAIN * smooth.noise)
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """What each source says of one scan."""
+
+    surface: Surface
+    outward: Floats
+    """Per site: 1 or −1 where the outside is known, or 0."""
+    featured: Bools
+    """Per site: whether small patches miss the surface around it."""
+    smooth: Smooth
+    repeats: Repeats
+    alike: Lookalikes | None
+
+    def judged(self, estimate: Estimate) -> tuple[Traits, Classes]:
+        traits = Traits(self.surface, estimate, regions_of(self.surface, estimate), self.featured, self.alike)
+        return traits, classified(traits, self.outward)
+
+    def released(self, traits: Traits, chosen: Bools, searched: bool) -> Estimate:
+        """The estimate without its `chosen` regions, whose sites are judged as faces of their own."""
+        surface, marks = self.surface, traits.regions
+        if not chosen.any():
+            return traits.estimate
+        own = chosen[
+            spread(surface.links, marks.numbers_of(chosen | (marks.significance > DOUBTFUL)), MARGIN)
+        ]
+        searched &= bool(np.count_nonzero(own & ~self.featured) > FACE)
+        plain = self.smooth.narrow(surface, own) if searched else self.smooth.patches
+        return traits.estimate.with_rows_of(with_lookalikes(surface, plain, self.alike, self.featured), own)
+
+
+def fit_reference(surface: Surface, signs: Floats, known: Bools, progress: Progress) -> Reference:
+    """`signs` turn each site's normal outwards, which is only a guess where it is not `known`."""
+    sources, estimate = _sources(surface, signs, known, progress)
+    progress("Telling damage from design", 0.85)
+    marks, first = sources.judged(estimate)
+    things = np.isin(first.doubt, THINGS) & (marks.regions.size > FACE)
+    estimate = sources.released(marks, first.form | (first.design > 0) | things, searched=True)
+    traits, classes = sources.judged(with_rings(surface, estimate, sources.alike))
+    if (unmarked := classes.form | (classes.design > 0)).any():
+        traits, classes = sources.judged(sources.released(traits, unmarked, searched=False))
+    estimate, suspect, height = _with_suspects(traits, classes)
+    regions, repeats = regions_of(surface, estimate), sources.repeats
+    # Only its outline stands for a thing whose own faces have been searched.
+    number = marks.regions.numbers_of(things)
+    outline = first.doubt[number] * (marks.body & (number > 0) & widened(surface.links, number == 0, MARGIN))
+    for doubt, size in (outline, marks.regions.depth[number]), (repeats.doubt, repeats.unexplained):
+        free = (doubt > 0) & (size > 0) & (suspect == 0) & ~regions.clear[regions.number]
+        suspect, height = np.where(free, doubt, suspect), np.where(free, size, height)
+    progress("Measuring points", 0.95)
+    points = points_of(surface, estimate, regions, sources.smooth.texture)
+    regions, points = with_hairlines(surface, estimate.without(suspect > 0), regions, points)
+    design = design_of(surface, repeats, signs, marks.regions, first.design)
+    return Reference(
+        estimate, regions, points, suspect, height, sources.smooth, repeats, None, sources.alike, design
     )
+
+
+def _sources(surface: Surface, signs: Floats, known: Bools, progress: Progress) -> tuple[Sources, Estimate]:
+    """And their first combined estimate."""
+    scales = fit_scales(surface, portion(progress, 0, 0.15))
+    with beside(search, surface, scales) as searched:
+        smooth = smooth_source(surface, scales, portion(progress, 0.15, 0.4))
+    repeats = repeats_source(searched.result(), smooth, portion(progress, 0.4, 0.6))
+    # Where the estimate turns within a few sites, one may be measured from the wrong face.
+    error = SAMPLING * surface.pitch * surface.turning(repeats.estimate.normal, 2)
+    estimate = replace(repeats.estimate, sigma=np.maximum(repeats.estimate.sigma, error))
+    featured, alike = surface.smoothed(repeats.part.featured, 2) > 0.4, None
+    if (wanted := unsettled(surface, estimate, featured)).any():
+        bank = Bank((Donor.of(surface, signs),))
+        alike = lookalike_source(bank, wanted, portion(progress, 0.6, 0.85)).turned(signs)
+    sources = Sources(surface, signs * known, featured, smooth, repeats, alike)
+    return sources, with_lookalikes(surface, estimate, alike, featured)
+
+
+def _with_suspects(traits: Traits, classes: Classes) -> tuple[Estimate, Ints, Floats]:
+    """The estimate with the doubts, and without doubled layers; and each site's doubt and height."""
+    surface, estimate, regions = traits.surface, traits.estimate, traits.regions
     layers = doubled(surface, estimate, regions)
     # Beside an edge, the points that seem to lie beneath a chip may be those of the other face.
-    chips = layers & (regions.share(surface.turning(estimate.normal, 2) > EDGE) > MUCH)
-    doubt = np.where(chips[regions.number], np.int8(Doubt.CROWDED), estimate.doubt)
-    ghost = widened(surface.links, (layers & ~chips)[regions.number])
-    estimate = replace(estimate, doubt=doubt).without(ghost | rounding[regions.number])
-    regions = regions_of(surface, estimate)
-    doubt = np.where(regions.clear, estimate.doubt[regions.peak], Doubt.NONE)
-    unsure = (regions.significance > DOUBTFUL) & ~regions.clear & (regions.depth > PLAIN * smooth.noise)
-    doubt[unsure & (estimate.doubt[regions.peak] == 0)] = Doubt.UNSURE
+    chips = layers & (regions.share(surface.turning(estimate.normal, 2) > EDGE) > 0.25)
+    void = (layers & ~chips) | classes.form | (classes.design > 0)
+    doubt = np.where(chips, np.int8(Doubt.CROWDED), classes.doubt) * ~void
+    around = spread(surface.links, regions.numbers_of(regions.significance > DOUBTFUL), 2)
+    estimate = replace(estimate, doubt=doubt[around]).without(widened(surface.links, void[regions.number]))
     height = np.abs(regions.level) * (regions.number > 0)
-    suspect = doubt[regions.number] * (height > regions.depth[regions.number] / 10)
-    # A large suspect has faces of its own, on which damage must still be found. Its foot stands for it.
-    large = np.isin(doubt, (Doubt.OPEN, Doubt.MACHINED, Doubt.PART))
-    large &= regions.size > LARGE * len(surface.sites)
-    inner = large[regions.number] & ~widened(surface.links, ~large[regions.number], 4)
-    if inner.any():
-        estimate = estimate.with_rows_of(smooth.narrow(surface, inner), inner)
-        height = np.where(large[regions.number], regions.depth[regions.number], height)
-        suspect = np.where(large[regions.number], doubt[regions.number] * ~inner, suspect)
-        regions = regions_of(surface, estimate)
-    own = (repeats.unexplained > 0) & (suspect == 0) & ~regions.clear[regions.number]
-    suspect, height = np.where(own, repeats.doubt, suspect), np.where(own, repeats.unexplained, height)
-    points = points_of(surface, estimate, regions, smooth.texture)
-    regions, points = with_hairlines(surface, estimate.without(suspect > 0), regions, points)
-    return Reference(estimate, regions, points, suspect, height, smooth, repeats)
-
-
-def _blunted(surface: Surface, estimate: Estimate) -> Estimate:
-    """Less sure where it turns within a few sites, since a site there may be measured from the wrong face."""
-    error = SAMPLING * surface.pitch * surface.turning(estimate.normal, 2)
-    return replace(estimate, sigma=np.maximum(estimate.sigma, error))
+    return estimate, doubt[regions.number] * (height > regions.depth[regions.number] / 10), height

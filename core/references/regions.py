@@ -43,9 +43,7 @@ class Regions:
     @cached_property
     def members(self) -> list[Ints]:
         """The sites of each region."""
-        inside = np.flatnonzero(self.number)
-        order = inside[np.argsort(self.number[inside], kind="stable")]
-        return np.split(order, np.cumsum(np.r_[0, self.size[1:]])[:-1])
+        return members_of(self.number, len(self.size))
 
     def share(self, chosen: Bools | Floats) -> Floats:
         """Per region: the share of its sites that are chosen."""
@@ -54,6 +52,13 @@ class Regions:
     def numbers_of(self, chosen: Bools) -> Ints:
         """Per site: the number of its region if that is chosen, or 0."""
         return self.number * chosen[self.number]
+
+
+def members_of(numbers: Ints, count: int) -> list[Ints]:
+    """Per number below `count`: the sites that have it. Number 0 has none."""
+    inside = np.flatnonzero(numbers)
+    order = inside[np.argsort(numbers[inside], kind="stable")]
+    return np.split(order, np.cumsum(np.bincount(numbers[inside], minlength=count))[:-1])
 
 
 def endless(surface: Surface, numbers: Ints, count: int) -> Bools:
@@ -80,7 +85,7 @@ def regions_of(surface: Surface, estimate: Estimate) -> Regions:
     """The finest patches make none: they are fitted to the very surface that they would judge."""
     held = estimate.held
     level, shared = np.zeros(len(held)), np.zeros(len(held))
-    kind = held * (1 + estimate.island)
+    kind = held * (1 + estimate.island - estimate.island.min())
     in_chunks(_levels, len(held), surface.links, estimate.offset, surface.counts, kind, level, shared)
     # In a dense scan a whole pit may lie within one site, whose own points then bear it out.
     dense = np.flatnonzero(held & (surface.counts > SHARED) & (np.abs(estimate.offset) > estimate.scatter))

@@ -16,3 +16,9 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def evenly(rows: Array, count: int) -> Array:
+    """At most `count` of `rows`. Sites lie along a space-filling curve, so these cover the same surface."""
+    some: Array = rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
+    return some

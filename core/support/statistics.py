@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.support.arrays import Floats
+from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import inner
 
 MEDIAN_TO_DEVIATION = 1.4826  # of normal noise: its standard deviation over its median size
@@ -33,3 +33,12 @@ def quantile(values: Floats, share: float) -> float:
         else:
             high = below - 1
     return float(values[rank])
+
+
+def quantiles(values: Floats, groups: Ints, count: int, share: float, empty: float = 0.0) -> Floats:
+    """Per group from 0 to `count`: the value that `share` of its `values` lie below."""
+    sizes = np.bincount(groups, minlength=count)
+    ordered = np.r_[values[np.lexsort((values, groups))], empty]
+    ranks = np.cumsum(sizes) - sizes + np.minimum(share * sizes, sizes - 1).astype(int)
+    found: Floats = ordered[np.where(sizes, ranks, -1)]
+    return found

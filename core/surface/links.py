@@ -143,3 +143,21 @@ def dot(a: Floats, i: int, b: Floats, j: int) -> float:
 def gap_squared(a: Floats, i: int, b: Floats, j: int) -> float:
     """‖a[i] − b[j]‖²."""
     return float((a[i, 0] - b[j, 0]) ** 2 + (a[i, 1] - b[j, 1]) ** 2 + (a[i, 2] - b[j, 2]) ** 2)
+
+
+@kernel
+def within(links: Links, nodes: Ints, start: Ints) -> Links:
+    """The links among the `nodes` of each run from `start[n]` to `start[n + 1]`, by their places there."""
+    place, room = np.full(len(links.start), -1, np.int32), 0
+    for i in nodes:
+        room += links.start[i + 1] - links.start[i]
+    first, to, count = np.zeros(len(nodes) + 1, np.int32), np.empty(room, np.int32), 0
+    for run in range(len(start) - 1):
+        for n in range(start[run], start[run + 1]):
+            place[nodes[n]] = n
+        for n in range(start[run], start[run + 1]):
+            for j in links.to[links.start[nodes[n]] : links.start[nodes[n] + 1]]:
+                if place[j] >= start[run]:
+                    to[count], count = place[j], count + 1
+            first[n + 1] = count
+    return Links(first, to[:count])

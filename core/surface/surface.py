@@ -4,6 +4,7 @@ Every framework works on sites, so that neither the number of points nor the pat
 sets its cost or its neighbourhoods. Lengths are in the units of `Surface.frame`.
 """
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -98,6 +99,12 @@ class Surface:
         rows = np.empty(len(self.sites) + 1, np.int64)
         rows[self.site_of] = np.arange(len(self.place))
         return rows[:-1]
+
+    def turned(self, signs: Floats) -> "Surface":
+        """With each normal times 1 or −1, and all that was worked out so far."""
+        other = copy.copy(self)
+        object.__setattr__(other, "normals", self.normals * signs[:, None])
+        return other
 
     def smoothed(self, values: Array, rounds: int = 1) -> Floats:
         """Each site's value averaged with its neighbours', so many times over."""

@@ -11,8 +11,7 @@ from rakelight.core.geometry.icp import improved
 from rakelight.core.references.matching import moved, rigid
 from rakelight.core.references.nominal.model import Landing, Model, Samples
 from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
-from rakelight.core.references.repeats.part import evenly
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.statistics import deviation_of
 
 ROUNDS = ((120, 4, 40), (400, 6, 12), (1500, 6, 6))  # points, steps of the fit, and the poses that go on

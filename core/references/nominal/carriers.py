@@ -10,8 +10,7 @@ from rakelight.core.references.matching import moved
 from rakelight.core.references.nominal.alignment import Aligner
 from rakelight.core.references.nominal.coverage import ON, Cover
 from rakelight.core.references.nominal.surroundings import CONTACT, FLAT, SOUGHT
-from rakelight.core.references.repeats.part import evenly
-from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.arrays import Bools, Floats, evenly
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import components, spread, widened
 from rakelight.core.surface.surface import Surface

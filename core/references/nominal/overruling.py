@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from rakelight.core.references.classifying import PLAIN
 from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt
 from rakelight.core.references.nominal.source import Comparison
 from rakelight.core.references.points import deviations, points_of
-from rakelight.core.references.reference import PLAIN, Reference
+from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import regions_of
 from rakelight.core.surface.links import NEIGHBOURS, widened
 from rakelight.core.surface.surface import Surface

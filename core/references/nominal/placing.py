@@ -20,10 +20,9 @@ from rakelight.core.references.nominal.forms import Ideal
 from rakelight.core.references.nominal.model import Model, Placed, Samples
 from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.references.nominal.threads import Thread, threads_of
-from rakelight.core.references.repeats.part import evenly
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.core.settings import FormName
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.links import as_matrix, widened
 from rakelight.core.surface.surface import Surface
 

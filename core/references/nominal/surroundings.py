@@ -6,8 +6,7 @@ import numpy as np
 
 from rakelight.core.geometry.forms import largest_plane
 from rakelight.core.references.nominal.model import Landing, Model, Placed
-from rakelight.core.references.repeats.part import evenly
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import components, widened
 from rakelight.core.surface.surface import Surface

@@ -8,7 +8,7 @@ import numpy as np
 from rakelight.core.references.estimate import AGREED
 from rakelight.core.references.matching import Movers, Target, compare_all, refined, target_of
 from rakelight.core.references.smooth.scales import Scale
-from rakelight.core.support.arrays import Array, Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.surface import Surface
 
 TURNING = 0.98  # the length of the mean of normals that turn through 40°
@@ -63,9 +63,3 @@ class Part:
         """A row per motion: which of `rows` land on the surface, and which agree with it."""
         offset = compare_all(self.target, self.movers, motions, rows).offset
         return np.isfinite(offset), np.abs(offset) < self.tolerance[rows]
-
-
-def evenly(rows: Array, count: int) -> Array:
-    """At most `count` of `rows`. Sites lie along a space-filling curve, so these cover the same surface."""
-    some: Array = rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
-    return some

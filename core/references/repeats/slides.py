@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rakelight.core.references.repeats.part import Part, evenly
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.references.repeats.part import Part
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.density import quick_tree
 
 STEPS = np.outer((0.3, 0.55, 0.85, 1.2, 1.6), (1, -1)).ravel()  # in root-mean-square radii of what slides

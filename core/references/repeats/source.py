@@ -7,7 +7,6 @@ import numpy as np
 
 from rakelight.core.progress import Progress
 from rakelight.core.references.combining import overruled
-from rakelight.core.references.doubts import LARGE
 from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, Estimate, Source
 from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.part import TURNING, Part
@@ -20,10 +19,8 @@ from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
-EDGE_SCALES = (
-    3,
-    2,
-)  # levels whose cells look for slides: wide windows outvote a knock, narrow ones fit a bore
+LARGE = 0.05  # share of the scan: a smaller mark may be a scratch
+EDGE_SCALES = 3, 2  # levels that look for slides: wide windows outvote a knock, narrow ones fit a bore
 STAGE = "Looking for repeats"
 
 

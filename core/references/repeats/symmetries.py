@@ -6,8 +6,8 @@ One look-alike proves nothing, since hail has many. A motion counts only if feat
 import numpy as np
 
 from rakelight.core.references.matching import compare_all, moved, rigid
-from rakelight.core.references.repeats.part import Part, evenly
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.references.repeats.part import Part
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.links import averaged, widened
 
 PROBES = 6  # featured places whose twins are searched for

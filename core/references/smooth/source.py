@@ -29,6 +29,8 @@ class Smooth:
     """The estimate, and what it takes to span other regions."""
 
     estimate: Estimate
+    patches: Estimate
+    """Without any span."""
     scales: list[Scale]
     sites: Sites
     noise: float
@@ -61,8 +63,10 @@ def smooth_source(surface: Surface, scales: list[Scale], progress: Progress) -> 
     rim = widened(surface.links, surface.borders)
     sites = Sites(nodes, surface.links, surface.counts, surface.pitch, rim, np.zeros_like(rim))
     spans = _search(surface, scales, sites, progress)
-    noise = float(np.median(_patches(surface, scales).scatter))
-    return Smooth(_estimate(surface, scales, spans), scales, sites, noise)
+    patches = _patches(surface, scales)
+    return Smooth(
+        _estimate(surface, scales, spans), patches, scales, sites, float(np.median(patches.scatter))
+    )
 
 
 def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progress) -> Spans:

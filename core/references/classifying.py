@@ -1,0 +1,90 @@
+"""Whether a region that stands out is damage, design, or for a person to decide."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Source
+from rakelight.core.references.lookalikes.patches import RADIUS
+from rakelight.core.references.lookalikes.source import ALLOWANCE, confirmed
+from rakelight.core.references.smooth.blend import PATCH_NODES
+from rakelight.core.references.smooth.scales import STEP
+from rakelight.core.references.traits import SHAPED, Traits
+from rakelight.core.support.arrays import Bools, Floats, Ints
+
+LARGE = 0.05  # share of the scan from which a thing may be a part of its own, and no mark on one
+FACE = STEP * PATCH_NODES  # sites from which a region's own faces can be searched for damage
+PLAIN = 10.0  # in scatters: so deep a region is not called sound just because its estimate is unsure
+ROW = 3  # like features side by side that are a design: two may be one blow of a forked tool
+
+
+class Classes(NamedTuple):
+    """A row per region. One that is none of these is damage, if it is clear."""
+
+    form: Bools
+    """It is another face of the part, or an edge, and no mark at all."""
+    design: Ints
+    """The number of the row of like features that it is in, or 0."""
+    doubt: Ints
+    """The `Doubt` that makes it a suspect, or 0."""
+
+
+def classified(traits: Traits, outward: Floats) -> Classes:
+    """`outward` is 1 or −1 per site where the outside is known, or 0."""
+    regions = traits.regions
+    standing, given = regions.significance > DOUBTFUL, traits.estimate.doubt[regions.peak]
+    if not standing.any():
+        return Classes(standing, *np.zeros((2, len(standing)), np.int8))
+    significance = _seconded(traits)
+    # Look-alikes follow what is gentle, and agree with damage that is repeated. So that needs a person.
+    vouched = regions.clear & (~traits.steep | (traits.enclosed & (regions.size >= SHAPED)))
+    deep = regions.depth > PLAIN * traits.usual_scatter
+    form = standing & (
+        ((significance < DOUBTFUL) & ~vouched) | ((given == Doubt.OPEN) & regions.clear & ~deep)
+    )
+    design = traits.row * (np.bincount(traits.row)[traits.row] >= ROW)
+    unsure = standing & (significance <= CLEAR) & (given == 0) & (deep | regions.clear)
+    doubt = np.where(unsure, Doubt.UNSURE, given * regions.clear).astype(np.int8)
+    marks = ~form & (design == 0)
+    for number in np.flatnonzero(marks & regions.clear & (regions.size >= SHAPED) & (given <= Doubt.UNSURE)):
+        facing = regions.side[number] * outward[regions.peak[number]]
+        doubt[number] = _by_shape(traits, int(number), facing) or doubt[number]
+    return Classes(form, design, doubt * marks)
+
+
+def _seconded(traits: Traits) -> Floats:
+    """Each region's significance, once look-alikes have had their say.
+
+    A span or a twin vouches for a region only from sound surface on all sides of it. Among edges and at rims,
+    or where twins are looser than look-alikes, those must leave it unexplained too.
+    """
+    regions, estimate = traits.regions, traits.estimate
+    source, loose = estimate.source[regions.peak], estimate.sigma[regions.peak] > traits.scatter
+    asked = ~traits.enclosed & (traits.steep | (regions.size < FACE))
+    asked |= (source == Source.TWINS) & traits.explained & (traits.steep | loose)
+    measured = np.minimum(regions.significance, regions.depth / (ALLOWANCE * traits.scatter + 1e-30))
+    agreed = np.minimum(measured, confirmed(measured, traits.unexplained)) * ~(
+        traits.steep & traits.explained
+    )
+    return np.where(asked & traits.compared, agreed, regions.significance)
+
+
+def _by_shape(traits: Traits, number: int, facing: float) -> Doubt:
+    """`facing` is 1 if the region stands out of the part, −1 if it is sunk, and 0 if that is not known."""
+    size, explained = traits.regions.size[number], traits.explained[number]
+    if traits.row[number]:
+        return Doubt.ONE_TWIN
+    if traits.estimate.source[traits.regions.peak[number]] == Source.LOOKALIKES:
+        # Farther from its like than a patch is wide, it is something that its like lacks.
+        return (
+            Doubt.PART
+            if traits.regions.depth[number] > 2 * RADIUS * traits.surface.site_spacing
+            else Doubt.NONE
+        )
+    large = size > LARGE * len(traits.body) or (facing > 0 and explained and size > PATCH_NODES)
+    if facing >= 0 and large and traits.is_a_thing(number):
+        return Doubt.PART
+    boss, recess = facing > 0 and traits.level_topped[number], traits.shadowed[number] and size > FACE
+    if (explained and traits.steep[number] and (boss or recess)) or traits.is_a_pocket(number):
+        return Doubt.MACHINED
+    return Doubt.SWEPT if traits.endless[number] and traits.is_swept(number) else Doubt.NONE

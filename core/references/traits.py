@@ -1,0 +1,223 @@
+"""What the shape of each region, and of the surface around it, says about how it came to be."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from rakelight.core.references.estimate import AGREED, CLEAR, Estimate, Source
+from rakelight.core.references.lookalikes.source import SEED, Lookalikes
+from rakelight.core.references.regions import Regions, endless
+from rakelight.core.references.repeats.slides import velocities
+from rakelight.core.references.smooth.growth import UPRIGHT
+from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.statistics import quantiles
+from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import spread, widened
+from rakelight.core.surface.surface import Surface
+
+ENCLOSED = 0.6  # share of a ring: with less of it sound, the region is among edges or at a rim
+RIM = 0.08  # share of a region's sites: with more on a border, the scan ends there
+ONE_SIDED = 0.4  # the length of the mean direction to a ring: a whole one has 0, and half of one 0.64
+SHAPED = 30  # sites that it takes to judge a shape
+COPIED = 0.25  # of a region's height: look-alikes that leave less have its shape elsewhere
+TILTED = 0.9  # cosine between the scan and the estimate, below which a site is on another face
+TALL = 0.15  # height over width of a thing that stands on the surface
+FOOT = 1 / 3  # the most of its ground that a thing's lowest third covers: a lens has 0.28, and a dent 0.45
+UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
+SLENDER = 2.0  # length over width from which a region has a direction
+ALIKE = 1.35  # ratio of sizes within which features are the same, as a scanner's blur shows them
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """Arrays have a row per region."""
+
+    surface: Surface
+    estimate: Estimate
+    regions: Regions
+    featured: Bools
+    """Per site: whether small patches miss it."""
+    lookalikes: Lookalikes | None
+
+    @cached_property
+    def body(self) -> Bools:
+        """Per site: whether it is in a region, and not only in its skirt."""
+        regions = self.regions
+        return (regions.number > 0) & (np.abs(regions.level) > regions.depth[regions.number] / 5)
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        """Over each one's body."""
+        return self.regions.share(values * self.body) / (self.regions.share(self.body) + 1e-30)
+
+    @cached_property
+    def width(self) -> Floats:
+        """The side of a square of its area."""
+        return np.sqrt(np.bincount(self.regions.number, self.surface.area * self.body))
+
+    def quantile(self, values: Floats, share: float) -> Floats:
+        """Over each one's body."""
+        return quantiles(values[self.body], self.regions.number[self.body], len(self.regions.size), share)
+
+    @cached_property
+    def compared(self) -> Bools:
+        """Look-alikes were sought for it, and it is not one of their own findings."""
+        sought = self.mean(self.lookalikes.wanted if self.lookalikes else self.body & False) > 0.25
+        compared: Bools = sought & (self.estimate.source[self.regions.peak] != Source.LOOKALIKES)
+        return compared
+
+    @cached_property
+    def unexplained(self) -> Floats:
+        """What look-alikes leave of its worst tenth, in scatters of single sites."""
+        left = self.lookalikes.unexplained if self.lookalikes else 0.0
+        return self.quantile(left * self.regions.side[self.regions.number], 0.9)
+
+    @cached_property
+    def scatter(self) -> Floats:
+        """How far single sites like its own are missed, by its estimate or by look-alikes."""
+        theirs = self.lookalikes.patches.scatter * self.lookalikes.wanted if self.lookalikes else 0.0
+        return self.mean(np.maximum(self.estimate.scatter, theirs))
+
+    @cached_property
+    def usual_scatter(self) -> Floats:
+        """The same, but on plain surface that of its estimate alone, since look-alikes are noisier there."""
+        return np.where(self.mean(self.featured) > 0.5, self.scatter, self.mean(self.estimate.scatter))
+
+    @cached_property
+    def copied(self) -> Bools:
+        """Patches elsewhere have most of its shape. So they have of hail, which is no design."""
+        return self.compared & (self.unexplained * self.scatter < COPIED * self.regions.depth)
+
+    @cached_property
+    def explained(self) -> Bools:
+        """They have all of it, as far as they can tell."""
+        return self.copied & (self.unexplained < SEED)
+
+    @cached_property
+    def enclosed(self) -> Bools:
+        """On all sides of it, the scan goes on as one plain face, or as its twins do."""
+        surface, estimate, count = self.surface, self.estimate, len(self.regions.size)
+        inside = (self.regions.significance > CLEAR / 2)[self.regions.number] & self.body
+        nearest = spread(surface.links, inside * np.arange(len(inside), dtype=np.int32), 5)
+        ring = np.flatnonzero((nearest > 0) & ~widened(surface.links, inside, 2))
+        own, number = nearest[ring], self.regions.number[nearest[ring]]
+        plain = (np.vecdot(surface.normals[ring], estimate.normal[own]) > TILTED) & self._thin[ring]
+        twinned = estimate.known & (estimate.source == Source.TWINS)
+        sound = plain | (
+            twinned[ring] & twinned[own] & (np.abs(self.regions.level) < AGREED * estimate.sigma)[ring]
+        )
+        steps = surface.sites[ring] - surface.sites[own]
+        steps -= np.vecdot(steps, estimate.normal[own])[:, None] * estimate.normal[own]
+        steps *= (sound / (np.linalg.norm(steps, axis=1) + 1e-30))[:, None]
+        aside, counts = (
+            np.linalg.norm([np.bincount(number, each, count) for each in steps.T], axis=0),
+            np.bincount(number, sound, count),
+        )
+        enclosed: Bools = (counts > ENCLOSED * np.bincount(number, None, count)) & (
+            aside < ONE_SIDED * counts
+        )
+        return enclosed
+
+    @cached_property
+    def shadowed(self) -> Bools:
+        """The scan ends along much of it, as it does at the walls of a deep pocket."""
+        return self.mean(self.surface.borders) > RIM
+
+    @cached_property
+    def _thin(self) -> Bools:
+        """Per site: whether its neighbours lie about as near to one plane as is usual on this scan."""
+        return self.surface.thickness < AGREED * self.surface.noise
+
+    @cached_property
+    def level_topped(self) -> Bools:
+        """Most of it has nearly its full height, where a dent has a fifth and a bowl a half."""
+        sizes = np.abs(self.estimate.offset)
+        top = self.quantile(sizes, 0.8)
+        return self.mean(sizes > 0.9 * top[self.regions.number]) > 0.6
+
+    @cached_property
+    def steep(self) -> Bools:
+        """It has faces of its own, which lie at an angle to the estimate or a step away from it."""
+        tilted = np.abs(np.vecdot(self.surface.normals, self.estimate.normal)) < TILTED
+        return (self.mean(tilted) > 0.25) | (self.regions.depth > self.width / 4) | self.level_topped
+
+    @cached_property
+    def axes(self) -> tuple[Floats, Floats, Floats]:
+        """Its centre, its deviations along its principal axes from the least on, and the longest axis."""
+        sites = self.surface.sites
+        centre = np.stack([self.mean(each) for each in sites.T], axis=1)
+        x = (sites - centre[self.regions.number]).T
+        variances, ways = np.linalg.eigh(np.array([[self.mean(a * b) for a in x] for b in x]).T)
+        return centre, np.sqrt(np.maximum(variances, 1e-30)), ways[:, :, 2]
+
+    @cached_property
+    def slender(self) -> Bools:
+        slender: Bools = self.axes[1][:, 2] > SLENDER * self.axes[1][:, 1]
+        return slender
+
+    @cached_property
+    def endless(self) -> Bools:
+        """It cuts its surroundings in two, or runs along an edge or a border."""
+        regions = self.regions
+        across = endless(self.surface, regions.numbers_of(regions.clear) * self.body, len(regions.size))
+        return across | (self.slender & ~self.enclosed)
+
+    @cached_property
+    def row(self) -> Ints:
+        """A number for each row of two or more slots or ribs of one length side by side, or 0."""
+        regions, (centre, sizes, way) = self.regions, self.axes
+        at = np.flatnonzero(
+            self.slender & self.copied & (regions.size >= SHAPED) & (regions.significance > CLEAR / 2)
+        )
+        length, steps = np.sqrt(12) * sizes[at, 2], centre[at, None] - centre[at]
+        beside = (np.abs(np.vecdot(steps, way[at])) < length / 5) & (
+            np.linalg.norm(steps, axis=2) < 1.5 * length
+        )
+        beside &= (np.abs(way[at] @ way[at].T) > 0.95) & (length[:, None] < ALIKE * length)
+        beside &= regions.side[at, None] == regions.side[at]
+        family, rows = connected_components(beside & beside.T, directed=False)[1], np.zeros(len(centre), int)
+        rows[at] = (family + 1) * (np.bincount(family)[family] >= 2)
+        return rows
+
+    def is_a_thing(self, number: int) -> bool:
+        """Tall, and it rises from its surroundings abruptly."""
+        surface, estimate, sites = self.surface, self.estimate, self.regions.members[number]
+        area = surface.area[sites] * np.abs(np.vecdot(surface.normals[sites], estimate.normal[sites]))
+        depth = self.regions.depth[number]
+        heights = np.abs(estimate.offset[sites]) / depth
+        abrupt = area[(heights > 0.03) & (heights < 0.3)].sum() < FOOT * area[heights > 0.03].sum()
+        return bool(depth > TALL * np.sqrt(area.sum()) and abrupt)
+
+    def is_a_pocket(self, number: int) -> bool:
+        """A floor parallel to the surface, whose outline is its own mirror image across both of its axes."""
+        surface, estimate, body = self.surface, self.estimate, self._body_of(number)
+        body = body[np.abs(np.vecdot(surface.normals[body], estimate.normal[body])) > UPRIGHT]
+        if len(body) < SHAPED:
+            return False
+        depth, scatter = np.median(estimate.offset[body]), estimate.scatter[body]
+        floor = body[np.abs(estimate.offset[body] - depth) < AGREED * scatter]
+        if len(floor) < 0.75 * len(body) or abs(depth) < 5 * AGREED * np.median(scatter):
+            return False
+        flat = surface.sites[floor] - np.average(
+            surface.sites[floor], axis=0, weights=surface.pitch[floor] ** 2
+        )
+        flat = flat @ np.linalg.eigh(flat.T @ flat)[1][:, 1:]
+        gaps = quick_tree(flat).query(np.stack([flat * (1, -1), flat * (-1, 1), flat * -0.6]))[0]
+        *mirrored, within = np.mean(gaps > 1.1 * np.median(surface.pitch[floor]), axis=1)
+        return bool(np.mean(mirrored) < 0.01 + 1.5 * within)
+
+    def is_swept(self, number: int) -> bool:
+        """One rigid motion slides it along itself, ends and all."""
+        surface, body = self.surface, self._body_of(number)
+        if len(body) < SHAPED:
+            return False
+        points, normals = surface.sites[body] - surface.sites[body].mean(axis=0), surface.normals[body]
+        across = np.mean(np.sum((normals - self.estimate.normal[body]) ** 2, axis=1))
+        noise = np.mean((surface.noise / surface.pitch[body]) ** 2) / 6  # of a plane through nine sites
+        along = np.mean(velocities(points, normals)[1][0] ** 2) - noise
+        return bool(along < max(UNIFORM**2 * across, 2 * noise))
+
+    def _body_of(self, number: int) -> Ints:
+        sites = self.regions.members[number]
+        return sites[self.body[sites]]
