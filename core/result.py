@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from rakelight.core.defects.defect import Defect, Feature, Gap, Suspect
+from rakelight.core.errors import RakelightError
 from rakelight.core.fit import Fit
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -63,7 +64,7 @@ class Result:
     find_features: Callable[[], tuple[Feature, ...]] = field(default=tuple, repr=False)
     find_gaps: Callable[[], tuple[Gap, ...]] = field(default=tuple, repr=False)
     find_strays: Callable[[], Bools] | None = field(default=None, repr=False)
-    find_detectable: Callable[[], Floats] | None = field(default=None, repr=False)
+    find_detectable: Callable[[float | None], Floats] | None = field(default=None, repr=False)
     fit: Fit | None = field(default=None, repr=False)
     """How the scan lies on its nominal or form, if it has one."""
 
@@ -107,8 +108,17 @@ class Result:
 
     @cached_property
     def detectable(self) -> Floats:
-        """The depth from which a defect would show at each point, or inf where it is not assessed."""
-        depths = self.find_detectable() if self.find_detectable else self.facts.detectable_depth
+        """The depth from which narrow and wide dents alike would show at each point; inf if not assessed."""
+        return self._detectable(None)
+
+    def detectable_at(self, width: float) -> Floats:
+        """The depth from which nine in ten dents of this width would show at each point; inf if none would."""
+        if not 0 < width < np.inf:
+            raise RakelightError(f"A dent's width must be a length above 0, not {width}.")
+        return self._detectable(width)
+
+    def _detectable(self, width: float | None) -> Floats:
+        depths = self.find_detectable(width) if self.find_detectable else self.facts.detectable_depth
         return np.where(self.assessed, depths, np.inf)
 
     def relabelled(self, labels: Bools, manual: Bools | None = None) -> Self:

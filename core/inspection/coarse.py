@@ -48,7 +48,9 @@ class Coarse:
             automatic=found.automatic,
             facts=found.facts,
             measure=_refuse,
-            find_detectable=lambda: found.detectable[self._nearest],
+            find_detectable=lambda width: (found.detectable_at(width) if width else found.detectable)[
+                self._nearest
+            ],
         )
         return replace(self._among(edits, self._shown).sketched_on(spread), measure=_refuse)
 

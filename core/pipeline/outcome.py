@@ -11,6 +11,7 @@ from rakelight.core.defects.suspects import suspects_of
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.pipeline.stages import Stages
 from rakelight.core.references.reference import Reference
+from rakelight.core.references.sight import sigma_at, widths_of
 from rakelight.core.result import Facts, Result
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, read_only
@@ -50,10 +51,10 @@ def result_of(
         facts=Facts(
             spacing=scale * surface.spacing,
             noise=tall * reference.noise,
-            detectable_depth=detectable * cache.get("typical", None, lambda: float(np.median(sigma))),
+            detectable_depth=detectable * cache.get("typical", None, lambda: _typical(sigma)),
             radius=scale * surface.spacing * float(np.sqrt(used.sliders()[1] / np.pi)),
             outside_known=cache.get("known", None, lambda: bool(stages.known.mean() > 0.5)),
-            widest=scale * reference.widest,
+            widest=scale * max(reference.widest, widths_of(surface)[1]),
         ),
         measure=partial(defects_of, surface, reference, signs),
         notices=notices if tall == scale else (*notices, STRETCHED),
@@ -62,15 +63,27 @@ def result_of(
         find_gaps=partial(gaps_of, surface),
         fit=reference.fit,
         find_strays=partial(_strays, surface),
-        find_detectable=lambda: surface.from_sites((detectable * sigma).astype(np.float32)),
+        find_detectable=partial(_detectable, surface, reference, detectable, sigma),
     )
 
 
 def _sigma(surface: Surface, reference: Reference) -> Floats:
-    """Per site, in the scan's unit. A small defect must show in a few points, and not only in their mean."""
-    estimate = reference.estimate
-    sigma = np.maximum(np.where(estimate.known, estimate.sigma, 0), estimate.scatter / 2)
-    return surface.frame.depth_scale * sigma
+    """Per site, in the scan's unit: for narrow dents and wide ones alike."""
+    narrow, wide = (sigma_at(surface, reference, width) for width in widths_of(surface))
+    return surface.frame.depth_scale * np.maximum(narrow, wide)
+
+
+def _typical(sigma: Floats) -> float:
+    finite = sigma[np.isfinite(sigma)]
+    return float(np.median(finite)) if len(finite) else 0.0
+
+
+def _detectable(
+    surface: Surface, reference: Reference, factor: float, sigma: Floats, width: float | None
+) -> Floats:
+    if width is not None:
+        sigma = surface.frame.depth_scale * sigma_at(surface, reference, width / surface.frame.scale)
+    return surface.from_sites((factor * sigma).astype(np.float32))
 
 
 def _strays(surface: Surface) -> Bools:

@@ -193,7 +193,7 @@ def test_strays_count_in_no_share(plate):
 def test_surface_counts_only_where_a_fault_would_show(plate):
     result = plate(DENTS, 0.1)
     depths = np.where(np.arange(10_000) < 2000, 3, 0.1)
-    result = replace(result, find_detectable=lambda: depths, facts=replace(result.facts, widest=60))
+    result = replace(result, find_detectable=lambda _: depths, facts=replace(result.facts, widest=60))
     assert "would show on only 80% of the surface" in findings(result, max_depth_mm=2).verdict.reason
     assert scope(findings(result, max_depth_mm=2, min_assessed_percent=80)).startswith(
         "The verdict speaks for 80% of the surface, and for defects from 0.10 mm deep and up to 60 mm wide."

@@ -1,0 +1,68 @@
+"""From what depth a dent of a given width would show at each site."""
+
+import numpy as np
+
+from rakelight.core.references.estimate import CLEAR, Source
+from rakelight.core.references.lookalikes.patches import RADIUS
+from rakelight.core.references.lookalikes.sweep import LEVELS
+from rakelight.core.references.reference import Reference
+from rakelight.core.references.smooth.scales import STEP, UNFITTED, Scale
+from rakelight.core.support.arrays import Floats
+from rakelight.core.surface.surface import Surface
+
+NARROW = 10.0  # in point spacings: the narrowest dent that a verdict speaks for
+WIDE = 1 / 6  # of the side of a square of the scan's area: the widest that it must speak for
+BLUR = 2.0  # in pitches: the radius of a dent whose depth is halved by averaging a site with its neighbours
+LUCK = 1.3  # what nine dents in ten need, over what a typical one does
+FOLLOWING = 0.6  # of the wider patches' radius: look-alikes follow half the depth of a dent of this radius
+WAVES = 3.0  # what a span misses in its middle, over the waves that its ring shows
+
+
+def widths_of(surface: Surface) -> tuple[float, float]:
+    """The narrowest and the widest dent that a verdict must speak for."""
+    narrow, area = NARROW * surface.spacing, len(surface.sites) * surface.site_spacing**2
+    return narrow, max(narrow, WIDE * float(np.sqrt(area)))
+
+
+def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
+    """Per site: the sigma, for a dent of this width, of the source that would show it first; or inf.
+
+    Nine such dents in ten are clear once they are `CLEAR` times as deep.
+    """
+    estimate, radius = reference.estimate, width / 2 / surface.pitch
+    whole = estimate.source == Source.NOMINAL
+    if reference.repeats and width < WIDE * 3 * np.sqrt(len(surface.sites)) * surface.site_spacing:
+        whole |= estimate.source == Source.TWINS
+    sigma = np.where(whole, estimate.sigma, np.inf)
+    if reference.smooth:
+        spanned = _spanned(
+            reference.smooth.scales, surface.floor, np.pi * (width / 2 / surface.site_spacing) ** 2
+        )
+        plain = (estimate.source == Source.PATCHES) | (estimate.source == Source.SPAN)
+        sigma = np.where(plain, spanned, sigma)
+    if alike := reference.lookalikes:
+        following = 1 + (radius / (FOLLOWING * RADIUS * 2 ** LEVELS[0])) ** 2
+        scatter = surface.smoothed(np.where(alike.patches.known, alike.patches.scatter, estimate.scatter), 2)
+        theirs = np.where(
+            alike.patches.known, scatter / 2 * following * (1 + (2 * BLUR / radius) ** 2), np.inf
+        )
+        sigma = np.minimum(sigma, theirs)
+    sigma = np.maximum(LUCK * (1 + (BLUR / radius) ** 2) * sigma, 3 * estimate.scatter / CLEAR)
+    return np.where(estimate.known, sigma, np.inf)
+
+
+def _spanned(scales: list[Scale], floor: float, size: float) -> Floats:
+    """Per site: the sigma that a span over `size` sites would have, from what the patches around it leave."""
+    finest, *wider = (
+        np.where(each.blend.scatter > 0, each.blend.scatter, np.inf)[each.level.cell] for each in scales
+    )
+    relief = np.maximum(finest / max(scales[0].scatter, floor), 1) * max(UNFITTED * scales[0].relief, floor)
+    waves = np.zeros(len(relief))
+    for below, scale, scatter in zip(scales, scales[1:], wider, strict=False):
+        # A ring is some four times as large as its region, and meets the waves of patches of that size.
+        if (
+            share := np.clip(np.log(STEP * size / below.size) / np.log(scale.size / below.size + 1e-9), 0, 1)
+        ) > 0:
+            waves += share * scatter**2
+    sigma: Floats = np.sqrt(2 * relief**2 + WAVES**2 * waves)
+    return sigma
