@@ -99,7 +99,6 @@ def markers(
     shown = shown[: MOST_TRIED + min(len(chosen), MOST_SELECTED)]
     seen = dict(zip(shown.tolist(), picking.unhidden(surface, camera, positions[shown]), strict=True))
     wanted = [at for at in seen if seen[at] or items[at] in chosen or items[at].outcome == "fail"]
-    wanted.sort(key=lambda at: not (seen[at] or items[at] in chosen))
     found = []
     for kept in uncrowded(screen[wanted], sum(items[at] in chosen for at in wanted)):
         place = wanted[kept]
