@@ -158,7 +158,7 @@ def test_the_longest_names_get_results_of_their_own(cli, make_scan):
     for ending in "ab":
         make_scan(f"scans/{'ü' * 125}{ending}.npz", "flawless")
     assert cli(BATCH).code == 0
-    assert len(list(Path("results").glob("*.html"))) == 2
+    assert len(list(Path("results").glob("ü*.html"))) == 2
 
 
 def test_a_locked_summary_stops_no_inspection(cli, scans, opened, monkeypatch):
