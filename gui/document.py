@@ -61,6 +61,7 @@ class Document(QObject):
         self.path: Path | None = None
         """Of the saved inspection, if there is one."""
         self.selection = Selection(self)
+        self.selection.changed.connect(self._on_selection)
         self.readings = Derived[tuple["Reading", ...]](self.runner, "Reading the gauges")
         self.truth_name: str | None = None
         self.withheld: Carried | None = None
@@ -162,9 +163,11 @@ class Document(QObject):
             changes["edits"] = replace(edits, numbers=self.state.edits.numbers or edits.numbers)
         state = self.state.model_copy(update=changes)
         if state != self.state:
-            self.state = state
-            if changes.keys() - {"notes", "record"}:
+            before, self.state = self.state.record, state
+            if changes.keys() - {"notes", "record"} or state.record.limited != before.limited:
                 self.analysis.request(self.engine, state)
+            if state.record.signed != before.signed:
+                self.keep_numbers()
             self._follow_record()
             self.changed.emit()
 
@@ -206,6 +209,11 @@ class Document(QObject):
         """Replace fields of the record, as a step that can be undone."""
         self.change(title, record=self.state.record.changed(**changes))
 
+    def keep_numbers(self) -> None:
+        """From now on, since a person has referred to one. Until then every answer is numbered from 1."""
+        if (latest := self.analysis.latest) and not self.state.edits.numbers:
+            self._number(latest.edits.numbers, afresh=self.analysis.pending)
+
     def renumber(self) -> None:
         """From 1 again, deepest first."""
         anew, as_before = (partial(self._number, numbers) for numbers in ((), self.state.edits.numbers))
@@ -221,6 +229,7 @@ class Document(QObject):
         )
 
     def mark_saved(self, path: Path) -> None:
+        self.keep_numbers()
         self.path, self._saved = path, self.state
         self.changed.emit()
 
@@ -281,11 +290,15 @@ class Document(QObject):
 
             self.readings.ask((findings, record.gauges), read)
 
+    def _on_selection(self) -> None:
+        if self.selection.items:
+            self.keep_numbers()
+
     def _on_answer(self) -> None:
         sketch, latest = self.analysis.sketch, self.analysis.latest
         if sketch:
             self._show(surface=sketch.surface)
-        if findings := self.analysis.findings:
+        if (findings := self.analysis.findings) and self.state.edits.numbers:
             self._number(findings.edits.numbers, afresh=False)
         news = self.scene is not None and self.scene.findings is not latest
         self._show(

@@ -90,7 +90,12 @@ class Engine:
         detected = self._detect(state, progress)
         progress("Measuring defects", 0.9)
         findings = conclude(
-            detected, self.scan.points, state.scan.read.unit or self.scan.unit, state.tolerances, state.edits
+            detected,
+            self.scan.points,
+            state.scan.read.unit or self.scan.unit,
+            state.tolerances,
+            state.edits,
+            state.record,
         )
         _ = findings.regions, findings.marks  # computed on first use, which must not fall to the GUI thread
         return findings

@@ -28,7 +28,7 @@ def add_menus(
         menu(
             "&File",
             [opening.browse, opening.recent, opening.rescale],
-            [lots.browse, menu("Lot", [lots.next, lots.previous, lots.apply])],
+            [lots.browse, menu("Lot", [lots.next, lots.previous, lots.apply, lots.report])],
             [saving.save, saving.save_as],
             [commands.recipes.apply, commands.recipes.save],
             [exporting.labelled, menu("Export o&ther", exporting.others), exporting.report],

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from rakelight.core.batch.lot_report import report_lot
 from rakelight.core.batch.part import Part
 from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_files, withdraw
 from rakelight.core.errors import RakelightError
@@ -154,7 +155,7 @@ class Lot:
         followed = file_hash(part.inspection) if part.inspection.exists() and not save else None
         try:
             findings = findings or inspect(
-                scan, saved.settings, saved.tolerances, saved.edits, progress=progress
+                scan, saved.settings, saved.tolerances, saved.edits, record=saved.record, progress=progress
             )
         except RakelightError as error:
             if save:
@@ -180,6 +181,17 @@ class Lot:
         part.keep_review()
         part.remove(part.files())
         return self.keep(name, scan, saved, progress=progress)
+
+    def summarised(self) -> int | None:
+        """When the summary was last written, if there is one."""
+        with suppress(OSError):
+            return (self.results / SUMMARY).stat().st_mtime_ns
+        return None
+
+    def report(self, path: Path | None = None, progress: Progress = silent) -> tuple[str, ...]:
+        """Write the report of the whole lot, beside its summary unless told where."""
+        named = self.folder.parent if self.folder.name == RESULTS else self.folder
+        return report_lot(self.results, named.name, path, progress=progress)
 
     def failed(self, name: str, error: Exception) -> Row:
         """Note in the summary that a part has no verdict, so that no earlier one stands."""

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from rakelight.core.scan import Scan
 Row = dict[str, Any]
 
 SUMMARY = "summary.csv"
+LOT_REPORT = "summary.html"
 COPIED = ("unit", "points", "excluded_points", "flagged_points", "assessed_share", "detectable_depth")
 """From a part's record into its row."""
 COLUMNS = (
@@ -107,10 +109,15 @@ def read_rows(folder: Path) -> list[Row]:
 
 
 def put_rows(folder: Path, rows: Iterable[Row]) -> None:
-    """Add or replace rows. Other rows stay, and so do columns that a person has added."""
+    """Add or replace rows. Other rows stay, and so do columns that a person has added.
+
+    The lot's report goes, so that it never shows an earlier verdict: see `report_lot`.
+    """
     table = {row["scan"]: row for row in read_rows(folder)}
     added = dict.fromkeys(name for row in table.values() for name in row if name not in COLUMNS)
     for row in rows:
         name = printable(row["scan"])
         table[name] = {column: table.get(name, {}).get(column) for column in added} | row
+    with suppress(OSError):
+        (folder / LOT_REPORT).unlink(missing_ok=True)
     write_csv(folder / SUMMARY, (*COLUMNS, *added), table.values())

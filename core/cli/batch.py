@@ -9,7 +9,17 @@ from typing import Annotated
 import typer
 
 from rakelight.core.batch.lot import scans_in
-from rakelight.core.batch.summary import SUMMARY, WORST_FIRST, NotASummary, Row, put_rows, read_rows, row_of
+from rakelight.core.batch.lot_report import report_lot
+from rakelight.core.batch.summary import (
+    LOT_REPORT,
+    SUMMARY,
+    WORST_FIRST,
+    NotASummary,
+    Row,
+    put_rows,
+    read_rows,
+    row_of,
+)
 from rakelight.core.cli.batch_job import Job
 from rakelight.core.cli.options import AsJson, recipe_options
 from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force
@@ -57,6 +67,8 @@ def batch(
             rows[row["scan"]] = row
             fault = _summarise(output, rows.values())
             progress(f"Inspected {count} of {len(pending)}", count / len(pending))
+        if not fault:
+            report_lot(output, folder.resolve().name, progress=progress)
 
     verdicts = Counter(row["verdict"] for row in rows.values())
     if as_json:
@@ -68,7 +80,7 @@ def batch(
         tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in reversed(WORST_FIRST))
         print(f"\n{tally}{f' ({len(done)} kept from an earlier run)' if done else ''}")
         if not fault:
-            say(f"Wrote {output / SUMMARY}")
+            say(f"Wrote {output / SUMMARY} and {LOT_REPORT}")
     if fault:
         kept = len(rows) - verdicts["error"]
         advice = (

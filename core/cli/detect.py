@@ -108,4 +108,4 @@ def _run(
             say(f"Wrote {path}")
     for notice in notices:
         print(f"Note: {notice}", file=sys.stderr)
-    raise typer.Exit(EXIT_CODES[findings.verdict.outcome] if findings.tolerances.are_set else 0)
+    raise typer.Exit(EXIT_CODES[findings.verdict.outcome] if findings.judged else 0)

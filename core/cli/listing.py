@@ -36,7 +36,7 @@ def print_findings(scan: Scan, source: Source, findings: Findings) -> None:
         print(f"\n{counted(len(result.gaps), 'gap')} in the scan, where nothing was assessed")
         rows = [[with_unit(each.width, unit), _place(each.position)] for each in result.gaps]
         _print_first(["Width", "At x, y, z"], rows, left=(1,))
-    if findings.tolerances.are_set:
+    if findings.judged:
         print(f"\nVerdict: {findings.verdict.outcome.upper()}. {findings.verdict.reason}".rstrip())
         print(scope(findings))
 

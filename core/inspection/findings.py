@@ -11,6 +11,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.anchors import Regions, numbered
 from rakelight.core.inspection.colours import colour_range
 from rakelight.core.inspection.edits import Edits, Region
+from rakelight.core.inspection.gauges import Reading, judge_gauge, read_gauge
 from rakelight.core.inspection.items import Item, Listing, dismissed_from, marks_of
 from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.pipe import OnPipe, Pipe, find_pipe
@@ -66,6 +67,17 @@ class Findings:
     on_pipe: dict[int, OnPipe]
     record: Record = field(default_factory=Record)
     """What a person added for the report."""
+    readings: dict[int, Reading] = field(default_factory=dict)
+    """Of the gauges that have a limit, and so count in the verdict, by number."""
+
+    @property
+    def gauge_verdicts(self) -> dict[int, Verdict]:
+        return {number: judge_gauge(reading, self.unit) for number, reading in self.readings.items()}
+
+    @property
+    def judged(self) -> bool:
+        """Whether a verdict was asked for."""
+        return self.tolerances.are_set or bool(self.readings)
 
     @property
     def deepest(self) -> float:
@@ -121,7 +133,7 @@ def inspect(
         inspector = Inspector(scan, inspector.excluded, nominal=nominal)
     detected = inspector.run(settings, progress=portion(progress, 0, DETECTING))
     progress("Measuring defects", DETECTING)
-    findings = conclude(detected, scan.points, scan.unit, tolerances or Tolerances(), edits)
+    findings = conclude(detected, scan.points, scan.unit, tolerances or Tolerances(), edits, record)
     return replace(findings, record=record) if record else findings
 
 
@@ -154,9 +166,17 @@ def inspector_for(scan: Scan, edits: Edits, progress: Progress = silent) -> Insp
 
 
 def conclude(
-    detected: Result, points: Floats, unit: str | None, tolerances: Tolerances, edits: Edits
+    detected: Result,
+    points: Floats,
+    unit: str | None,
+    tolerances: Tolerances,
+    edits: Edits,
+    record: Record | None = None,
 ) -> Findings:
-    """The second half of `inspect`. It measures defects, which can take a while."""
+    """The second half of `inspect`. It measures defects, which can take a while.
+
+    Of `record` it takes only the gauges that have a limit.
+    """
     result, count = edits.applied_to(detected), len(points)
     by_hand = (edits.painted | edits.confirmed).mask(count)
     found = as_reviewed(detected, result, points, edits)
@@ -175,9 +195,12 @@ def conclude(
     scope = scope_of(result, excluded, deciding_depth(tolerances, unit))
     listing = Listing(points, result, edits, tolerances, unit)
     pipe = find_pipe(points, result, ~(excluded | result.strays))
+    limited = record.limited if record else {}
+    readings = {number: read_gauge(gauge, points, result) for number, gauge in limited.items()}
+    gauges = {each.gauge.title(number): judge_gauge(each, unit) for number, each in readings.items()}
     return Findings(
         result=result,
-        verdict=judge_part(judged, suspects, scope, tolerances, unit),
+        verdict=judge_part(judged, suspects, scope, tolerances, unit, gauges),
         defect_verdicts={defect.number: verdict for defect, verdict in judged.items()},
         corrected=_corrected(detected, result),
         scope=scope,
@@ -189,6 +212,7 @@ def conclude(
         items=listing.items(judged, dismissed, numbers),
         pipe=pipe,
         on_pipe={each.number: pipe.locate(each, points, result) for each in defects} if pipe else {},
+        readings=readings,
     )
 
 

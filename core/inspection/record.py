@@ -35,6 +35,11 @@ class Gauge(Checked):
     start: int
     end: int
     reported: bool = True
+    limit_mm: float | None = Field(None, ge=0)
+    """A gauge that reads more fails the part."""
+
+    def title(self, number: int) -> str:
+        return f"{self.kind.capitalize()} {number}"
 
 
 class KeptDefect(Checked):
@@ -69,6 +74,8 @@ class Snapshot(Checked):
     tolerances: dict[str, object] = Field(default_factory=dict)
     suspects: int
     defects: tuple[KeptDefect, ...]
+    gauges: tuple[Gauge, ...] | None = None
+    """Those that have a limit, if any has."""
 
     @classmethod
     def of(cls, findings: "Findings", by: str = "") -> Self:
@@ -91,11 +98,12 @@ class Snapshot(Checked):
             tolerances=findings.tolerances.model_dump(exclude_none=True),
             suspects=len(findings.result.suspects),
             defects=tuple(defects),
+            gauges=tuple(reading.gauge for reading in findings.readings.values()) or None,
         )
 
     def difference(self, now: Self) -> str | None:
         """One sentence if `now` are other findings, or are judged by other limits."""
-        whole = ("verdict", "unit", "tolerances", "suspects")
+        whole = ("verdict", "unit", "tolerances", "suspects", "gauges")
         same = len(self.defects) == len(now.defects) and all(
             map(KeptDefect.matches, self.defects, now.defects)
         )
@@ -108,7 +116,7 @@ class Snapshot(Checked):
 
 
 class Record(Checked):
-    """None of it changes what is found."""
+    """None of it changes what is found, and only the gauges' limits change the verdict."""
 
     part: str = ""
     serial: str = ""
@@ -127,6 +135,12 @@ class Record(Checked):
     def details(self) -> dict[str, str]:
         """Those that are filled in, by title."""
         return {title: text for name, title in DETAILS.items() if (text := getattr(self, name).strip())}
+
+    @property
+    def limited(self) -> dict[int, Gauge]:
+        """The gauges that count in the verdict, by number. They are reported, ticked or not."""
+        numbered = enumerate(self.gauges, 1)
+        return {number: each.changed(reported=True) for number, each in numbered if each.limit_mm is not None}
 
     @property
     def named_rows(self) -> list[int]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.defects.defect import Defect, Section
+from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.anchors import Regions
 from rakelight.core.inspection.edits import Edits, Vector
 from rakelight.core.inspection.profiles import profile
@@ -108,7 +108,7 @@ def _piece(whole: Defect, rows: Ints, depth_share: float, points: Floats, result
         volume=whole.volume * (float(depths.sum() / volume) if volume else share),
         position=position,
         normal=normal,
-        section=Section(cut.distance - reach, cut.scan, cut.reference),
+        section=replace(cut, distance=cut.distance - reach),
     )
 
 

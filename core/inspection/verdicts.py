@@ -99,11 +99,19 @@ def judge_part(
     scope: Scope,
     tolerances: Tolerances,
     unit: str | None,
+    gauges: Mapping[str, Verdict],
 ) -> Verdict:
-    """A fault fails the part, whatever else is in doubt. A pass needs evidence that a fault would show."""
-    faults, doubts = [], []
+    """A fault fails the part, whatever else is in doubt. A pass needs evidence that a fault would show.
+
+    `gauges` are those that have a limit, by name.
+    """
+    faults, doubts = list[str](), list[str]()
     if failed := [defect.number for defect, verdict in defects.items() if verdict.outcome == "fail"]:
         faults.append(f"{_named(failed)} out of tolerance.")
+    for name, verdict in gauges.items():
+        if verdict.outcome != "pass":
+            sentence = f"{name}: {verdict.reason[0].lower()}{verdict.reason[1:]}"
+            (faults if verdict.outcome == "fail" else doubts).append(sentence)
     if (most := tolerances.max_count) is not None and (unit is not None or not tolerances.ignores_small):
         certain = sum(not _may_be_small(each, tolerances, unit) for each in defects)
         if certain > most:

@@ -5,15 +5,15 @@ import numpy as np
 from rakelight.core.defects.defect import Section
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.flat_map import flat_map
-from rakelight.core.inspection.gauges import read_gauge
+from rakelight.core.inspection.gauges import judge_gauge, read_gauge
 from rakelight.core.inspection.items import Item
-from rakelight.core.inspection.numbers import counted, shown_unit, with_unit
+from rakelight.core.inspection.numbers import as_limit, counted, shown_unit, with_unit
 from rakelight.core.inspection.pipe import axial_profile
 from rakelight.core.inspection.profiles import section_across
 from rakelight.core.inspection.sections import without_form
 from rakelight.core.progress import Progress
 from rakelight.core.report import listings, pictures, wording
-from rakelight.core.report.blocks import Block, Card, Figure, Figures, Heading
+from rakelight.core.report.blocks import Block, Card, Cell, Figure, Figures, Heading
 from rakelight.core.report.figures import Drawing, swatch
 from rakelight.core.report.maps import map_picture
 from rakelight.core.scan import Scan
@@ -45,6 +45,11 @@ class Illustrations:
         self.pictured = [item for item in self._open if item not in surplus][:most_pictured]
         """The first of what fails or is in doubt. Without limits, that is any defect."""
         tones = {item.number: item.outcome or "" if item.is_defect else "suspect" for item in listed}
+        self.readings = {
+            number: findings.readings.get(number) or read_gauge(gauge, scan.points, findings.result)
+            for number, gauge in enumerate(findings.record.gauges, 1)
+            if gauge.reported or number in findings.readings
+        }
         self._drawing = Drawing(findings.unit, tones)
 
     def overview(self) -> list[Block]:
@@ -94,15 +99,22 @@ class Illustrations:
 
     def gauges(self) -> list[Block]:
         findings, cards = self._findings, list[Block]()
-        for number, gauge in enumerate(findings.record.gauges, 1):
-            if gauge.reported:
-                reading = read_gauge(gauge, self._scan.points, findings.result)
-                against = "Straightedge" if gauge.kind == "straightedge" else "Reference"
-                figures = self._section(reading.section, 0.62, against) if reading.section else []
-                ends = [listings.position(end, findings) for end in reading.ends]
-                start, end = (f"({'; '.join(filter(None, (each.text, each.below)))})" for each in ends)
-                title, words = f"{gauge.kind.capitalize()} {number}", reading.words(findings.unit)
-                cards.append(Card(title, words, None, f"From {start} to {end}.", figures))
+        for number, reading in self.readings.items():
+            gauge, verdict = reading.gauge, None
+            against = "Straightedge" if gauge.kind == "straightedge" else "Reference"
+            figures = self._section(reading.section, 0.55, against) if reading.section else []
+            ends = [listings.position(end, findings) for end in reading.ends]
+            start, end = (f"({'; '.join(filter(None, (each.text, each.below)))})" for each in ends)
+            about = "It has no limit, and does not count in the verdict."
+            if gauge.limit_mm is not None:
+                judged = judge_gauge(reading, findings.unit)
+                unsigned = any(gauge not in (each.gauges or ()) for each in findings.record.signed[-1:])
+                verdict = Cell(judged.outcome.capitalize(), judged.outcome, "not signed" * unsigned)
+                about = f"Its limit is {as_limit(gauge.limit_mm, findings.unit)}. {judged.reason}"
+            words = reading.words(findings.unit)
+            cards.append(
+                Card(gauge.title(number), words, verdict, f"From {start} to {end}. {about}", figures)
+            )
         return [Heading("Gauges"), *cards] if cards else []
 
     def details(self, progress: Progress) -> list[Block]:

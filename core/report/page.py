@@ -4,7 +4,9 @@ import os
 from importlib.metadata import version
 from pathlib import PureWindowsPath
 
+from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
+from rakelight.core.inspection.gauges import Reading
 from rakelight.core.inspection.numbers import percent, shown_unit, time_now, with_unit
 from rakelight.core.inspection.record import Snapshot
 from rakelight.core.inspection.source import Source
@@ -42,11 +44,13 @@ def write_report(
 ) -> tuple[str, ...]:
     """As PDF or HTML, by the extension. Returns what the user should know about the file."""
     record, date = findings.record, time_now()
+    if record.limited != {number: reading.gauge for number, reading in findings.readings.items()}:
+        raise RakelightError("The verdict does not count these gauges' limits: give the record to `inspect`.")
     signed = record.signed[-1] if record.signed else None
     difference = signed.difference(Snapshot.of(findings)) if signed else None
     shown = Illustrations(scan, findings, MOST_PICTURED)
     blocks: list[Block] = [Facts(record.details)] if record.details else []
-    blocks += _verdict(findings, difference)
+    blocks += _verdict(findings, difference, shown.readings)
     if signed and difference:
         blocks += listings.as_signed(signed, findings)
     blocks += [_headline(findings), Bullets(wording.remarks(scan, findings))]
@@ -68,13 +72,13 @@ def write_report(
     return render(path, Report("Surface inspection report", source.title, issued, footer, blocks))
 
 
-def _verdict(findings: Findings, difference: str | None) -> list[Block]:
+def _verdict(findings: Findings, difference: str | None, readings: dict[int, Reading]) -> list[Block]:
     outcome = findings.verdict.outcome
     reason = findings.verdict.reason or "Every tolerance is met, and enough of the surface was assessed."
     warning = " ".join(filter(None, (findings.record.dissent(outcome), difference)))
     tone = "inconclusive" if difference and outcome == "pass" else outcome
     if outcome == "pass":
-        return [Banner(tone, outcome.upper(), reason, warning, wording.assumptions(findings))]
+        return [Banner(tone, outcome.upper(), reason, warning, wording.assumptions(findings, readings))]
     return [Banner(tone, outcome.upper(), reason, warning), Paragraph(wording.scope(findings))]
 
 

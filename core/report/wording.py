@@ -1,6 +1,7 @@
 """Findings and settings in the words that the report, the command line and the window share."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from rakelight.core.settings import FRAMEWORKS, SLIDERS
 if TYPE_CHECKING:  # the window words numbers before it has loaded the detector
     from rakelight.core.defects.defect import Defect
     from rakelight.core.inspection.findings import Findings
+    from rakelight.core.inspection.gauges import Reading
 
 MEASURES = {"depth": 1, "length": 1, "width": 1, "width_to_depth": 0, "area": 2, "volume": 3}
 """With the power of length that each is."""
@@ -92,7 +94,7 @@ def scope(findings: "Findings") -> str:
     )
 
 
-def assumptions(findings: "Findings") -> list[str]:
+def assumptions(findings: "Findings", readings: Mapping[int, "Reading"]) -> list[str]:
     """What a pass rests on, a sentence each."""
     groups = list(design_groups(findings).values())
     named = "; ".join(groups[:MOST_GROUPS]) + ("; and more" if groups[MOST_GROUPS:] else "")
@@ -102,7 +104,13 @@ def assumptions(findings: "Findings") -> list[str]:
         f"Undecided, but too shallow to fail: {counted(states['suspect'], 'suspect')}.": "suspect",
         f"Dismissed by the inspector: {counted(states['dismissed'], 'region')}.": "dismissed",
     }
-    return [scope(findings), design, *(text for text, state in conditional.items() if states[state])]
+    unlimited = (
+        f"{each.gauge.title(number)} reads {each.figure(findings.unit)}, but has no limit and does not count."
+        for number, each in readings.items()
+        if each.gauge.limit_mm is None and each.gauge.kind != "distance" and each.value is not None
+    )
+    reviewed = (text for text, state in conditional.items() if states[state])
+    return [scope(findings), design, *reviewed, *unlimited]
 
 
 def compared(fit: Fit, unit: str | None) -> str:

@@ -138,6 +138,7 @@ class Exporting(Group):
 
     def _submit(self, path: Path, writer: Callable[["Findings", Progress], tuple[str, ...] | None]) -> None:
         """`writer` may return what the user should know about the file."""
+        self.document.keep_numbers()
         engine, state, ready = self.document.engine, self.document.state, self.document.analysis.findings
 
         def work(progress: Progress) -> tuple[str, ...] | None:

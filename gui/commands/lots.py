@@ -12,16 +12,17 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.inspection.source import ScanChanged
+from rakelight.core.inspection.source import ScanChanged, printable
 from rakelight.core.progress import Cancelled, Progress
 from rakelight.core.scan import Scan
 from rakelight.gui.carried import Carried, Size
+from rakelight.gui.commands.exporting import REPORTS
 from rakelight.gui.commands.group import Group
 from rakelight.gui.commands.opening import check_solver
 from rakelight.gui.commands.saving import Saving
 from rakelight.gui.dialogs import files
 from rakelight.gui.document import Document
-from rakelight.gui.runner import Job, Runner
+from rakelight.gui.runner import Job, Runner, wait_while
 from rakelight.gui.widgets.banner import Banner
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Lots(Group):
         self._working: str | None = None
         self.wanted: str | None = None
         """The part that is open, or is being opened."""
+        self._as_opened: int | None = None
         self._recipe = Recipe()
         self._offer: tuple[Carried, Size] | None = None
         """What the last part would have handed on to a lot of its like, and the size of this lot's."""
@@ -64,6 +66,7 @@ class Lots(Group):
         )
         tip = "Judge every part by this one's settings and tolerances. Their corrections stay"
         self.apply = self.action("&Judge all like this part", self._apply, tip=tip, when=lambda: self.current)
+        self.report = self.action("Write the lot's &report…", self._ask_report, when=None)
         document.opened.connect(self._on_opened)
         document.changed.connect(self._on_changed)
         document.analysis.stopped.connect(self._on_stopped)
@@ -192,6 +195,27 @@ class Lots(Group):
                 self.banner.tell(f"{name} has no verdict in the summary. {row['reason']}")
 
         self.runner.submit(Job("Updating the lot", work, done, stopped=stopped))
+        self._update_report(lot)
+
+    def _update_report(self, lot: "Lot") -> None:
+        """Once every part has its verdict."""
+        if not (self.lot and lot.results == self.lot.results and (self._waiting or self._working)):
+            self.runner.submit(Job("Writing the lot's report", partial(lot.report, None), lambda _: None))
+
+    def _ask_report(self) -> None:
+        if not (lot := self.lot):
+            return
+        name = lot.folder.with_name(f"{lot.folder.name}-lot.pdf")
+        if path := files.to_save(self.window, "Write the lot's report", REPORTS, name):
+            self.keep()
+            wait_while(lambda: self.busy)
+
+            def done(notices: tuple[str, ...]) -> None:
+                self.say(f"Wrote {printable(path)}")
+                if notices:
+                    self.banner.tell(" ".join(notices))
+
+            self.runner.submit(Job("Writing the lot's report", partial(lot.report, path), done))
 
     def _on_saved(self, path: Path) -> None:
         """A part that was opened alone still belongs to the results that it is saved among."""
@@ -211,6 +235,7 @@ class Lots(Group):
     def _renew(self, lot: "Lot", name: str) -> None:
         def done(row: Row) -> None:
             self._on_row(lot, name, row)
+            self._update_report(lot)
             if lot is self.lot:
                 self.go_to(name)
 
@@ -222,6 +247,7 @@ class Lots(Group):
 
     def _adopt(self, lot: "Lot", ask: bool) -> None:
         self.runner.cancel("part")
+        self._as_opened = lot.summarised()
         self.lot, self.rows, self.wanted = lot, {name: {} for name in lot.scans}, None
         self._kept = self.document.state if self.document.is_open else None
         self._waiting = {name: partial(lot.row, name, self._recipe) for name in lot.scans}
@@ -262,6 +288,8 @@ class Lots(Group):
                 elif not isinstance(outcome, Cancelled):
                     self._on_row(lot, name, {"verdict": "error", "reason": str(outcome)})
                 self._carry_on()
+                if lot is self.lot and lot.summarised() != self._as_opened:  # Looking changes no file.
+                    self._update_report(lot)
 
             self.runner.submit(Job("Inspecting the lot", work, ended, "part", ended))
         self.changed.emit()
@@ -281,7 +309,7 @@ class Lots(Group):
             self.changed.emit()
 
     def _enable(self) -> None:
-        for action in (self.next, self.previous):
+        for action in (self.next, self.previous, self.report):
             action.setEnabled(bool(self.rows))
 
 

@@ -33,7 +33,7 @@ class Summary(QFrame):
         self.scope.setText(wording.scope(latest) if latest and latest.tolerances.are_set else "")
         record = self._document.state.record
         dissent = findings and record.dissent(findings.verdict.outcome)
-        verdict = findings.verdict.outcome.capitalize() if findings and findings.tolerances.are_set else ""
+        verdict = findings.verdict.outcome.capitalize() if findings and findings.judged else ""
         say(self.verdict, "Not as signed" if dissent else verdict)
         if findings is None:
             self.headline.setText(

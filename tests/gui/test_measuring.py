@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF
 
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.tolerances import Tolerances
 
 
 def bell(r):
@@ -150,3 +151,53 @@ def test_limits_are_typed_in_the_unit_of_the_scan(plate):
     user.click(panel.boxes["max_depth_mm"])
     user.keys("Return")
     assert (user.document.state.tolerances.max_depth_mm, panel.units["max_depth_mm"].text()) == (5e-5, "in")
+
+
+def test_a_gauges_limit_fails_a_signed_part_until_it_is_undone(plate, tmp_path):
+    user, document = plate, plate.document
+    document.update(tolerances=document.state.tolerances.changed(max_depth_mm=5))
+    document.amend("", operator="R. Roe")
+    lay(user, "G", (-25, 0, 0), (25, 0, 0))
+    user.keys("Ctrl+Return")
+    with user.answering(tmp_path / "passed.html"):
+        user.keys("Ctrl+R")
+    user.wait()
+    assert "but has no limit and does not count" in (tmp_path / "passed.html").read_text("utf-8")
+
+    user.fill(user.docks.readings.limit, "1,2")
+    user.wait()
+    assert user.docks.readings.list.item(0).text().startswith("Straightedge 1 ≤ 1.2 mm: fail")
+    with user.answering(tmp_path / "plate"):
+        user.keys("Ctrl+S")
+    with user.answering(tmp_path / "failed.html"):
+        user.keys("Ctrl+R")
+    user.wait()
+    saved, report = (
+        SavedInspection.load(tmp_path / "plate.rakelight"),
+        (tmp_path / "failed.html").read_text("utf-8"),
+    )
+    assert (saved.findings.verdict, saved.record.gauges[0].limit_mm) == ("fail", 1.2)
+    assert "Its limit is 1.2 mm" in report
+    assert "R. Roe signed “pass”" in report
+    user.keys("Esc, Ctrl+Z")
+    user.wait()
+    assert document.analysis.findings.verdict.outcome == "pass"
+
+
+def test_numbers_start_from_one_until_a_person_refers_to_one(inspecting):
+    user, document = inspecting, inspecting.document
+
+    def numbers(**limits):
+        document.update(tolerances=Tolerances(**limits))
+        user.wait()
+        return sorted(defect.number for defect in document.defects)
+
+    user.choose("unit", "mm")
+    user.wait()
+    least = 0.99 * max(defect.length for defect in document.defects)
+    assert len(numbers()) > 1
+    longest = max(document.defects, key=lambda defect: defect.length)
+    assert numbers(report_from_length_mm=least) == [1] != [longest.number]
+    numbers()
+    user.select(longest)
+    assert numbers(report_from_length_mm=least) == [longest.number]

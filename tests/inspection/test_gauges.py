@@ -10,9 +10,9 @@ from rakelight.core import Result, Settings
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude
 from rakelight.core.inspection.flat_map import flat_map
-from rakelight.core.inspection.gauges import read_gauge
+from rakelight.core.inspection.gauges import judge_gauge, read_gauge
 from rakelight.core.inspection.pipe import axial_profile, clock
-from rakelight.core.inspection.record import Gauge
+from rakelight.core.inspection.record import Gauge, Record
 from rakelight.core.inspection.sections import curves, without_form
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.result import Facts
@@ -213,3 +213,30 @@ def test_ends_on_the_walls_of_holes_do_not_tilt_a_straightedge():
     aside = np.cross(points[gauge.end] - points[gauge.start], normals[0]) / 40
     normals[[gauge.start, gauge.end]] = 0.2 * normals[0] + aside
     assert read_gauge(gauge, points, replace(result, normals=normals)).value == pytest.approx(3, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("limit", "unit", "outcome", "reason"),
+    [
+        (None, "mm", "pass", ""),
+        (3.2, "mm", "pass", ""),
+        (3, "mm", "inconclusive", "within its uncertainty of 3 mm."),
+        (2.2, "mm", "fail", "is over 2.2 mm."),
+        (0.0022, "µm", "fail", "is over 2.2 µm."),
+        (2.2, None, "inconclusive", "Straightedge 1: the scan's unit is unknown"),
+    ],
+)
+def test_a_gauge_with_a_limit_counts_in_the_verdict(limit, unit, outcome, reason):
+    form, points, result = dented_plate(0, 3)
+    gauge = laid("straightedge", form, (-20, 0, 0), (20, 0, 0)).changed(limit_mm=limit, reported=False)
+    verdict = conclude(result, points, unit, Tolerances(max_count=9), Edits(), Record(gauges=[gauge])).verdict
+    assert verdict.outcome == outcome
+    assert reason in verdict.reason
+
+
+def test_a_gauge_over_a_hole_never_meets_its_limit():
+    form, points, result = dented_plate(0, 3)
+    points = np.where(np.linalg.norm(form, axis=1, keepdims=True) < 3, points + 500, points)
+    gauge = laid("straightedge", form, (-20, 0, 0), (20, 0, 0))
+    readings = (read_gauge(gauge.changed(limit_mm=limit), points, result) for limit in (1, 9))
+    assert [judge_gauge(reading, "mm").outcome for reading in readings] == ["fail", "inconclusive"]
