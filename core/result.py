@@ -112,7 +112,7 @@ class Result:
         return self._detectable(None)
 
     def detectable_at(self, width: float) -> Floats:
-        """The depth from which nine in ten dents of this width would show at each point; inf if none would."""
+        """The depth from which nine in ten dents of this width would show at each point, or inf."""
         if not 0 < width < np.inf:
             raise RakelightError(f"A dent's width must be a length above 0, not {width}.")
         return self._detectable(width)

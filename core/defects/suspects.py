@@ -12,7 +12,16 @@ from rakelight.core.surface.links import components, spread, widened
 from rakelight.core.surface.surface import Surface
 
 ALIKE = 1.15  # ratio of heights within which things of design are one decision
-DESIGNED = Doubt.MACHINED, Doubt.PART, Doubt.SWEPT, Doubt.OPEN
+DESIGNED = (
+    Doubt.MACHINED,
+    Doubt.PART,
+    Doubt.SWEPT,
+    Doubt.OPEN,
+    Doubt.SHARED,
+    Doubt.HOLE,
+    Doubt.BLOWS,
+    Doubt.STEP,
+)
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 
 
@@ -71,5 +80,13 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
         # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit still falls there.
         ends = height[sites[surface.borders[sites] & clear[sites]]]
         cut = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
-        found.append(Suspect(surface.frame.depth_scale * float(size), position, indices, reason, bool(cut)))
+        found.append(
+            Suspect(
+                surface.frame.depth_scale * float(size),
+                position,
+                indices,
+                reason,
+                bool(cut or reference.suspect[peak] == Doubt.ABSENT),
+            )
+        )
     return tuple(sorted(found, key=lambda each: -each.depth))

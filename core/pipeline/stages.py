@@ -1,6 +1,7 @@
 """The stages that all frameworks share, each computed once."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from rakelight.core.errors import NoFit, RakelightError
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.references.nominal.overruling import reference_with
+from rakelight.core.references.nominal.patchwise import fit_of, is_patchwise
 from rakelight.core.references.nominal.sides import stated_outside
 from rakelight.core.references.nominal.source import Comparison, excluded_by, with_form, with_parts
 from rakelight.core.references.reference import Reference, fit_reference
@@ -55,8 +57,9 @@ class Stages:
         if self._nominal:
             if form:
                 raise RakelightError("Give either a form or a nominal, not both.")
-            comparison = self._comparison(self._nominal, flip, portion(progress, 0, COMPARING))
-            progress = portion(progress, COMPARING, 1)
+            if not is_patchwise(self._nominal, portion(progress, 0, 0)):
+                comparison = self._comparison(self._nominal, flip, portion(progress, 0, COMPARING))
+                progress = portion(progress, COMPARING, 1)
         key = flip and bool(self.known.any()), form
         if key not in self._references:
             comparison = with_form(self.surface, form, self._sound) if form else comparison
@@ -64,10 +67,14 @@ class Stages:
         return self._references[key]
 
     def _fitted(self, flip: bool, comparison: Comparison | None, progress: Progress) -> Reference:
-        def own() -> Reference:
-            return fit_reference(self.surface, self.signs * (-1 if flip else 1), self.known, progress)
-
-        return reference_with(self.surface, comparison, own) if comparison else own()
+        own = partial(fit_reference, self.surface, self.signs * (-1 if flip else 1), self.known, progress)
+        if comparison:
+            return reference_with(self.surface, comparison, own)
+        if not self._nominal:
+            return own()
+        reference = own(self._nominal.others(self._scan, self.surface, portion(progress, 0, 0)))
+        assert reference.lookalikes
+        return replace(reference, fit=fit_of(self.surface, self._nominal, reference.lookalikes))
 
     def _comparison(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
         """A flip also lets the side be aligned that the scan states as its inside, if it states one."""

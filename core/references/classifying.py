@@ -8,12 +8,10 @@ from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Source
 from rakelight.core.references.lookalikes.patches import RADIUS
 from rakelight.core.references.lookalikes.source import ALLOWANCE, confirmed
 from rakelight.core.references.smooth.blend import PATCH_NODES
-from rakelight.core.references.smooth.scales import STEP
-from rakelight.core.references.traits import SHAPED, Traits
+from rakelight.core.references.traits import FACE, SHAPED, Traits
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
 LARGE = 0.05  # share of the scan from which a thing may be a part of its own, and no mark on one
-FACE = STEP * PATCH_NODES  # sites from which a region's own faces can be searched for damage
 PLAIN = 10.0  # in scatters: so deep a region is not called sound just because its estimate is unsure
 ROW = 3  # like features side by side that are a design: two may be one blow of a forked tool
 
@@ -42,6 +40,7 @@ def classified(traits: Traits, outward: Floats) -> Classes:
     form = standing & (
         ((significance < DOUBTFUL) & ~vouched) | ((given == Doubt.OPEN) & regions.clear & ~deep)
     )
+    form |= standing & traits.shared
     design = traits.row * (np.bincount(traits.row)[traits.row] >= ROW)
     unsure = standing & (significance <= CLEAR) & (given == 0) & (deep | regions.clear)
     doubt = np.where(unsure, Doubt.UNSURE, given * regions.clear).astype(np.int8)

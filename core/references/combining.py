@@ -32,7 +32,7 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
     precise &= ~weaker.held | (stronger.doubt == 0)
     taken = stronger.known & (differ | unexplained | precise | (claimed & (doubted | ~weaker.held)))
     found = widened(surface.links, before.clear[before.number] & (weaker.doubt == 0), 3)
-    smaller = np.abs(after.level) < np.abs(before.level)
+    smaller = np.abs(after.level) < np.abs(before.level) / np.where(weaker.source == Source.TWINS, 3, 1)
     taken &= ~found | ((stronger.doubt == 0) & (smaller | (stronger.sigma < CLEAR * weaker.sigma)))
     taken |= ~stronger.known & (stronger.doubt > 0) & ~weaker.held
     # What a machine made stays so, if both estimates see the same of it.

@@ -37,7 +37,14 @@ class Doubt(IntEnum):
     MISSING = 7
     EXTRA = 8
     IMPRECISE = 9
-    CROWDED = 10
+    SHARED = 10
+    MOVED = 11
+    LAYER = 12
+    ABSENT = 13
+    HOLE = 14
+    SPECK = 15
+    STEP = 16
+    BLOWS = 17
 
 
 REASONS = {
@@ -47,10 +54,17 @@ REASONS = {
     Doubt.ONE_TWIN: "Too few places are like it to tell whether it is as it should be.",
     Doubt.MACHINED: "It has the upright walls, or the flat floor and regular outline, that a machine makes.",
     Doubt.SWEPT: "It keeps one profile all along, as a bead, a weld or a groove does.",
-    Doubt.CROWDED: "It lies among edges or features that the scan is too coarse to tell it from.",
     Doubt.PART: "It is large and tall enough to be a handle, a boss or a part on a table.",
     Doubt.MISSING: "The nominal has material here that the scan lacks.",
     Doubt.IMPRECISE: "It differs from the nominal, which is too coarse or varies too much here to be sure.",
+    Doubt.SHARED: "It stands out on this part, but other parts of the lot have it too.",
+    Doubt.MOVED: "It lies elsewhere than on the nominal, as a part does that has moved on its carrier.",
+    Doubt.LAYER: "The surface is still there beneath it, so it may be a second pass of the scanner.",
+    Doubt.ABSENT: "The pattern has a feature here that the part lacks.",
+    Doubt.HOLE: "It is a hole in plain surface, or a spot with no returns. Its width stands for its depth.",
+    Doubt.SPECK: "A few points stand off together, as in a fine pit or on a grain of dust.",
+    Doubt.STEP: "The surface steps or folds here, though it is true all around.",
+    Doubt.BLOWS: "It repeats regularly, but is shaped like a blow, as the marks of a roller are.",
     Doubt.EXTRA: "Something that the nominal lacks is joined to the part here.",
 }
 

@@ -7,20 +7,24 @@ import numpy as np
 
 from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.classifying import FACE, Classes, classified
+from rakelight.core.references.classifying import Classes, classified
 from rakelight.core.references.combining import MARGIN, unsettled, with_lookalikes, with_rings
 from rakelight.core.references.design import Design, design_of
-from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate
+from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate, Source
 from rakelight.core.references.hairlines import with_hairlines
-from rakelight.core.references.lookalikes.bank import Donor
+from rakelight.core.references.lookalikes.bank import Donor, Others
 from rakelight.core.references.lookalikes.laying import Bank
 from rakelight.core.references.lookalikes.source import POOLED, Lookalikes, lookalike_source
 from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.source import Repeats, repeats_source, search
+from rakelight.core.references.signs.absences import absences
+from rakelight.core.references.signs.holes import punctures
+from rakelight.core.references.signs.specks import specks
+from rakelight.core.references.signs.swerves import swerves
 from rakelight.core.references.smooth.scales import fit_scales, usual_relief
 from rakelight.core.references.smooth.source import Smooth, smooth_source
-from rakelight.core.references.traits import Traits
+from rakelight.core.references.traits import FACE, Traits
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import beside
 from rakelight.core.surface.links import spread, widened
@@ -67,7 +71,7 @@ class Reference:
     @cached_property
     def widest(self) -> float:
         """The width up to which a defect would stand out: that of the widest precise patches or twins."""
-        if self.fit or not (self.smooth and self.repeats):
+        if (self.estimate.source == Source.NOMINAL).any() or not (self.smooth and self.repeats):
             return np.inf
         surface, scales = self.repeats.part.surface, self.smooth.scales
         sizes = np.array([scale.size / 8 for scale in scales])
@@ -95,6 +99,23 @@ class Sources:
         traits = Traits(self.surface, estimate, regions_of(self.surface, estimate), self.featured, self.alike)
         return traits, classified(traits, self.outward)
 
+    def signs(self, estimate: Estimate, points: Points, found: Bools) -> list[tuple[Ints, Floats]]:
+        """Further doubts, each with a height per site. Sites that are `found` already account for some."""
+        surface, smooth, beside = self.surface, self.smooth, widened(self.surface.links, found, MARGIN)
+        plain = (
+            estimate.known
+            & ~beside
+            & ~widened(surface.links, surface.borders | (surface.turning(estimate.normal, 1) > EDGE / 3), 2)
+        )
+        heights = {
+            Doubt.ABSENT: absences(self.repeats.part, self.repeats.motions)
+            * ~widened(surface.links, found, 2 * MARGIN),
+            Doubt.HOLE: punctures(surface, self.featured | found),
+            Doubt.SPECK: specks(surface, estimate, points, plain),
+            Doubt.STEP: swerves(surface, smooth.scales, self.featured | found, smooth.noise),
+        }
+        return [(np.full(len(found), doubt, np.int8), each) for doubt, each in heights.items()]
+
     def released(self, traits: Traits, chosen: Bools, searched: bool) -> Estimate:
         """The estimate without its `chosen` regions, whose sites are judged as faces of their own."""
         surface, marks = self.surface, traits.regions
@@ -108,9 +129,35 @@ class Sources:
         return traits.estimate.with_rows_of(with_lookalikes(surface, plain, self.alike, self.featured), own)
 
 
-def fit_reference(surface: Surface, signs: Floats, known: Bools, progress: Progress) -> Reference:
+def fit_reference(
+    surface: Surface, signs: Floats, known: Bools, progress: Progress, others: Others | None = None
+) -> Reference:
     """`signs` turn each site's normal outwards, which is only a guess where it is not `known`."""
-    sources, estimate = _sources(surface, signs, known, progress)
+    smooth, repeats, estimate = _own_sources(surface, signs * known, portion(progress, 0, 0.6))
+    featured, own = surface.smoothed(repeats.part.featured, 2) > 0.4, Donor.of(surface, signs)
+
+    def reference(bank: Bank, wanted: Bools) -> Reference:
+        alike = (
+            lookalike_source(bank, wanted, portion(progress, 0.6, 0.85)).turned(signs)
+            if wanted.any()
+            else None
+        )
+        sources = Sources(surface, signs * known, featured, smooth, repeats, alike)
+        return _concluded(sources, with_lookalikes(surface, estimate, alike, featured), signs, progress)
+
+    if others is None:
+        return reference(Bank(own), unsettled(surface, estimate, featured))
+    compared = reference(Bank(own, others), np.ones(len(signs), bool))
+    return (
+        compared
+        if others.trusted
+        else _with_shared(compared, reference(Bank(own), unsettled(surface, estimate, featured)))
+    )
+
+
+def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Progress) -> Reference:
+    """Classify what stands out, search the faces of what is no mark, and then add what look-alikes found."""
+    surface = sources.surface
     progress("Telling damage from design", 0.85)
     marks, first = sources.judged(estimate)
     things = np.isin(first.doubt, THINGS) & (marks.regions.size > FACE)
@@ -120,46 +167,58 @@ def fit_reference(surface: Surface, signs: Floats, known: Bools, progress: Progr
         traits, classes = sources.judged(sources.released(traits, unmarked, searched=False))
     estimate, suspect, height = _with_suspects(traits, classes)
     regions, repeats = regions_of(surface, estimate), sources.repeats
-    # Only its outline stands for a thing whose own faces have been searched.
-    number = marks.regions.numbers_of(things)
-    outline = first.doubt[number] * (marks.body & (number > 0) & widened(surface.links, number == 0, MARGIN))
-    for doubt, size in (outline, marks.regions.depth[number]), (repeats.doubt, repeats.unexplained):
-        free = (doubt > 0) & (size > 0) & (suspect == 0) & ~regions.clear[regions.number]
-        suspect, height = np.where(free, doubt, suspect), np.where(free, size, height)
     progress("Measuring points", 0.95)
     points = points_of(surface, estimate, regions, sources.smooth.texture)
     regions, points = with_hairlines(surface, estimate.without(suspect > 0), regions, points)
+    # Only its outline stands for a thing whose own faces have been searched.
+    number = marks.regions.numbers_of(things)
+    outline = marks.body & (number > 0) & widened(surface.links, number == 0, MARGIN)
+    further = [
+        (first.doubt[number], marks.regions.depth[number] * outline),
+        (repeats.doubt, repeats.unexplained),
+    ]
+    for doubt, size in further + sources.signs(
+        estimate, points, regions.clear[regions.number] | (suspect > 0)
+    ):
+        free = (size > height * (suspect > 0)) & ~regions.clear[regions.number]
+        suspect, height = np.where(free, doubt, suspect), np.where(free, size, height)
     design = design_of(surface, repeats, signs, marks.regions, first.design)
     return Reference(
         estimate, regions, points, suspect, height, sources.smooth, repeats, None, sources.alike, design
     )
 
 
-def _sources(surface: Surface, signs: Floats, known: Bools, progress: Progress) -> tuple[Sources, Estimate]:
-    """And their first combined estimate."""
-    scales = fit_scales(surface, portion(progress, 0, 0.15))
+def _own_sources(surface: Surface, outward: Floats, progress: Progress) -> tuple[Smooth, Repeats, Estimate]:
+    """Spans, the whole part's motions, and what they say together."""
+    scales = fit_scales(surface, portion(progress, 0, 0.25))
     with beside(search, surface, scales) as searched:
-        smooth = smooth_source(surface, scales, portion(progress, 0.15, 0.4))
-    repeats = repeats_source(searched.result(), smooth, portion(progress, 0.4, 0.6))
+        smooth = smooth_source(surface, scales, portion(progress, 0.25, 0.65))
+    repeats = repeats_source(searched.result(), smooth, outward, portion(progress, 0.65, 1))
     # Where the estimate turns within a few sites, one may be measured from the wrong face.
     error = SAMPLING * surface.pitch * surface.turning(repeats.estimate.normal, 2)
-    estimate = replace(repeats.estimate, sigma=np.maximum(repeats.estimate.sigma, error))
-    featured, alike = surface.smoothed(repeats.part.featured, 2) > 0.4, None
-    if (wanted := unsettled(surface, estimate, featured)).any():
-        bank = Bank((Donor.of(surface, signs),))
-        alike = lookalike_source(bank, wanted, portion(progress, 0.6, 0.85)).turned(signs)
-    sources = Sources(surface, signs * known, featured, smooth, repeats, alike)
-    return sources, with_lookalikes(surface, estimate, alike, featured)
+    return smooth, repeats, replace(repeats.estimate, sigma=np.maximum(repeats.estimate.sigma, error))
+
+
+def _with_shared(compared: Reference, alone: Reference) -> Reference:
+    """A defect of the scan alone that the rest of its lot clears is a suspect, since all may have it."""
+    regions, own = alone.regions, compared.regions
+    cleared = regions.share(own.clear[own.number] | (compared.suspect > 0)) < 0.25
+    shared = (regions.clear & cleared & (regions.share(alone.suspect > 0) == 0))[regions.number]
+    shared &= (np.abs(regions.level) > alone.points.outline) & ~own.clear[own.number]
+    suspect, height = (
+        np.where(shared, np.int8(Doubt.SHARED), compared.suspect),
+        np.where(shared, np.abs(regions.level), compared.height),
+    )
+    return replace(compared, suspect=suspect, height=height)
 
 
 def _with_suspects(traits: Traits, classes: Classes) -> tuple[Estimate, Ints, Floats]:
-    """The estimate with the doubts, and without doubled layers; and each site's doubt and height."""
+    """The estimate with its doubts; and each site's doubt and height."""
     surface, estimate, regions = traits.surface, traits.estimate, traits.regions
-    layers = doubled(surface, estimate, regions)
-    # Beside an edge, the points that seem to lie beneath a chip may be those of the other face.
-    chips = layers & (regions.share(surface.turning(estimate.normal, 2) > EDGE) > 0.25)
-    void = (layers & ~chips) | classes.form | (classes.design > 0)
-    doubt = np.where(chips, np.int8(Doubt.CROWDED), classes.doubt) * ~void
+    # Scan lines lie so far apart that those beside a fine scratch seem to pass beneath it.
+    layers = doubled(surface, estimate, regions) & ~traits.slender
+    void = classes.form | (classes.design > 0)
+    doubt = np.where(layers, np.int8(Doubt.LAYER), classes.doubt) * ~void
     around = spread(surface.links, regions.numbers_of(regions.significance > DOUBTFUL), 2)
     estimate = replace(estimate, doubt=doubt[around]).without(widened(surface.links, void[regions.number]))
     height = np.abs(regions.level) * (regions.number > 0)

@@ -13,7 +13,7 @@ from rakelight.core.surface.surface import Surface
 NARROW = 10.0  # in point spacings: the narrowest dent that a verdict speaks for
 WIDE = 1 / 6  # of the side of a square of the scan's area: the widest that it must speak for
 BLUR = 2.0  # in pitches: the radius of a dent whose depth is halved by averaging a site with its neighbours
-LUCK = 1.3  # what nine dents in ten need, over what a typical one does
+LUCK = 1.7  # what nine dents in ten need, over what a typical one does
 FOLLOWING = 0.6  # of the wider patches' radius: look-alikes follow half the depth of a dent of this radius
 WAVES = 3.0  # what a span misses in its middle, over the waves that its ring shows
 
@@ -44,7 +44,7 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
         following = 1 + (radius / (FOLLOWING * RADIUS * 2 ** LEVELS[0])) ** 2
         scatter = surface.smoothed(np.where(alike.patches.known, alike.patches.scatter, estimate.scatter), 2)
         theirs = np.where(
-            alike.patches.known, scatter / 2 * following * (1 + (2 * BLUR / radius) ** 2), np.inf
+            alike.patches.known, 0.6 * scatter * following * (1 + (2 * BLUR / radius) ** 2), np.inf
         )
         sigma = np.minimum(sigma, theirs)
     sigma = np.maximum(LUCK * (1 + (BLUR / radius) ** 2) * sigma, 3 * estimate.scatter / CLEAR)

@@ -10,7 +10,9 @@ from rakelight.core.references.estimate import AGREED, CLEAR, Estimate, Source
 from rakelight.core.references.lookalikes.source import SEED, Lookalikes
 from rakelight.core.references.regions import Regions, endless
 from rakelight.core.references.repeats.slides import velocities
+from rakelight.core.references.smooth.blend import PATCH_NODES
 from rakelight.core.references.smooth.growth import UPRIGHT
+from rakelight.core.references.smooth.scales import STEP
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import quantiles
 from rakelight.core.surface.density import quick_tree
@@ -20,6 +22,7 @@ from rakelight.core.surface.surface import Surface
 ENCLOSED = 0.6  # share of a ring: with less of it sound, the region is among edges or at a rim
 RIM = 0.08  # share of a region's sites: with more on a border, the scan ends there
 ONE_SIDED = 0.4  # the length of the mean direction to a ring: a whole one has 0, and half of one 0.64
+FACE = STEP * PATCH_NODES  # sites from which a region's own faces can be searched for damage
 SHAPED = 30  # sites that it takes to judge a shape
 COPIED = 0.25  # of a region's height: look-alikes that leave less have its shape elsewhere
 TILTED = 0.9  # cosine between the scan and the estimate, below which a site is on another face
@@ -93,6 +96,12 @@ class Traits:
     def explained(self) -> Bools:
         """They have all of it, as far as they can tell."""
         return self.copied & (self.unexplained < SEED)
+
+    @cached_property
+    def shared(self) -> Bools:
+        """Other scans have it too. Their patches would follow a wide dent, so it must be narrower than those."""
+        foreign = self.mean(self.lookalikes.swept[0].foreign if self.lookalikes else self.body & False) > 0.5
+        return self.copied & foreign & (self.steep | self.slender | (self.regions.size < FACE))
 
     @cached_property
     def enclosed(self) -> Bools:

@@ -4,7 +4,7 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.progress import Progress, silent
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.kernels import THREADS, kernel
 from rakelight.core.surface.cloud import canonical
 from rakelight.core.surface.density import quick_tree, seeds_of
@@ -17,6 +17,7 @@ from rakelight.core.surface.strays import Clusters, strays_of
 from rakelight.core.surface.surface import Surface
 
 SIEVINGS, RARE = 3, 0.002  # strays that are commoner than this hide each other, and are looked for again
+MOST_EXCLUDED = 50_000  # points that show where the scan was cut away
 STAGE = "Finding neighbours"
 
 
@@ -73,6 +74,8 @@ def build_surface(
         thickness,
         area,
         floor,
+        frame.inward(scan_points[strays]),
+        frame.inward(scan_points[:0] if excluded is None else evenly(scan_points[excluded], MOST_EXCLUDED)),
     )
 
 

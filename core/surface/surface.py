@@ -46,6 +46,9 @@ class Surface:
     """The share of the surface that each site stands for."""
     floor: float
     """The least scatter to believe, however smooth the scan looks."""
+    stray_points: Floats
+    excluded: Floats
+    """Some of the points that a person left out."""
 
     @cached_property
     def noise(self) -> float:

@@ -34,15 +34,13 @@ class Donor:
     """A surface that look-alikes are taken from. Its normals point out of the part."""
 
     surface: Surface
-    size: float = 1.0
-    """The length of its frame's unit, in a unit that all of a bank share."""
     listed: int = LISTED
     _listings: dict[int, Listing] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, surface: Surface, signs: Floats, size: float = 1.0, listed: int = LISTED) -> "Donor":
+    def of(cls, surface: Surface, signs: Floats, listed: int = LISTED) -> "Donor":
         """`signs` turn each site's normal outwards."""
-        return cls(surface.turned(signs), size, listed)
+        return cls(surface.turned(signs), listed)
 
     @cached_property
     def target(self) -> Target:
@@ -60,6 +58,15 @@ class Donor:
             table = np.c_[full, full * heights, full * heights**2]
             self._listings[rung] = Listing(patches.frames, patches.origins, table)
         return self._listings[rung]
+
+
+class Others(NamedTuple):
+    """Other scans of the same design."""
+
+    donors: tuple[tuple[Donor, float], ...]
+    """Each with its length of the inspected scan's unit."""
+    trusted: bool
+    """They are known to be good."""
 
 
 def proposed(

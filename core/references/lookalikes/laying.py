@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rakelight.core.references.lookalikes.bank import DISTINCT, Donor, proposed
+from rakelight.core.references.lookalikes.bank import DISTINCT, Donor, Others, proposed
 from rakelight.core.references.lookalikes.patches import Patches
 from rakelight.core.references.matching import Movers, compare, refined
 from rakelight.core.support.arrays import Array, Floats, Ints
@@ -47,22 +47,34 @@ class Prediction(NamedTuple):
     """How far the two nearest of the others lie from that, or inf if there are no others."""
     thickness: Floats
     """Theirs, which the site's own damage does not raise."""
+    foreign: Floats
+    """The share of their weight that lies on other scans."""
 
 
 @dataclass(frozen=True, eq=False)
 class Bank:
     """The scan itself, and then any others. Lengths are in the unit of the scan's frame."""
 
-    donors: tuple[Donor, ...]
+    own: Donor
+    others: Others | None = None
 
     @property
     def surface(self) -> Surface:
-        return self.donors[0].surface
+        return self.own.surface
+
+    @cached_property
+    def donors(self) -> list[Donor]:
+        return [self.own, *(donor for donor, _ in (self.others.donors if self.others else ()))]
 
     @cached_property
     def zooms(self) -> Floats:
         """Per donor: its length of the scan's unit."""
-        return np.array([self.donors[0].size / each.size for each in self.donors])
+        return np.array([1.0, *(zoom for _, zoom in (self.others.donors if self.others else ()))])
+
+    @property
+    def witnesses(self) -> int:
+        """So many of the best look-alikes count alike. In a lot, one with the same damage is outvoted."""
+        return 3 if self.others and not self.others.trusted else 1
 
     @cached_property
     def _movers(self) -> list[Movers]:
@@ -112,10 +124,11 @@ class Bank:
     ) -> Prediction:
         """Each of `sites` from the look-alikes of its row of `patches`, by their nearness and their fit."""
         count, misfit = poses.donor.shape[1], poses.misfit[patches]
+        ranked = np.sort(poses.misfit, axis=1)
+        last = np.clip(np.isfinite(ranked).sum(axis=1), 1, self.witnesses) - 1
+        bar = ranked[np.arange(len(last)), last][patches].min(axis=1)[:, None, None]
         with np.errstate(invalid="ignore"):
-            weights = (
-                np.nan_to_num(misfit.min(axis=(1, 2), keepdims=True) / misfit) ** 4 * nearness[..., None]
-            )
+            weights = np.minimum(np.nan_to_num(bar / misfit, posinf=1), 1) ** 4 * nearness[..., None]
         weights = weights.reshape(len(sites), -1)
         which = (patches[..., None] * count + np.arange(count)).reshape(weights.shape)
         source = np.where(weights > least, poses.donor.ravel()[which], -1)
@@ -145,7 +158,7 @@ class Bank:
             np.nan_to_num(np.abs(offsets - offset[:, None]), nan=np.inf, posinf=np.inf), axis=1
         )[:, 1:3]
         discord = np.where(np.isfinite(discord[:, 1]), discord.mean(axis=1), discord[:, 0])
-        return Prediction(offset, normal, discord, mean(thickness))
+        return Prediction(offset, normal, discord, mean(thickness), mean(source > 0))
 
 
 def _sorted(poses: Poses) -> Poses:

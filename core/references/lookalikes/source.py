@@ -40,6 +40,11 @@ class Lookalikes:
     found: Ints
     """A number for each such region, or 0."""
 
+    @property
+    def kinship(self) -> float:
+        """The share of the wider patches that have one of their best look-alikes on another scan."""
+        return float((self.swept[0].poses.donor > 0).any(axis=1).mean())
+
     def turned(self, signs: Floats) -> "Lookalikes":
         """With estimates for sites whose normals are the outward ones times 1 or −1."""
         patches, estimate = self.patches.turned(signs), self.estimate.turned(signs)

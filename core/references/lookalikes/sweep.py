@@ -31,6 +31,8 @@ class Sweep:
     normal: Floats
     scatter: Floats
     """How far single sites are missed at comparable places."""
+    foreign: Floats
+    """The share of a site's look-alikes that lie on other scans."""
 
 
 def sweeps(bank: Bank, wanted: Bools) -> list[Sweep]:
@@ -70,10 +72,10 @@ def _calibrated(
 ) -> Sweep:
     surface, known = bank.surface, wanted.copy()
     known[wanted] = found = np.isfinite(predicted.offset)
-    offset, thickness = np.zeros((2, len(known)))
+    offset, thickness, foreign = np.zeros((3, len(known)))
     normal = surface.normals.copy()
     offset[known], normal[known] = predicted.offset[found], predicted.normal[found]
-    thickness[known] = predicted.thickness[found]
+    thickness[known], foreign[known] = predicted.thickness[found], predicted.foreign[found]
 
     def smoothed(values: Floats, rounds: int) -> Floats:
         for _ in range(rounds):
@@ -83,4 +85,4 @@ def _calibrated(
     ragged = np.sqrt(smoothed((offset - smoothed(offset, 1)) ** 2, 4))
     floor = max(FINEST * surface.site_spacing, surface.floor)
     scatter = measured(offset, [*causes, smoothed(thickness, 2), ragged], known, floor)
-    return Sweep(poses, patch, known, offset, normal, scatter)
+    return Sweep(poses, patch, known, offset, normal, scatter, foreign)

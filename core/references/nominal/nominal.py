@@ -1,31 +1,40 @@
 """What the user says that the part should be."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from threading import Lock
-from typing import Literal, Self
+from threading import RLock
+from typing import Any, Literal, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.references.lookalikes.bank import Donor, Others
 from rakelight.core.references.nominal.good import GoodPart
 from rakelight.core.references.nominal.mesh import Mesh
 from rakelight.core.references.nominal.model import Model
 from rakelight.core.references.nominal.sides import stated_outside
-from rakelight.core.scan import Scan, as_scan
-from rakelight.core.support.arrays import Floats
+from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan, as_scan
+from rakelight.core.support.arrays import Floats, evenly
 from rakelight.core.support.data_sets import is_data_set
 from rakelight.core.surface.building import build_surface
 from rakelight.core.surface.intake import height_stretch
+from rakelight.core.surface.outside import outside
+from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.view import facing
 
 MOST_PARTS = 50
+MOST_DONORS = 14  # views that cover a part from all sides; each more slows every scan
+LISTED = 1500  # patches of each width that each of them offers
+STAGE = "Preparing the nominal"
 IN_LINE = 0.02  # width over length of picked points that leave a turn about their line open
 STRETCHED = "heights are far larger than its pixel pitch allows. Set its height scale and pitch."
 
-_preparing = Lock()
+T = TypeVar("T")
+
+_preparing = RLock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +49,67 @@ class Zone:
 
 
 class Nominal:
-    """Good parts or a CAD mesh, prepared on first use and then kept for any number of scans."""
+    """Good parts or a CAD mesh, prepared on first use and then kept for any number of scans.
 
-    def __init__(self, parts: "Parts", zones: Sequence[Zone] = ()) -> None:
-        self.parts = _scans(parts)
+    If they are not `trusted`, the parts are a lot: nobody knows which are good.
+    """
+
+    def __init__(self, parts: "Parts", zones: Sequence[Zone] = (), *, trusted: bool = True) -> None:
+        self.parts, self.trusted = _scans(parts, MOST_PARTS if trusted else None), trusted
+        self.bank = self.bank_rows(len(self.parts))
+        """The parts that look-alikes are taken from."""
         self.zones = tuple(zones)
         self.pairs: tuple[Floats, Floats] | None = None
         self._models: list[Model] = []
+        self._prepared: dict[str, Any] = {}
+
+    @staticmethod
+    def bank_rows(count: int) -> list[int]:
+        """Of so many parts, those that look-alikes are taken from: they are spread through the lot."""
+        rows: list[int] = evenly(np.arange(count), MOST_DONORS).tolist()
+        return rows
+
+    def prepared(self, name: str, work: Callable[[], T]) -> T:
+        """What `work` gives, which is done only once."""
+        with _preparing:
+            if name not in self._prepared:
+                self._prepared[name] = work()
+        return cast(T, self._prepared[name])
+
+    def donors(self, progress: Progress = silent) -> dict[int, Donor]:
+        """By their number. A part of a lot that cannot be used spoils no other."""
+
+        def work() -> dict[int, Donor]:
+            found = {}
+            for done, n in enumerate(self.bank):
+                progress(STAGE, done / len(self.bank))
+                try:
+                    found[n] = _donor(self.parts[n])
+                except RakelightError as error:
+                    if self.trusted:
+                        raise self._unusable(n, error) from error
+            return found
+
+        return self.prepared("donors", work)
+
+    def others(self, scan: Scan, surface: Surface, progress: Progress = silent) -> Others:
+        """The donors for a scan, in the unit of its `surface`. In a lot, it is not among them itself."""
+        donors = []
+        for n, donor in self.donors(progress).items():
+            part = self.parts[n]
+            if self.trusted or not np.array_equal(part.points, scan.points):
+                factor = (
+                    MILLIMETRES_PER_UNIT[part.unit] / MILLIMETRES_PER_UNIT[scan.unit]
+                    if part.unit and scan.unit
+                    else 1
+                )
+                donors.append((donor, surface.frame.scale / donor.surface.frame.scale / factor))
+        if not donors:
+            raise RakelightError("The lot has no other usable scan to compare this one with.")
+        return Others(tuple(donors), self.trusted)
+
+    def _unusable(self, number: int, error: RakelightError) -> RakelightError:
+        return RakelightError(f"The nominal, {self.name_of(number)}, cannot be used. {error}")
 
     def marked(self, zones: Sequence[Zone]) -> Self:
         """The same nominal with other zones."""
@@ -61,16 +124,16 @@ class Nominal:
         return other
 
     def models(self, progress: Progress = silent) -> list[Model]:
-        """One for each part."""
+        """One for each part. A lot is never aligned, and has none."""
+        if not self.trusted:
+            return []
         with _preparing:
             for n in range(len(self._models), count := len(self.parts)):
                 step = portion(progress, n / count, (n + 1) / count)
                 try:
                     self._models.append(_model(self.parts[n], step))
                 except RakelightError as error:
-                    raise RakelightError(
-                        f"The nominal, {self.name_of(n)}, cannot be used. {error}"
-                    ) from error
+                    raise self._unusable(n, error) from error
         return self._models
 
     def name_of(self, number: int) -> str:
@@ -97,24 +160,31 @@ def checked_pairs(on_scan: ArrayLike, on_nominal: ArrayLike) -> tuple[Floats, Fl
     return pairs
 
 
-def _scans(parts: Parts) -> tuple[Scan, ...]:
+def _scans(parts: Parts, most: int | None) -> tuple[Scan, ...]:
     several = isinstance(parts, list | tuple) and all(
         isinstance(each, Scan) or is_data_set(each) or np.ndim(each) != 1 for each in parts[:1]
     )
     scans = tuple(as_scan(each) for each in (parts if several else [parts]))  # type: ignore[union-attr,arg-type]
-    if not 0 < len(scans) <= MOST_PARTS:
+    if not 0 < len(scans) <= (most or len(scans)):
         raise RakelightError(f"A nominal is from 1 to {MOST_PARTS} parts, not {len(scans)}.")
     return scans
 
 
+def _donor(part: Scan) -> Donor:
+    if height_stretch(part) != 1:
+        raise RakelightError(f"Its {STRETCHED}")
+    surface = facing(build_surface(part.points), part)
+    return Donor.of(surface, outside(surface, part)[0], LISTED)
+
+
 def _model(part: Scan, progress: Progress) -> Model:
     def preparing(_: str, done: float) -> None:
-        progress("Preparing the nominal", done)
+        progress(STAGE, done)
 
     preparing("", 0)
     if part.faces is not None and len(part.faces):
         return Mesh(part.points, part.faces)
     if height_stretch(part) != 1:
         raise RakelightError(f"Its {STRETCHED}")
-    surface = build_surface(part.points, preparing)
+    surface = facing(build_surface(part.points, preparing), part)
     return GoodPart(surface, stated_outside(surface, part))

@@ -100,7 +100,7 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progr
     moved = moved_by(surface, covers, placer.noise)
     inverted = np.min([placer.off_the_front(nominal, n, each) for n, each in numbered.items()], axis=0)
     excused = np.maximum(excused, inverted)
-    heights = {Doubt.PART: moved, Doubt.MISSING: missing, Doubt.EXTRA: extra, Doubt.IMPRECISE: excused}
+    heights = {Doubt.MOVED: moved, Doubt.MISSING: missing, Doubt.EXTRA: extra, Doubt.IMPRECISE: excused}
     raised = [each > 0 for each in heights.values()]
     suspect, height = (
         np.select(raised, list(heights)).astype(np.int8),

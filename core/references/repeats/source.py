@@ -19,6 +19,7 @@ from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
+FADING, FLOOR = 0.38, 0.18  # shares of a dent in its lowest third and its top fifth are 0.45 and 0.11
 LARGE = 0.05  # share of the scan: a smaller mark may be a scratch
 EDGE_SCALES = 3, 2  # levels that look for slides: wide windows outvote a knock, narrow ones fit a bore
 STAGE = "Looking for repeats"
@@ -39,6 +40,8 @@ class Repeats:
     """Per site: the height of a mark that twins clear, though not as a regular feature; or 0."""
     doubt: Ints
     """Per site: the `Doubt` for such a mark."""
+    motions: Floats
+    """The steps, turns and mirrors of the whole part."""
 
 
 class Search(NamedTuple):
@@ -56,7 +59,7 @@ def search(surface: Surface, scales: list[Scale]) -> Search:
     return Search(part, [(each, chosen(part, each)) for each in whole_slides(part)], proposals(part))
 
 
-def repeats_source(searched: Search, smooth: Smooth, progress: Progress) -> Repeats:
+def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: Progress) -> Repeats:
     """First the whole part's slides, then its symmetries, which need features to show, and then its edges."""
     part, surface, found = searched.part, searched.part.surface, []
     before = estimate = smooth.estimate
@@ -67,8 +70,8 @@ def repeats_source(searched: Search, smooth: Smooth, progress: Progress) -> Repe
     progress(STAGE, 0.4)
     marks, around = regions_of(surface, before), _marks(surface, estimate)
     regular = np.zeros(surface.sites.shape[:1], bool)
-    if len(motions := symmetries(part, searched.proposed, around.number)):
-        found.append(twins := vote(part, motions, chosen(part, motions, around), around))
+    if len(steps := symmetries(part, searched.proposed, around.number)):
+        found.append(twins := vote(part, steps, chosen(part, steps, around), around))
         estimate = overruled(surface, estimate, twins.estimate)
         # A twin in the same mark makes it regular only if a true step or mirror leads there, and no slide.
         elsewhere = spread(surface.links, marks.number, 2)[twins.sites] != marks.number[:, None]
@@ -94,6 +97,8 @@ def repeats_source(searched: Search, smooth: Smooth, progress: Progress) -> Repe
     sure = DOUBTFUL * estimate.sigma < marks.depth[marks.number]
     design = explained & (marks.share(cleared & regular & sure) > marks.share(high) / 3)
     reason = np.where(marks.share(cleared & regular) > marks.share(high) / 3, Doubt.ONE_TWIN, Doubt.SWEPT)
+    blows = design & _fades(marks, before) & (marks.side * outward[marks.peak] <= 0)
+    design, reason = design & ~blows, np.where(blows, Doubt.BLOWS, reason)
     unexplained = np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
     # The rest of such a mark, for which there is no twin, is no defect just for standing out.
     rest = (
@@ -101,7 +106,16 @@ def repeats_source(searched: Search, smooth: Smooth, progress: Progress) -> Repe
         & before.held
         & (estimate.offset == before.offset)
     )
-    return Repeats(part, estimate.without(rest), found, marks, design, unexplained, reason[marks.number])
+    return Repeats(
+        part, estimate.without(rest), found, marks, design, unexplained, reason[marks.number], steps
+    )
+
+
+def _fades(regions: Regions, estimate: Estimate) -> Bools:
+    """Per region: whether it is shaped like a blow, which fades out where a rivet or a pocket has a foot."""
+    heights = np.abs(estimate.offset) / (regions.depth[regions.number] + 1e-30)
+    fades: Bools = regions.share((heights > 0.03) & (heights < 0.3)) > FADING * regions.share(heights > 0.03)
+    return fades & (regions.share(heights > 0.8) < FLOOR)
 
 
 def _is_edge(estimate: Estimate, regions: Regions) -> Bools:

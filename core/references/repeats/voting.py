@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from rakelight.core.references.estimate import Doubt, Estimate, Source
+from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
 from rakelight.core.references.matching import Matches, compare, compare_all, moved
 from rakelight.core.references.regions import regions_of
 from rakelight.core.references.repeats.hedging import hedged
@@ -111,7 +111,9 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
     ] = np.nan
     first = _estimate(part, Matches(offsets, twin), motions, choice)
     regions = regions_of(surface, first)
-    displaced = widened(surface.links, (regions.clear & (regions.share(few) < 0.5))[regions.number], 2)
+    displaced = widened(
+        surface.links, ((regions.significance > CLEAR / 2) & (regions.share(few) < 0.5))[regions.number], 2
+    )
     if displaced.any():
         offsets[displaced[twin]] = np.nan
         few = np.isfinite(offsets).sum(axis=1) < MAJORITY

@@ -1,0 +1,81 @@
+"""Like parts as a bank of look-alikes, where no single pose lays a scan on them.
+
+Mouldings vary, a thread starts anywhere and a nut turns, and each scan shows another side.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from rakelight.core.errors import NoFit
+from rakelight.core.fit import Fit
+from rakelight.core.progress import Progress, silent
+from rakelight.core.references.lookalikes.source import Lookalikes
+from rakelight.core.references.nominal.nominal import Nominal
+from rakelight.core.references.nominal.source import with_parts
+from rakelight.core.references.regions import regions_of
+from rakelight.core.support.arrays import evenly
+from rakelight.core.support.statistics import deviation_of
+from rakelight.core.surface.surface import Surface
+
+TRIED = 3  # good parts that are laid on each other
+SPRUNG = 3  # places at which two good parts may differ, as at a sprung flange, while one pose holds
+KIN = 0.75  # share of a scan's patches that must have their like on the other parts
+OVERLAY = 20_000  # points
+GOOD = (
+    "The good parts differ too much to be aligned as a whole, so the scan was compared with them patch by "
+    "patch. A bow, or a whole feature that is missing or out of place, may not show."
+)
+LOT = (
+    "It was compared with the rest of its lot, which cannot show damage that most of the lot shares. "
+    "What stands out on this scan alone, but is on the others too, is a suspect."
+)
+
+
+def is_patchwise(nominal: Nominal, progress: Progress = silent) -> bool:
+    """Whether it is a lot, or good parts that do not fit each other. Marked regions and pairs need a pose."""
+    if not nominal.trusted:
+        return True
+    if (
+        len(nominal.parts) < 2
+        or nominal.zones
+        or nominal.pairs
+        or any(each.faces is not None for each in nominal.parts)
+    ):
+        return False
+    return nominal.prepared("patchwise", lambda: _disagree(nominal, progress))
+
+
+def _disagree(nominal: Nominal, progress: Progress) -> bool:
+    """A few views that do not fit at all may just show different sides."""
+    fitted, donors = False, nominal.donors(progress)
+    for first, second in combinations(nominal.bank[:TRIED], 2):
+        scan, other = nominal.parts[first], nominal.parts[second]
+        try:
+            comparison = with_parts(donors[first].surface, scan, Nominal(other), False, silent)
+        except NoFit:
+            continue
+        if np.count_nonzero(regions_of(donors[first].surface, comparison.estimate).clear) <= SPRUNG:
+            return False
+        fitted = True
+    return fitted or len(nominal.parts) > TRIED
+
+
+def fit_of(surface: Surface, nominal: Nominal, alike: Lookalikes) -> Fit:
+    """Refuses a scan of another part."""
+    count, patches = len(alike.bank.donors) - 1, alike.patches
+    title = f"{count} good parts" if nominal.trusted else f"{count} other part{'s' * (count > 1)} of its lot"
+    if alike.kinship < KIN:
+        raise NoFit(
+            f"The scan does not fit the nominal, {title}. Only {alike.kinship:.0%} of it has its like there, "
+            "so it may be another part, or in another unit."
+        )
+    known = evenly(np.flatnonzero(patches.known), OVERLAY)
+    feet = surface.sites[known] - patches.offset[known, None] * patches.normal[known]
+    return Fit(
+        title,
+        float(np.average(patches.known, weights=surface.counts)),
+        surface.frame.scale * deviation_of(patches.offset[known]),
+        surface.frame.outward(feet),
+        notices=(GOOD if nominal.trusted else LOT,),
+    )

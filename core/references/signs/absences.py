@@ -1,0 +1,47 @@
+"""A gap in a regular pattern. Plain surface agrees with itself, so only the pattern can object."""
+
+import numpy as np
+
+from rakelight.core.references.estimate import AGREED
+from rakelight.core.references.matching import compare_all, moved
+from rakelight.core.references.repeats.part import Part
+from rakelight.core.support.arrays import Floats, evenly
+from rakelight.core.surface.links import components
+
+NODES = 12_000  # that are compared, at most
+STEPS = 6  # of the pattern that are followed, the shortest first
+ALIKE = 0.3  # relative difference between what a step forwards and a step back lead to
+FEWEST = 3  # linked nodes in a gap
+
+
+def absences(part: Part, motions: Floats) -> Floats:
+    """How far a site is off, where steps of the pattern lead forwards and back to like surface that it lacks.
+
+    Beyond the end of a row, they do so only one way.
+    """
+    surface = part.surface
+    level = next(each for each in surface.levels[1:] if len(each.sites) <= NODES)
+    spots = surface.sites[evenly(level.sites, 20)]
+    images = moved(motions, spots)
+    lengths, rounds = (
+        np.linalg.norm(each, axis=2).mean(axis=1)
+        for each in (images - spots, moved(motions @ motions, spots) - spots)
+    )
+    # A mirror or a half turn leads forwards and back to the same place.
+    steps = np.flatnonzero((rounds > lengths / 2) & (np.linalg.det(motions) > 0))
+    steps = motions[steps[np.argsort(lengths[steps], kind="stable")[:STEPS]]]
+    if not len(steps):
+        return np.zeros(len(surface.sites))
+    there, back = (
+        compare_all(part.target, part.movers, each, level.sites).offset
+        for each in (steps, np.linalg.inv(steps))
+    )
+    landed, sizes = np.isfinite(there + back), np.abs(there + back) / 2
+    lacking = (sizes > AGREED * part.tolerance[level.sites]) & (np.abs(there - back) < ALIKE * sizes)
+    agreeing = np.maximum(np.abs(there), np.abs(back)) < sizes / 2 + part.tolerance[level.sites]
+    absent = (lacking.sum(axis=0) >= np.maximum(0.75 * landed.sum(axis=0), 1)) & ~agreeing.any(axis=0)
+    gap = components(level.links, absent.astype(np.int32))
+    heights: Floats = np.max(sizes, axis=0, where=lacking, initial=0) * (
+        absent & (np.bincount(gap)[gap] >= FEWEST)
+    )
+    return heights[level.cell]

@@ -1,0 +1,43 @@
+"""Holes in plain surface. A shadow has what casts it at its rim, and a bore has a wall."""
+
+from itertools import compress
+
+import numpy as np
+
+from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import widened
+from rakelight.core.surface.loops import holes_of
+from rakelight.core.surface.surface import Surface
+
+NARROWEST = 5.0  # in pitches: points that are sampled at random leave smaller gaps
+FLAT = 0.95  # the length of the mean normal around a hole in one face
+REGULAR = 0.1  # relative difference of width or spacing within a pattern
+PATTERN = 3  # holes that make one
+
+
+def punctures(surface: Surface, featured: Bools) -> Floats:
+    """The width of the hole that a site is on the rim of, unless like holes lie at like distances."""
+    widths, near = np.zeros(len(featured)), widened(surface.links, featured, 3)
+    holes = [
+        each
+        for each in holes_of(surface)
+        if each.width > NARROWEST * np.median(surface.pitch[each.rim])
+        and near[each.rim].mean() < 0.25
+        and np.linalg.norm(surface.normals[each.rim].mean(axis=0)) > FLAT
+    ]
+    if holes and len(surface.excluded):
+        gaps = quick_tree(surface.excluded).query([each.centre for each in holes])[0]
+        holes = [each for each, gap in zip(holes, gaps, strict=True) if gap > each.width / 2]
+    if not holes:
+        return widths
+    centres, sizes = np.array([each.centre for each in holes]), np.array([each.width for each in holes])
+    alike = np.abs(sizes[:, None] - sizes) < REGULAR * sizes + 2 * surface.site_spacing
+    apart = np.where(
+        alike & ~np.eye(len(holes), dtype=bool), np.linalg.norm(centres[:, None] - centres, axis=2), np.inf
+    ).min(axis=1)
+    with np.errstate(invalid="ignore"):
+        regular = (alike & (np.abs(apart[:, None] - apart) < REGULAR / 2 * apart)).sum(axis=1) >= PATTERN
+    for each in compress(holes, ~regular):
+        widths[each.rim] = each.width
+    return widths
