@@ -65,6 +65,8 @@ class Suspect:
     """Why it is not called a defect, as one sentence."""
     at_least: bool = False
     """It may go on into a gap, and so be deeper."""
+    on_edge: bool = False
+    """Its depth is that of the faces, and the edge or corner between them may have been pushed in farther."""
 
 
 @dataclass(frozen=True, eq=False)

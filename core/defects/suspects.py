@@ -9,7 +9,7 @@ from rakelight.core.references.estimate import DOUBTFUL, REASONS, Doubt
 from rakelight.core.references.reference import Reference
 from rakelight.core.support.arrays import Bools, Ints
 from rakelight.core.surface.links import components, spread, widened
-from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.surface import EDGE, Surface
 
 ALIKE = 1.15  # ratio of heights within which things of design are one decision
 DESIGNED = (
@@ -71,7 +71,7 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
     number = surface.from_sites(zone * kept[zone]) * ~settled
     rows = np.flatnonzero(number)
     rows = rows[np.argsort(number[rows], kind="stable")]
-    found = []
+    found, edge = [], surface.turning(reference.estimate.normal, 1) > EDGE if len(rows) else clear
     for indices in np.split(rows, np.flatnonzero(np.diff(number[rows])) + 1) if len(rows) else ():
         peak = surface.site_of[indices[np.argmax(left[surface.site_of[indices]])]]
         size = max(left[peak], regions.depth[regions.number[peak]] * untouched[peak])
@@ -80,13 +80,9 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
         # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit still falls there.
         ends = height[sites[surface.borders[sites] & clear[sites]]]
         cut = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
+        at_least = bool(cut or reference.suspect[peak] == Doubt.ABSENT)
+        on_edge = bool(edge[peak] and reference.suspect[peak] not in DESIGNED)
         found.append(
-            Suspect(
-                surface.frame.depth_scale * float(size),
-                position,
-                indices,
-                reason,
-                bool(cut or reference.suspect[peak] == Doubt.ABSENT),
-            )
+            Suspect(surface.frame.depth_scale * float(size), position, indices, reason, at_least, on_edge)
         )
     return tuple(sorted(found, key=lambda each: -each.depth))

@@ -36,6 +36,7 @@ def classified(traits: Traits, outward: Floats) -> Classes:
     significance = _seconded(traits)
     # Look-alikes follow what is gentle, and agree with damage that is repeated. So that needs a person.
     vouched = regions.clear & (~traits.steep | (traits.enclosed & (regions.size >= SHAPED)))
+    vouched |= regions.clear & ~traits.copied & ~traits.shadowed
     deep = regions.depth > PLAIN * traits.usual_scatter
     form = standing & (
         ((significance < DOUBTFUL) & ~vouched) | ((given == Doubt.OPEN) & regions.clear & ~deep)

@@ -19,6 +19,7 @@ from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.source import Repeats, repeats_source, search
 from rakelight.core.references.signs.absences import absences
+from rakelight.core.references.signs.departures import departures
 from rakelight.core.references.signs.holes import punctures
 from rakelight.core.references.signs.specks import specks
 from rakelight.core.references.signs.swerves import swerves
@@ -112,6 +113,8 @@ class Sources:
             * ~widened(surface.links, found, 2 * MARGIN),
             Doubt.HOLE: punctures(surface, self.featured | found),
             Doubt.SPECK: specks(surface, estimate, points, plain),
+            Doubt.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise)
+            * ~beside,
             Doubt.STEP: swerves(surface, smooth.scales, self.featured | found, smooth.noise),
         }
         return [(np.full(len(found), doubt, np.int8), each) for doubt, each in heights.items()]

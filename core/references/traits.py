@@ -90,7 +90,11 @@ class Traits:
     @cached_property
     def copied(self) -> Bools:
         """Patches elsewhere have most of its shape. So they have of hail, which is no design."""
-        return self.compared & (self.unexplained * self.scatter < COPIED * self.regions.depth)
+        if not (alike := self.lookalikes):
+            return self.compared
+        level = np.abs(self.regions.level)
+        left = np.where(alike.patches.known, np.abs(alike.level), level * self.featured)
+        return self.compared & (self.mean(left) < COPIED * self.mean(level))
 
     @cached_property
     def explained(self) -> Bools:
@@ -99,7 +103,7 @@ class Traits:
 
     @cached_property
     def shared(self) -> Bools:
-        """Other scans have it too. Their patches would follow a wide dent, so it must be narrower than those."""
+        """Other scans have it too. Their patches follow a wide dent, so it must be narrower than those."""
         foreign = self.mean(self.lookalikes.swept[0].foreign if self.lookalikes else self.body & False) > 0.5
         return self.copied & foreign & (self.steep | self.slender | (self.regions.size < FACE))
 

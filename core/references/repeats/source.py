@@ -99,6 +99,13 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
     reason = np.where(marks.share(cleared & regular) > marks.share(high) / 3, Doubt.ONE_TWIN, Doubt.SWEPT)
     blows = design & _fades(marks, before) & (marks.side * outward[marks.peak] <= 0)
     design, reason = design & ~blows, np.where(blows, Doubt.BLOWS, reason)
+    # A slide that is only nearly true lifts off at the corners of a curved sheet, and that is no mark.
+    lifted = (
+        (before.source[marks.peak] == Source.TWINS)
+        & (marks.size < LARGE * len(high))
+        & (marks.share(surface.borders) > 0)
+    )
+    explained &= ~lifted | design | endless(surface, marks.numbers_of(marks.clear) * high, len(lifted))
     unexplained = np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
     # The rest of such a mark, for which there is no twin, is no defect just for standing out.
     rest = (

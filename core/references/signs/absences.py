@@ -9,7 +9,7 @@ from rakelight.core.support.arrays import Floats, evenly
 from rakelight.core.surface.links import components
 
 NODES = 12_000  # that are compared, at most
-STEPS = 6  # of the pattern that are followed, the shortest first
+HOLDS = 0.85  # share of the surface that a step of the pattern lays on itself; of the features, its square
 ALIKE = 0.3  # relative difference between what a step forwards and a step back lead to
 FEWEST = 3  # linked nodes in a gap
 
@@ -28,18 +28,22 @@ def absences(part: Part, motions: Floats) -> Floats:
         for each in (images - spots, moved(motions @ motions, spots) - spots)
     )
     # A mirror or a half turn leads forwards and back to the same place.
-    steps = np.flatnonzero((rounds > lengths / 2) & (np.linalg.det(motions) > 0))
-    steps = motions[steps[np.argsort(lengths[steps], kind="stable")[:STEPS]]]
+    steps = motions[(rounds > lengths / 2) & (np.linalg.det(motions) > 0)]
     if not len(steps):
         return np.zeros(len(surface.sites))
     there, back = (
         compare_all(part.target, part.movers, each, level.sites).offset
         for each in (steps, np.linalg.inv(steps))
     )
-    landed, sizes = np.isfinite(there + back), np.abs(there + back) / 2
-    lacking = (sizes > AGREED * part.tolerance[level.sites]) & (np.abs(there - back) < ALIKE * sizes)
-    agreeing = np.maximum(np.abs(there), np.abs(back)) < sizes / 2 + part.tolerance[level.sites]
-    absent = (lacking.sum(axis=0) >= np.maximum(0.75 * landed.sum(axis=0), 1)) & ~agreeing.any(axis=0)
+    tolerance, featured = AGREED * part.tolerance[level.sites], part.featured[level.sites]
+    landed, agreed = np.isfinite(there), np.abs(there) < tolerance
+    holds = agreed.sum(axis=1) > HOLDS * landed.sum(axis=1)
+    holds &= (agreed @ (1.0 * featured) > HOLDS**2 * (landed @ (1.0 * featured))) & (
+        landed.mean(axis=1) > 0.5
+    )
+    sizes = np.abs(there + back) / 2
+    lacking = (sizes > tolerance) & (np.abs(there - back) < ALIKE * sizes) & holds[:, None]
+    absent = lacking.any(axis=0)
     gap = components(level.links, absent.astype(np.int32))
     heights: Floats = np.max(sizes, axis=0, where=lacking, initial=0) * (
         absent & (np.bincount(gap)[gap] >= FEWEST)

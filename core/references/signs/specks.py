@@ -12,7 +12,7 @@ from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.surface import Surface
 
 BESIDE = 1.6  # in point spacings along the surface: as far as the diagonal neighbours on a grid
-FEWEST = 3  # points in a speck, since strays often fall in pairs
+FEWEST = 2  # points in a speck, on a scan without strays
 CHANCE = 0.02  # specks that the strays of a scan may make by chance
 
 
@@ -31,13 +31,12 @@ def specks(surface: Surface, estimate: Estimate, points: Points, free: Bools) ->
     if len(site) < FEWEST:
         return depths
     pairs = quick_tree(feet).query_pairs(BESIDE * surface.spacing, output_type="ndarray")
-    ratios = heights[pairs[:, 0]] / heights[pairs[:, 1]]
-    pairs = pairs[(ratios > 1 / 3) & (ratios < 3)]
+    pairs = pairs[heights[pairs].prod(axis=1) > 0]
     speck = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (len(site),) * 2), directed=False)[
         1
     ]
     sizes = np.bincount(speck)
-    # Each further point is beside a stray, and about as deep, by this chance.
+    # Each further point is beside a stray, and to the same side, by this chance.
     singles = np.count_nonzero(sizes == 1) + 1
     chance = min(singles / len(surface.points) * np.pi * BESIDE**2, 0.9)
     least = max(FEWEST, 1 + np.log(CHANCE / singles) / np.log(chance))

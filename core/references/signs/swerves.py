@@ -24,7 +24,5 @@ def swerves(surface: Surface, scales: list[Scale], accounted: Bools, noise: floa
         tops = np.zeros(piece.max() + 1)
         np.maximum.at(tops, piece, np.abs(left) * off)
         # A patch overshoots at a corner of the scan, but a step runs on for its whole width.
-        heights = np.maximum(
-            heights, (FOLLOWED * tops * (np.bincount(piece) >= 2 * PATCH))[piece][level.cell]
-        )
+        heights = np.maximum(heights, (FOLLOWED * tops * (np.bincount(piece) >= PATCH))[piece][level.cell])
     return heights
