@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.defects.defect import Defect, Section
-from rakelight.core.geometry.forms import form_through
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Bools, Floats
 
@@ -99,6 +98,9 @@ def _greatest_along(axial: Floats, heights: Floats, sign: int, spacing: float) -
 
 def find_pipe(points: Floats, result: Result, included: Bools) -> Pipe | None:
     """The cylinder that most of the scan lies on, if there is one. 12 o'clock is up, in z or else in y."""
+    # Imported late, so that the window opens without numba and SciPy.
+    from rakelight.core.geometry.forms import form_through
+
     rows = np.flatnonzero(included)
     rows = rows[np.random.default_rng(0).integers(len(rows), size=SAMPLE_SIZE)] if len(rows) else rows
     middle = points[rows[:1]].sum(axis=0)

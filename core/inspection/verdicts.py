@@ -142,7 +142,8 @@ def could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bo
         return tolerances.are_set
     if tolerances.beyond_depth and not tolerances.report_from_depth_mm:
         return True
-    return suspect.at_least or suspect.depth > (deciding_depth(tolerances, unit) or 0)
+    farthest = suspect.depth * (CORNER if suspect.on_edge else 1)
+    return suspect.at_least or farthest > (deciding_depth(tolerances, unit) or 0)
 
 
 def deciding_depth(tolerances: Tolerances, unit: str | None) -> float | None:
