@@ -67,6 +67,19 @@ class Result:
     find_detectable: Callable[[float | None], Floats] | None = field(default=None, repr=False)
     fit: Fit | None = field(default=None, repr=False)
     """How the scan lies on its nominal or form, if it has one."""
+    unbent: Floats | None = field(default=None, repr=False)
+    find_shrinkage: Callable[[], Floats] | None = field(default=None, repr=False)
+
+    @property
+    def measured(self) -> Floats:
+        """The deviation that measures and verdicts read: from the reference before any slider bends it."""
+        return self.deviation if self.unbent is None else self.unbent
+
+    @cached_property
+    def anomaly(self) -> Floats:
+        """A in Y = X + A + E, along `normals`: 0 where not flagged. E is `deviation` less this."""
+        shrinkage = np.sign(self.deviation) * self.find_shrinkage() if self.find_shrinkage else 0
+        return np.where(self.labels, self.deviation - shrinkage, 0)
 
     @cached_property
     def defects(self) -> tuple[Defect, ...]:

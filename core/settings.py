@@ -54,8 +54,8 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
         "The first choice: fastest, with the sharpest outlines.",
         {
             "lam": "Weight of the sparsity penalty. Higher flags less.",
-            "k": "Size of defect to favour, in points. Higher favours wider defects.",
-            "smoothness": "Stiffness of the reference surface. Higher counts a deviation for more.",
+            "k": "Points in a neighbourhood. Lower loses wide defects, higher narrow ones.",
+            "smoothness": "Stiffness of the reference surface. Higher leaves its waves as deviation.",
         },
     ),
     "latent": FrameworkText(
@@ -63,13 +63,13 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
         "Prefer it for wide dents hardly deeper than the noise.",
         {
             "lam": "Prior penalty on the anomaly class. Higher flags less.",
-            "k": "Size of defect to favour, in points. Higher favours wider defects.",
+            "k": "Points in a neighbourhood. Lower loses wide defects, higher narrow ones.",
             "smoothness": "Coupling between neighbours' labels. Higher gives rounder regions.",
         },
     ),
     "local": FrameworkText(
         "Local geometry",
-        "A stricter second opinion: a defect must also have a rare shape.",
+        "Prefer it for lost or changed texture, which has no depth.",
         {
             "lam": "Threshold on the outlier score. Higher flags less.",
             "k": "Points in a descriptor's neighbourhood. Higher favours wider defects.",

@@ -1,11 +1,14 @@
 """What a framework is given, and what it must answer."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.frameworks.evidence import BELOW_CLEAR, Evidence, doubted
+from rakelight.core.frameworks.plate import Plate
 from rakelight.core.progress import Progress
 from rakelight.core.references.estimate import CLEAR
 from rakelight.core.references.reference import Reference
@@ -15,7 +18,7 @@ from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.cache import Cache
 from rakelight.core.surface.surface import Surface
 
-NARROWEST, WIDEST = 1 / 400, 8.0  # in k: the sizes of region between which a framework looks
+LONE = 1 / 6  # weight of a point's residual where no region backs it up
 
 
 class Judgement(NamedTuple):
@@ -27,6 +30,10 @@ class Judgement(NamedTuple):
     detectable: float
     """The depth from which a defect shows, in sigmas of the reference."""
     notices: tuple[str, ...] = ()
+    shift: Floats | None = None
+    """Per site: how far the framework's X lies from the reference, along the site's normal."""
+    find_shrinkage: Callable[[], Floats] | None = None
+    """How much less than its deviation a flagged point's anomaly is."""
 
 
 @dataclass(frozen=True)
@@ -53,17 +60,57 @@ class Framework(ABC):
         """Per point of the scan: whether the reference lets it be called sound."""
         return self.cache.get("sound", None, self._sound)
 
-    def credited(self, significance: Floats) -> Floats:
-        """Each region's significance, kept below the automatic λ if it is a suspect."""
-        regions, doubt = self.reference.regions, self.reference.estimate.doubt
-        suspect = (regions.share(self.reference.suspect > 0) > 0) | (doubt[regions.peak] > 0)
-        return np.where(suspect, np.minimum(significance, 0.9 * CLEAR), significance)
+    def claim(self, settings: Settings) -> float:
+        """The depth in sigmas from which a defect is flagged, or is left as a suspect.
 
-    def favoured(self, significance: Floats, k: int) -> Floats:
-        """The same, and less if the region is far narrower or wider than k points."""
-        size = np.bincount(self.reference.regions.number, self.surface.counts) / k + 1e-9
-        band: Floats = np.sqrt((1 + (NARROWEST / size) ** 2) * (1 + (size / WIDEST) ** 8))
-        return self.credited(significance) / band
+        What is clear is always one or the other. Anything fainter shows only for a low λ, and only as far as
+        k and the smoothness do not hide it again.
+        """
+        (lam, k, smoothness), usual = settings.sliders(), self.automatic()
+        hiding = float(np.exp(abs(np.log(k / usual["k"])) + abs(np.log(smoothness))))
+        return CLEAR * max(lam / usual["lam"], min(hiding * lam / usual["lam"], 1))
+
+    def evidence(self, k: int) -> Evidence:
+        """Pooled over more sites as k exceeds its automatic value."""
+        breadth = max(k / automatic_k(self.surface), 1)
+        return self.cache.get("evidence", breadth, lambda: Evidence.of(self.surface, self.reference, breadth))
+
+    def plate(self, k: int, smoothness: float) -> Plate:
+        """Only the last one is kept, since the cache cannot weigh its factors."""
+        kept: dict[tuple[int, float], Plate] = self.cache.get("plate", None, dict)
+        if (k, smoothness) not in kept:
+            kept.clear()
+            kept[k, smoothness] = Plate(self.surface, self.reference, k, smoothness)
+        return kept[k, smoothness]
+
+    def credited(self, significance: Floats) -> Floats:
+        """Each region's significance, as far as it counts.
+
+        A suspect stays below the automatic λ. Above that λ, a region counts as far as the surface around it
+        is unusual, so that one wild sigma at a rim does not outrank a real dent.
+        """
+        return np.minimum(significance, self.cache.get("most", None, self._most))
+
+    def background(self) -> Floats:
+        """Per point of the scan: a significance below the automatic λ, which ranks what no region holds."""
+        return self.cache.get("background", None, self._background)
+
+    def unusual(self) -> Floats:
+        """Per site: how many scatters the surface around it lies to one side of the reference."""
+        return self.cache.get("unusual", None, lambda: self.reference.unusual(self.surface))
+
+    def _most(self) -> Floats:
+        regions = self.reference.regions
+        unusual = np.zeros(len(regions.size))
+        np.maximum.at(unusual, regions.number, self.unusual())
+        return np.where(doubted(self.reference), BELOW_CLEAR, CLEAR * (1.01 + unusual))
+
+    def _background(self) -> Floats:
+        points, estimate, per_point = self.reference.points, self.reference.estimate, self.surface.per_point
+        scatter, unusual = np.hypot(estimate.scatter, estimate.sigma), self.unusual()
+        lone = np.abs(points.deviation) * points.agrees * per_point((LONE / scatter).astype(np.float32))
+        around = per_point((BELOW_CLEAR * unusual / (unusual + 1)).astype(np.float32))
+        return self.surface.per_scan_point(np.maximum(lone, around))
 
     def _sound(self) -> Bools:
         reference, per_point = self.reference, self.surface.per_point

@@ -1,40 +1,113 @@
-"""Y = X + A + E: equation 8. The reference X was fitted with A left out, and this solves for A at any λ."""
+"""Y = X + A + E: equation 8, solved on the sites by alternating between X and A."""
+
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from rakelight.core.frameworks.base import Framework, Judgement
+from rakelight.core.frameworks.waves import waves_of
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import CLEAR
-from rakelight.core.settings import Settings
-from rakelight.core.support.arrays import Floats
+from rakelight.core.references.estimate import AGREED, CLEAR
+from rakelight.core.references.smooth.scales import STEP
+from rakelight.core.settings import SLIDERS, Settings
+from rakelight.core.support.arrays import Floats, Ints, read_only
+from rakelight.core.support.kernels import kernel
+from rakelight.core.support.penalty import log_shrunk
+from rakelight.core.support.statistics import deviation_of
 
-LONE = 1 / 3  # weight of a point's residual where no region backs it up
-STIFFENING = 0.25  # sigma falls by this power of the smoothness, so threefold over each half of the slider
+ROUNDS = 4  # of the alternation: a fixed number, so that the answer depends on the settings alone
+
+
+class Solution(NamedTuple):
+    """Per site. One of its points with depth d scores max(least, min(most, rate · d + lift))."""
+
+    shift: Floats
+    """X, from the reference."""
+    rate: Floats
+    lift: Floats
+    least: Floats
+    most: Floats
 
 
 class Decomposition(Framework):
-    """With residuals z in the units of `scores`, each row of A minimises ½(z − a)² + λ² asinh(|a| / λ).
+    """With y the sites' offsets from the reference, and X = reference − g + u, it minimises over u and a
 
-    That is the group LOG penalty with ε = λ². It is convex, and a = 0 exactly if z ≤ λ.
+        ½ Σᵢ wᵢ (yᵢ + gᵢ − uᵢ − aᵢ)² + ½ smoothness (ℓ / 2π)⁴ ‖Δu‖² + λ Σᵢ wᵢ ωᵢ √εᵢ asinh(|aᵢ| / √εᵢ).
+
+    The first two terms are the `Plate`. The last is the group LOG penalty, with √ε the scatter. Its weight
+    ω is a row's residual over its score, so that the row leaves zero exactly where the score exceeds λ.
+    g is the share 1 − 1 / √smoothness of the reference's own waves, which a stiff X does not follow.
     """
 
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
-        lam, k, smoothness = settings.sliders()
-        scores = self.cache.get("scores", (k, smoothness), lambda: self._scores(k, smoothness))
-        return Judgement(scores > lam, scores, self.sound(), lam / smoothness**STIFFENING)
+        lam, surface = settings.sliders()[0], self.surface
+        solution = self._solved(*settings.sliders())
+        depths = self.cache.get("depths", None, lambda: surface.per_scan_point(self.reference.points.depth))
+        scores = read_only(_scores(surface.site_of, depths, self.background(), solution))
+        shrinkage = partial(self._shrinkage, solution.shift, scores, lam)
+        return Judgement(
+            scores > lam, scores, self.sound(), self.claim(settings), (), solution.shift, shrinkage
+        )
 
-    def _scores(self, k: int, smoothness: float) -> Floats:
-        """In a region: depth over the outline's, up to the region's significance. Elsewhere: small."""
-        surface, reference = self.surface, self.reference
-        lone, outlined = self.cache.get("residuals", None, self._residuals)
-        significance = self.favoured(reference.regions.significance * smoothness**STIFFENING, k)
-        most = surface.per_point(significance.astype(np.float32)[reference.points.region])
-        return surface.per_scan_point(np.maximum(lone, np.minimum(outlined, most)))
+    def max_lam(self, settings: Settings, progress: Progress) -> float:
+        """X depends on λ, so λ is raised to the highest score until none exceeds it."""
+        lam = SLIDERS["lam"].low
+        while (
+            top := float(self.judge(settings.model_copy(update={"lam": lam}), progress).scores.max())
+        ) > lam:
+            lam = 1.001 * top
+        return lam
 
-    def _residuals(self) -> tuple[Floats, Floats]:
-        points, estimate, per_point = self.reference.points, self.reference.estimate, self.surface.per_point
-        unusual = self.reference.unusual(self.surface)
-        scatter = np.hypot(estimate.scatter, estimate.sigma)
-        lone = np.abs(points.deviation) * points.agrees * per_point((LONE / scatter).astype(np.float32))
-        lone = np.maximum(lone / 2, per_point((0.9 * CLEAR * unusual / (unusual + 1)).astype(np.float32)))
-        return lone, points.depth * per_point((CLEAR / points.outline).astype(np.float32))
+    def _solved(self, lam: float, k: int, smoothness: float) -> Solution:
+        """From the stiffest X, each round thresholds A and then bends X towards Y − A."""
+        estimate, plate, level = self.reference.estimate, self.plate(k, smoothness), self.evidence(k).level
+        side = self.reference.regions.side[self.reference.points.region]
+        shed = np.zeros(len(side)) if smoothness <= 1 else (1 - smoothness**-0.5) * self._waves(k)
+        shift = -shed
+        for _ in range(ROUNDS):
+            _, rate, lift, least, most = self._scoring(k, shift, shed)
+            depth = side * self.reference.regions.level
+            scores = np.maximum(least, np.minimum(most, rate * depth + lift))
+            rows = np.flatnonzero(scores > lam)
+            residual, heights = (level - shift)[rows], estimate.offset + shed
+            size = np.abs(residual)
+            kept = size - log_shrunk(size, size * lam / scores[rows], estimate.scatter[rows] ** 2)
+            heights[rows] = (shift + shed)[rows] + np.sign(residual) * kept
+            shift = plate.fitted(heights) - shed
+        return self._scoring(k, shift, shed)
+
+    def _scoring(self, k: int, shift: Floats, shed: Floats) -> Solution:
+        """In a region: depth over the outline's, up to the region's significance. Elsewhere: the waves."""
+        reference, evidence = self.reference, self.evidence(k)
+        region, scale = reference.points.region, CLEAR * evidence.gain / reference.points.outline
+        lift = scale * reference.regions.side[region] * (evidence.blur * evidence.level - shift)
+        left = np.maximum(-np.sign(shed) * shift, 0) / reference.estimate.sigma
+        most = self.credited(evidence.significance(shift))[region]
+        return Solution(shift, scale * (1 - evidence.blur), lift, left, most)
+
+    def _waves(self, k: int) -> Floats:
+        """The height of the reference over patches of 4k points. What is far taller than usual is form."""
+        size = STEP * k * len(self.surface.sites) / len(self.surface.points)
+        height, scatter = waves_of(self.surface, self.reference, size, self.cache)
+        tall = 2 * AGREED * min(deviation_of(height[scatter > 0]), AGREED * self.reference.noise) + 1e-30
+        faded: Floats = height / (1 + (height / tall) ** 4)
+        return faded
+
+    def _shrinkage(self, shift: Floats, scores: Floats, lam: float) -> Floats:
+        surface, rows = self.surface, np.flatnonzero(scores > lam)
+        site, shrinkage = surface.site_of[rows], np.zeros(len(scores), np.float32)
+        size = np.abs(self.reference.points.deviation[surface.place[rows]] - shift[site])
+        epsilon = self.reference.estimate.scatter[site] ** 2
+        shrinkage[rows] = size - log_shrunk(size, size * lam / scores[rows], epsilon)
+        return shrinkage
+
+
+@kernel
+def _scores(site_of: Ints, depths: Floats, background: Floats, solution: Solution) -> Floats:
+    scores = background.copy()
+    for i, site in enumerate(site_of):
+        if site >= 0:
+            outlined = min(solution.most[site], solution.rate[site] * depths[i] + solution.lift[site])
+            scores[i] = max(background[i], solution.least[site], outlined)
+    return scores

@@ -27,7 +27,7 @@ def zones_of(points: Floats, findings: Findings, table: Bools) -> tuple[MarkedZo
             "design",
             places[item.indices],
             spacing,
-            unit * float(np.abs(result.deviation[item.indices]).max()),
+            unit * float(np.abs(result.measured[item.indices]).max()),
         )
         for item in findings.items
         if item.state == "dismissed"

@@ -58,7 +58,7 @@ class Pipe:
         axial, angles = self.coordinates(points[defect.indices])
         (at,), (angle,) = self.coordinates(defect.position[None])
         margin = result.facts.spacing / 2  # by which the outermost points lie inside the outline
-        heights = result.deviation[defect.indices]
+        heights = result.measured[defect.indices]
         return OnPipe(
             axial=float(at),
             angle=float(angle % TURN),
@@ -78,9 +78,7 @@ def clock(angle: float) -> str:
 def axial_profile(points: Floats, pipe: Pipe, result: Result) -> Section:
     """The greatest depth of the whole assessed wall, at each distance along the axis."""
     axial = points @ pipe.axes[0] - pipe.origin @ pipe.axes[0]
-    return _greatest_along(
-        axial[result.assessed], result.deviation[result.assessed], -1, result.facts.spacing
-    )
+    return _greatest_along(axial[result.assessed], result.measured[result.assessed], -1, result.facts.spacing)
 
 
 def _greatest_along(axial: Floats, heights: Floats, sign: int, spacing: float) -> Section:
@@ -105,7 +103,7 @@ def find_pipe(points: Floats, result: Result, included: Bools) -> Pipe | None:
     rows = rows[np.random.default_rng(0).integers(len(rows), size=SAMPLE_SIZE)] if len(rows) else rows
     middle = points[rows[:1]].sum(axis=0)
     normals = result.normals[rows].astype(float)
-    sample = points[rows] - middle - result.deviation[rows, None] * normals  # without its damage
+    sample = points[rows] - middle - result.measured[rows, None] * normals  # without its damage
     wall = normals.any(axis=1)
     for refit in range(REFITS):
         if np.count_nonzero(wall) < SAMPLE_SIZE / 10:

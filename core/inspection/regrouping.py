@@ -83,13 +83,13 @@ def _split(whole: Defect, plane: tuple[Vector, Vector], points: Floats, result: 
     if beyond.all() or not beyond.any():
         return [whole]
     pieces = whole.indices[beyond], whole.indices[~beyond]
-    peaks = [float(np.sort(np.abs(result.deviation[rows]))[-PEAK_POINTS:].mean()) for rows in pieces]
+    peaks = [float(np.sort(np.abs(result.measured[rows]))[-PEAK_POINTS:].mean()) for rows in pieces]
     shares = [peak / max(peaks) if min(peaks) else 1 for peak in peaks]
     return [_piece(whole, rows, share, points, result) for rows, share in zip(pieces, shares, strict=True)]
 
 
 def _piece(whole: Defect, rows: Ints, depth_share: float, points: Floats, result: Result) -> Defect:
-    depths, spacing = np.abs(result.deviation[rows]), result.facts.spacing
+    depths, spacing = np.abs(result.measured[rows]), result.facts.spacing
     deepest, (length, width, across) = rows[depths.argmax()], extent(points[rows])
     normal = result.normals[deepest].astype(float) if result.normals[deepest].any() else whole.normal
     # A curved scratch is longer than its chord, and narrower than its bow.
@@ -97,7 +97,7 @@ def _piece(whole: Defect, rows: Ints, depth_share: float, points: Floats, result
     width, position = min(max(width, spacing), whole.width), points[deepest]
     reach = width + 4 * spacing
     cut = profile(points, result, position - reach * across, position + reach * across, normal).section
-    share, volume = len(rows) / len(whole.indices), np.abs(result.deviation[whole.indices]).sum()
+    share, volume = len(rows) / len(whole.indices), np.abs(result.measured[whole.indices]).sum()
     return replace(
         whole,
         indices=rows,

@@ -27,7 +27,7 @@ def result_of(
     stages: Stages, framework: Framework, judgement: Judgement, used: Settings, automatic: Settings
 ) -> Result:
     """What the sliders do not change is cached."""
-    labels, scores, assessed, detectable, notices = judgement
+    labels, scores, assessed, detectable, notices, shift, find_shrinkage = judgement
     surface, reference, cache = stages.surface, framework.reference, framework.cache
     notices = (*notices, *reference.fit.notices) if reference.fit else notices
     signs, scale, tall = (
@@ -38,11 +38,14 @@ def result_of(
     deviation, normals, relief = cache.get(
         "outwards", used.flip, lambda: _outwards(surface, reference, signs)
     )
+    moved = deviation
+    if shift is not None:
+        moved = read_only(deviation - surface.from_sites((tall * signs * shift).astype(np.float32)))
     sigma = cache.get("sigma", None, lambda: _sigma(surface, reference))
     return Result(
         labels=read_only(labels),
         scores=read_only(scores),
-        deviation=deviation,
+        deviation=moved,
         assessed=read_only(assessed | labels),
         normals=normals,
         relief=relief,
@@ -62,6 +65,8 @@ def result_of(
         find_features=partial(features_of, surface, reference, signs),
         find_gaps=partial(gaps_of, surface),
         fit=reference.fit,
+        unbent=deviation,
+        find_shrinkage=find_shrinkage and (lambda: tall * find_shrinkage()),
         find_strays=partial(_strays, surface),
         find_detectable=partial(_detectable, surface, reference, detectable, sigma),
     )

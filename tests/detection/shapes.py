@@ -152,3 +152,17 @@ def dice(labels, moved, noise=NOISE):
     """Against points that moved by 3 noise deviations. The faint rim below that is not scored."""
     truth, scored = np.abs(moved) >= 3 * noise, (np.abs(moved) >= 3 * noise) | (np.abs(moved) < noise / 2)
     return 2 * np.sum(labels & truth) / (np.sum(labels & scored) + truth.sum())
+
+
+def graded():
+    """A faintly wavy plate with dents of three widths and three depths; their heights; and their radii."""
+    rng = np.random.default_rng(0)
+    xy = np.mgrid[:100:0.6, :100:0.6].reshape(2, -1).T
+    xy += rng.uniform(-0.1, 0.1, xy.shape)
+    moved, radii = np.zeros((2, len(xy)))
+    for column, radius in enumerate((1.8, 4, 11)):
+        for row, depth in enumerate((7, 12, 25)):
+            dip = dent(radius, depth * NOISE)(*(xy - (15 + 30 * column + 3 * row, 18 + 31 * row + column)).T)
+            moved, radii = moved + dip, np.where(dip < -depth * NOISE / 2, radius, radii)
+    waves = NOISE / 2 * np.sin(xy @ rng.normal(0, 0.18, (2, 8)) + rng.uniform(0, 7, 8)).sum(axis=1)
+    return np.c_[xy, rng.normal(waves + moved, NOISE)], moved, radii

@@ -13,11 +13,22 @@ pytestmark = pytest.mark.parametrize("framework", FRAMEWORKS)
 
 DEFECTS = ((-18, 12, 0), dent(6, 0.45)), ((15, -10, 0), dent(5, -0.4)), ((-5, -22, 0), pit(2.2, 0.6))
 POINTS, MOVED = scanned(shapes.saddle, *DEFECTS)
+GRADED, _, RADII = shapes.graded()
 
 
 @pytest.fixture(scope="module")
 def inspector():
     return Inspector(POINTS)
+
+
+@pytest.fixture(scope="module")
+def graded():
+    return Inspector(GRADED)
+
+
+def at_both_ends(inspector, first, name):
+    ends = SLIDERS[name].span(getattr(first.settings, name))
+    return [inspector.run(first.settings, **{name: round(end) if name == "k" else end}) for end in ends]
 
 
 def same(a, b):
@@ -58,13 +69,33 @@ def test_a_higher_lam_flags_less_until_nothing_is_left(framework, inspector):
     assert not inspector.run(framework=framework, lam=top).labels.any()
 
 
-@pytest.mark.parametrize("name", ["k", "smoothness"])
-def test_each_slider_has_an_effect_and_leaves_the_automatic_values(framework, inspector, name):
-    first = inspector.run(framework=framework)
-    for end in SLIDERS[name].span(getattr(first.settings, name)):
-        moved = inspector.run(framework=framework, **{name: round(end) if name == "k" else end})
-        assert not same(moved, first)
+@pytest.mark.parametrize("name", SLIDERS)
+def test_each_slider_changes_labels_either_way_and_leaves_the_automatic_values(framework, graded, name):
+    first = graded.run(framework=framework)
+    for moved in at_both_ends(graded, first, name):
+        assert np.sum(moved.labels != first.labels) > 0.02 * first.labels.sum()
         assert moved.automatic == first.settings
+
+
+def test_a_higher_k_favours_wide_dents_over_narrow_ones(framework, graded):
+    low, high = (each.labels for each in at_both_ends(graded, graded.run(framework=framework), "k"))
+    narrow, wide = (
+        high[np.equal(RADII, each)].mean() - low[np.equal(RADII, each)].mean() for each in (1.8, 11)
+    )
+    assert wide > narrow + 0.3
+
+
+@pytest.mark.parametrize("name", SLIDERS)
+def test_what_a_slider_hides_is_a_suspect_and_only_lam_claims_to_see_more(framework, graded, name):
+    first = graded.run(framework=framework)
+    for moved in at_both_ends(graded, first, name):
+        noticed = moved.labels.copy()
+        for suspect in moved.suspects:
+            noticed[suspect.indices] = True
+        for defect in graded.run().defects:
+            assert noticed[defect.indices].any()
+            assert not (moved.assessed & ~moved.labels)[defect.indices].mean() > 0.1
+        assert name == "lam" or moved.facts.detectable_depth >= first.facts.detectable_depth
 
 
 def test_the_answer_does_not_depend_on_what_ran_before(framework, inspector):

@@ -108,3 +108,34 @@ def test_the_ends_of_the_sliders_work_on_the_smallest_scan(k, smoothness):
 def test_scikit_learn_is_imported_only_on_use():
     code = "import sys, rakelight.core.frameworks.local; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def grained(*spots, side=110):
+    """A sheet with a fine grain that is missing within each spot, and each point's distance outside them."""
+    rng = np.random.default_rng(0)
+    xy = np.mgrid[:side, :side].reshape(2, -1).T + rng.uniform(-0.2, 0.2, (side**2, 2))
+    outside = np.min([np.linalg.norm(xy - at, axis=1) - radius for *at, radius in spots], axis=0)
+    grain = 0.15 * np.sin(xy @ [0.9, 0.5]) * np.sin(xy @ [-0.3, 0.6])
+    return np.c_[xy, rng.normal(grain * np.clip(outside, 0, 1), 0.01)], outside
+
+
+def test_lost_texture_is_found_though_it_has_no_depth():
+    points, outside = grained((45, 60, 11))
+    result = local(points)
+    assert result.labels[outside < -3].mean() > 0.9
+    assert not result.labels[outside > 3].any()
+
+
+def test_a_rough_patch_on_a_smooth_face_is_found_where_the_reference_finds_nothing():
+    points = sheet(dents=())[0]
+    outside = np.linalg.norm(points[:, :2] - (40, 50), axis=1) - 10
+    points[:, 2] *= np.where(outside < 0, 3, 1)
+    inspector = Inspector(points)
+    result = inspector.run(framework="local")
+    assert result.labels[outside < -3].mean() > 0.8
+    assert not result.labels[outside > 3].any()
+    assert not inspector.run().labels.any()
+
+
+def test_a_row_of_like_smooth_pads_is_design():
+    assert not local(grained((22, 55, 8), (55, 55, 8), (88, 55, 8))[0]).labels.any()

@@ -65,26 +65,35 @@ class Pairs(NamedTuple):
         return means
 
 
-def nodes_of(surface: Surface, reference: Reference, share: float) -> Nodes:
+def nodes_of(surface: Surface, share: float) -> Nodes:
     """The finest level that can be afforded, if each neighbourhood holds this `share` of the surface."""
     for level in surface.levels[:-1]:
         if len(level.sites) * max(share * len(level.sites), FEWEST_MEMBERS) <= MOST_PAIRS:
             break
-    estimate, cell = reference.estimate, level.cell
-    shares = surface.counts / np.bincount(cell, surface.counts)[cell]
-    # A height counts less where the estimate is less sure than is typical.
-    trust = np.minimum(reference.noise / np.hypot(estimate.scatter, estimate.sigma), 1) * (
-        reference.suspect == 0
-    )
-    heights = np.bincount(cell, shares * trust * estimate.offset).astype(float)
+    cell, count = level.cell, len(level.sites)
+    shares = _shares(surface, cell)[:, None]
     # Add the least noise to believe, or rounding errors would be rare on an exact plane.
-    heights += np.random.default_rng(0).normal(0, surface.floor / 2, len(heights))
-    points = sums(surface.sites * shares[:, None], cell)
-    form = Form(_unit(sums(estimate.normal * shares[:, None], cell)), heights)
+    noise = np.random.default_rng(0).normal(0, surface.floor / 2, (2, count, 3))
+    points = sums(surface.sites * shares, cell) + noise[0]
+    normals = _unit(sums(surface.normals * shares, cell) + noise[1] / surface.site_spacing)
     area = np.bincount(cell, np.minimum(surface.area, WIDEST_SITE * surface.site_spacing**2)).astype(float)
-    return Nodes(
-        points, _unit(form.normals - _slopes(points, form, level.links)), form, area, level.links, cell
-    )
+    return Nodes(points, normals, Form.none(count), area, level.links, cell)
+
+
+def without_form(nodes: Nodes, surface: Surface, reference: Reference) -> Nodes:
+    """The same nodes as heights over the reference, so that a thread is as common a shape as a plane."""
+    estimate, cell, shares = reference.estimate, nodes.cell, _shares(surface, nodes.cell)
+    # A height counts less where the estimate is less sure than is typical.
+    trust = np.minimum(reference.noise / np.hypot(estimate.scatter, estimate.sigma), 1)
+    heights = np.bincount(cell, shares * trust * (reference.suspect == 0) * estimate.offset).astype(float)
+    heights += np.random.default_rng(0).normal(0, surface.floor / 2, len(heights))
+    form = Form(_unit(sums(estimate.normal * shares[:, None], cell)), heights)
+    return nodes._replace(normals=_unit(form.normals - _slopes(nodes.points, form, nodes.links)), form=form)
+
+
+def _shares(surface: Surface, cell: Ints) -> Floats:
+    shares: Floats = surface.counts / np.bincount(cell, surface.counts)[cell]
+    return shares
 
 
 @inner
