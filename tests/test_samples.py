@@ -5,7 +5,7 @@ from scipy.spatial import cKDTree
 from rakelight.core import RakelightError, samples
 from rakelight.core.samples import SAMPLES, generate, sample
 
-FEATURED = ["gear", "bolt", "riveted"]
+FEATURED = ["gear", "bolt", "riveted", "union"]
 DAMAGED = [name for name in SAMPLES if name not in ("flawless", *FEATURED)]
 
 
@@ -75,6 +75,7 @@ def test_open_sheets_have_a_viewpoint():
     assert [name for name in SAMPLES if sample(name, 100).viewpoint is not None] == [
         "panel",
         "riveted",
+        "union",
         "flawless",
     ]
 

@@ -36,7 +36,8 @@ def basins(surface: Surface, reference: Reference, labelled: Bools) -> Ints:
     slight = peaks[(found[peaks] > 0) & (small | (depth[peaks] < CLEAR * reference.estimate.sigma[peaks]))]
     owner = np.arange(len(basin))
     owner[slight] = deepest[found[slight]]
-    merged: Ints = owner[basin]
+    # A chain is one defect, even where it breaks off or crosses another.
+    merged: Ints = np.where(region >= len(regions.size) - regions.chains, regions.peak[region], owner[basin])
     return merged
 
 

@@ -52,6 +52,31 @@ def with_hairlines(
     )
 
 
+def with_scratches(
+    surface: Surface, estimate: Estimate, regions: Regions, points: Points, scratch: Ints, level: Floats
+) -> tuple[Regions, Points]:
+    """With one region for each numbered `scratch`, whose deepest points have the given `level`."""
+    at = np.flatnonzero(scratch)
+    if not len(at):
+        return regions, points
+    at = at[np.argsort(np.abs(level[at]), kind="stable")]
+    peaks, added = np.zeros(scratch.max(), int), np.where(scratch, scratch + len(regions.size) - 1, 0)
+    peaks[scratch[at] - 1] = at
+    rows, depth = surface.points_of(at), points.depth.copy()
+    depth[rows] = np.maximum(
+        points.deviation[rows] * np.sign(level[at]).repeat(np.diff(surface.start)[at]), 0
+    )
+    noise = np.median(estimate.scatter)
+    points = replace(
+        points,
+        region=np.where(added, added, points.region),
+        outline=np.where(added, STRAY * noise / 2, points.outline),
+        depth=depth,
+    )
+    significance = np.maximum(np.abs(level[peaks]) / noise, 1.5 * CLEAR)
+    return _joined(regions, added, level, peaks, significance), points
+
+
 def _joined(regions: Regions, added: Ints, level: Floats, peaks: Ints, significance: Floats) -> Regions:
     number = np.where(added, added, regions.number)
     return Regions(
@@ -62,4 +87,5 @@ def _joined(regions: Regions, added: Ints, level: Floats, peaks: Ints, significa
         np.r_[regions.depth, np.abs(level[peaks])],
         np.r_[regions.significance, significance],
         np.r_[regions.peak, peaks],
+        regions.chains + len(peaks),
     )

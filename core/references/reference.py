@@ -11,13 +11,14 @@ from rakelight.core.references.classifying import Classes, classified
 from rakelight.core.references.combining import MARGIN, unsettled, with_lookalikes, with_rings
 from rakelight.core.references.design import Design, design_of
 from rakelight.core.references.estimate import DOUBTFUL, Doubt, Estimate, Source
-from rakelight.core.references.hairlines import with_hairlines
+from rakelight.core.references.hairlines import with_hairlines, with_scratches
 from rakelight.core.references.lookalikes.bank import Donor, Others
 from rakelight.core.references.lookalikes.laying import Bank
 from rakelight.core.references.lookalikes.source import POOLED, Lookalikes, lookalike_source
 from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.source import Repeats, repeats_source, search
+from rakelight.core.references.scratches import scratches
 from rakelight.core.references.signs.absences import absences
 from rakelight.core.references.signs.departures import departures
 from rakelight.core.references.signs.holes import punctures
@@ -169,9 +170,15 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     if (unmarked := classes.form | (classes.design > 0)).any():
         traits, classes = sources.judged(sources.released(traits, unmarked, searched=False))
     estimate, suspect, height = _with_suspects(traits, classes)
+    wide = traits.regions.clear & ~traits.slender
+    taken = wide[traits.regions.number] | (first.design > 0)[marks.regions.number]
+    scratch, level = scratches(surface, sources.smooth.patches, sources.outward, taken)
+    if (line := widened(surface.links, scratch > 0) & ~taken).any():
+        estimate, suspect = estimate.with_rows_of(sources.smooth.patches, line), suspect * ~line
     regions, repeats = regions_of(surface, estimate), sources.repeats
     progress("Measuring points", 0.95)
     points = points_of(surface, estimate, regions, sources.smooth.texture)
+    regions, points = with_scratches(surface, estimate, regions, points, scratch, level)
     regions, points = with_hairlines(surface, estimate.without(suspect > 0), regions, points)
     # Only its outline stands for a thing whose own faces have been searched.
     number = marks.regions.numbers_of(things)

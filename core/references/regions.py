@@ -34,6 +34,8 @@ class Regions:
     """The greatest depth over sigma."""
     peak: Ints
     """The site at which that is reached."""
+    chains: int = 0
+    """So many of the last are chains of single points, each one defect however often it breaks off."""
 
     @property
     def clear(self) -> Bools:

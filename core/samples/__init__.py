@@ -6,6 +6,7 @@ import numpy as np
 
 from rakelight.core.defects.defect import Kind
 from rakelight.core.errors import RakelightError
+from rakelight.core.samples.camera import camera_errors
 from rakelight.core.samples.parts import PARTS, Part
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats, Ints
@@ -64,7 +65,7 @@ def generate(
     if not FEWEST_POINTS <= points <= MOST_POINTS:
         raise RakelightError(f"A sample has {FEWEST_POINTS} to {MOST_POINTS:,} points, not {points:,}.")
     part = PARTS[name]
-    cloud, deviation, owner = _scanned(part, points, np.random.default_rng(seed), defects)
+    cloud, deviation, owner = _scanned(part, points, seed, defects)
     moved = np.abs(deviation) / part.noise
     labels = (moved >= DEFECT_FROM).astype(np.int8)
     labels[(moved >= SOUND_BELOW) & (moved < DEFECT_FROM)] = -1
@@ -84,9 +85,10 @@ def generate(
     return Generated(scan, truth, deviation, part.noise)
 
 
-def _scanned(part: Part, count: int, rng: np.random.Generator, defects: bool) -> tuple[Floats, Floats, Ints]:
+def _scanned(part: Part, count: int, seed: int, defects: bool) -> tuple[Floats, Floats, Ints]:
     """The points, how far a flaw moved each, and the number of that flaw."""
     cloud, deviation, owner = np.empty((count, 3)), np.zeros(count, np.float32), np.zeros(count, np.int8)
+    rng = np.random.default_rng(seed)
     areas = np.cumsum([0, *(face.area for face in part.faces)])
     bounds = np.round(count * areas / areas[-1]).astype(int)
     for face, first, last in zip(part.faces, bounds[:-1], bounds[1:], strict=True):
@@ -100,5 +102,7 @@ def _scanned(part: Part, count: int, rng: np.random.Generator, defects: bool) ->
                     deviation[rows] += height
                     owner[rows][height != 0] = number
             lift = deviation[rows] / np.linalg.norm(normals, axis=1)
-            cloud[rows] = rng.normal(points + lift[:, None] * normals, part.noise)
+            cloud[rows] = rng.normal(points + lift[:, None] * normals, part.noise / (5 if part.camera else 1))
+            if part.camera:
+                cloud[rows, 2] += part.noise * camera_errors(points, normals, seed)
     return cloud, deviation, owner

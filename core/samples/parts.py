@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rakelight.core.samples.camera import UNION
 from rakelight.core.samples.faces import Face
 from rakelight.core.samples.flaws import Flaw
 from rakelight.core.support.arrays import Array, Bools
@@ -21,6 +22,8 @@ class Part:
     noise: float
     """The standard deviation of the scanner in every direction."""
     viewpoint: tuple[float, float, float, float] | None = None
+    camera: bool = False
+    """Its noise is that of a camera above it, and not even and independent."""
 
 
 def _wing(u: Array, v: Array) -> Coordinates:
@@ -199,6 +202,17 @@ PARTS = {
         ),
         noise=0.02,
         viewpoint=(0, 0, 600, 1),
+    ),
+    "union": Part(
+        "Threaded union, from a camera",
+        (UNION,),
+        (
+            Flaw("dent", (-13, 0.2), depth=0.6, width=6, wraps=True),
+            Flaw("bump", (14, -0.3), depth=0.6, width=3.5, wraps=True),
+        ),
+        noise=0.02,
+        viewpoint=(0, 0, 500, 1),
+        camera=True,
     ),
     "flawless": Part(
         "Flawless fan blade", (Face(_blade, (-110, 110), (-1, 1)),), (), noise=0.02, viewpoint=(0, 0, 600, 1)
