@@ -20,7 +20,6 @@ DESIGNED = (
     Doubt.SHARED,
     Doubt.HOLE,
     Doubt.BLOWS,
-    Doubt.STEP,
 )
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 

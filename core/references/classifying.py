@@ -6,7 +6,7 @@ import numpy as np
 
 from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Source
 from rakelight.core.references.lookalikes.patches import RADIUS
-from rakelight.core.references.lookalikes.source import ALLOWANCE, confirmed
+from rakelight.core.references.lookalikes.source import ALLOWANCE, SEED, confirmed
 from rakelight.core.references.smooth.blend import PATCH_NODES
 from rakelight.core.references.traits import FACE, SHAPED, Traits
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -33,10 +33,14 @@ def classified(traits: Traits, outward: Floats) -> Classes:
     standing, given = regions.significance > DOUBTFUL, traits.estimate.doubt[regions.peak]
     if not standing.any():
         return Classes(standing, *np.zeros((2, len(standing)), np.int8))
-    significance = _seconded(traits)
+    significance, facing = _seconded(traits), regions.side * outward[regions.peak]
     # Look-alikes follow what is gentle, and agree with damage that is repeated. So that needs a person.
     vouched = regions.clear & (~traits.steep | (traits.enclosed & (regions.size >= SHAPED)))
-    vouched |= regions.clear & ~traits.copied & ~traits.shadowed
+    twinned = traits.estimate.source[regions.peak] == Source.TWINS
+    vouched |= regions.clear & ~traits.copied & (twinned | ~traits.shadowed)
+    vouched |= (regions.significance > 2 * CLEAR) & (regions.size > PATCH_NODES) & (facing <= 0)
+    # Blows sink the surface. What stands out among features and has its like is one of them.
+    vouched &= ~(traits.explained & traits.crowded & (facing > 0))
     deep = regions.depth > PLAIN * traits.usual_scatter
     form = standing & (
         ((significance < DOUBTFUL) & ~vouched) | ((given == Doubt.OPEN) & regions.clear & ~deep)
@@ -47,8 +51,7 @@ def classified(traits: Traits, outward: Floats) -> Classes:
     doubt = np.where(unsure, Doubt.UNSURE, given * regions.clear).astype(np.int8)
     marks = ~form & (design == 0)
     for number in np.flatnonzero(marks & regions.clear & (regions.size >= SHAPED) & (given <= Doubt.UNSURE)):
-        facing = regions.side[number] * outward[regions.peak[number]]
-        doubt[number] = _by_shape(traits, int(number), facing) or doubt[number]
+        doubt[number] = _by_shape(traits, int(number), facing[number]) or doubt[number]
     return Classes(form, design, doubt * marks)
 
 
@@ -62,11 +65,13 @@ def _seconded(traits: Traits) -> Floats:
     source, loose = estimate.source[regions.peak], estimate.sigma[regions.peak] > traits.scatter
     asked = ~traits.enclosed & (traits.steep | (regions.size < FACE))
     asked |= (source == Source.TWINS) & traits.explained & (traits.steep | loose)
+    asked &= (source != Source.TWINS) | traits.copied | (traits.unexplained < SEED)
+    among = traits.explained & traits.crowded
     measured = np.minimum(regions.significance, regions.depth / (ALLOWANCE * traits.scatter + 1e-30))
     agreed = np.minimum(measured, confirmed(measured, traits.unexplained)) * ~(
         traits.steep & traits.explained
     )
-    return np.where(asked & traits.compared, agreed, regions.significance)
+    return np.where(asked & traits.compared, agreed, regions.significance) * ~among
 
 
 def _by_shape(traits: Traits, number: int, facing: float) -> Doubt:

@@ -86,5 +86,7 @@ def with_rings(surface: Surface, estimate: Estimate, alike: Lookalikes | None) -
     marks, count = regions_of(surface, estimate), alike.found.max() + 1
     found = marks.clear[marks.number] & (estimate.doubt == 0)
     again = np.bincount(alike.found, found, count) > SAME * np.bincount(alike.found, None, count)
+    clear = np.bincount(alike.found, np.abs(alike.estimate.offset) > CLEAR * alike.estimate.sigma, count) > 0
+    again |= ~clear & (np.bincount(alike.found, found, count) > 0)
     own = -alike.estimate.island
     return estimate.with_rows_of(alike.estimate, (own > 0) & ~again[np.minimum(own, count - 1)])

@@ -43,9 +43,8 @@ class Doubt(IntEnum):
     ABSENT = 13
     HOLE = 14
     SPECK = 15
-    STEP = 16
-    BLOWS = 17
-    DEPARTURE = 18
+    BLOWS = 16
+    DEPARTURE = 17
 
 
 REASONS = {
@@ -64,7 +63,6 @@ REASONS = {
     Doubt.ABSENT: "The pattern has a feature here that the part lacks.",
     Doubt.HOLE: "It is a hole in plain surface, or a spot with no returns. Its width stands for its depth.",
     Doubt.SPECK: "A few points stand off together, as in a fine pit or on a grain of dust.",
-    Doubt.STEP: "The surface steps or folds here, though it is true all around.",
     Doubt.BLOWS: "It repeats regularly, but is shaped like a blow, as the marks of a roller are.",
     Doubt.DEPARTURE: "It drifts off a form that the rest of the part keeps, as wear or a bend does.",
     Doubt.EXTRA: "Something that the nominal lacks is joined to the part here.",

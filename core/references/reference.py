@@ -23,10 +23,9 @@ from rakelight.core.references.signs.absences import absences
 from rakelight.core.references.signs.departures import departures
 from rakelight.core.references.signs.holes import punctures
 from rakelight.core.references.signs.specks import specks
-from rakelight.core.references.signs.swerves import swerves
 from rakelight.core.references.smooth.scales import fit_scales, usual_relief
 from rakelight.core.references.smooth.source import Smooth, smooth_source
-from rakelight.core.references.traits import FACE, Traits
+from rakelight.core.references.traits import FACE, SHAPED, Traits
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import beside
 from rakelight.core.surface.links import spread, widened
@@ -112,13 +111,21 @@ class Sources:
         heights = {
             Doubt.ABSENT: absences(self.repeats.part, self.repeats.motions)
             * ~widened(surface.links, found, 2 * MARGIN),
-            Doubt.HOLE: punctures(surface, self.featured | found),
+            Doubt.HOLE: punctures(surface, self.featured | found, self.outward),
             Doubt.SPECK: specks(surface, estimate, points, plain),
             Doubt.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise)
             * ~beside,
-            Doubt.STEP: swerves(surface, smooth.scales, self.featured | found, smooth.noise),
         }
         return [(np.full(len(found), doubt, np.int8), each) for doubt, each in heights.items()]
+
+    def uncopied(self) -> Floats:
+        """Per site: the height of a mark that a slide clears, unless it is a rib among ribs."""
+        marks, heights = self.repeats.marks, self.repeats.unexplained
+        if self.alike is None or not heights.any():
+            return heights
+        traits = Traits(self.surface, self.smooth.estimate, marks, self.featured, self.alike)
+        ribs = traits.explained & traits.crowded & (marks.side * self.outward[marks.peak] > 0)
+        return heights * ~ribs[marks.number]
 
     def released(self, traits: Traits, chosen: Bools, searched: bool) -> Estimate:
         """The estimate without its `chosen` regions, whose sites are judged as faces of their own."""
@@ -137,7 +144,8 @@ def fit_reference(
     surface: Surface, signs: Floats, known: Bools, progress: Progress, others: Others | None = None
 ) -> Reference:
     """`signs` turn each site's normal outwards, which is only a guess where it is not `known`."""
-    smooth, repeats, estimate = _own_sources(surface, signs * known, portion(progress, 0, 0.6))
+    smooth, repeats = _own_sources(surface, signs * known, portion(progress, 0, 0.6))
+    estimate = repeats.estimate
     featured, own = surface.smoothed(repeats.part.featured, 2) > 0.4, Donor.of(surface, signs)
 
     def reference(bank: Bank, wanted: Bools) -> Reference:
@@ -185,7 +193,7 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     outline = marks.body & (number > 0) & widened(surface.links, number == 0, MARGIN)
     further = [
         (first.doubt[number], marks.regions.depth[number] * outline),
-        (repeats.doubt, repeats.unexplained),
+        (repeats.doubt, sources.uncopied()),
     ]
     for doubt, size in further + sources.signs(
         estimate, points, regions.clear[regions.number] | (suspect > 0)
@@ -198,15 +206,16 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     )
 
 
-def _own_sources(surface: Surface, outward: Floats, progress: Progress) -> tuple[Smooth, Repeats, Estimate]:
-    """Spans, the whole part's motions, and what they say together."""
+def _own_sources(surface: Surface, outward: Floats, progress: Progress) -> tuple[Smooth, Repeats]:
+    """Spans, and the whole part's motions, whose estimate holds that of the spans."""
     scales = fit_scales(surface, portion(progress, 0, 0.25))
     with beside(search, surface, scales) as searched:
         smooth = smooth_source(surface, scales, portion(progress, 0.25, 0.65))
     repeats = repeats_source(searched.result(), smooth, outward, portion(progress, 0.65, 1))
     # Where the estimate turns within a few sites, one may be measured from the wrong face.
     error = SAMPLING * surface.pitch * surface.turning(repeats.estimate.normal, 2)
-    return smooth, repeats, replace(repeats.estimate, sigma=np.maximum(repeats.estimate.sigma, error))
+    estimate = replace(repeats.estimate, sigma=np.maximum(repeats.estimate.sigma, error))
+    return smooth, replace(repeats, estimate=estimate)
 
 
 def _with_shared(compared: Reference, alone: Reference) -> Reference:
@@ -226,8 +235,8 @@ def _with_suspects(traits: Traits, classes: Classes) -> tuple[Estimate, Ints, Fl
     """The estimate with its doubts; and each site's doubt and height."""
     surface, estimate, regions = traits.surface, traits.estimate, traits.regions
     # Scan lines lie so far apart that those beside a fine scratch seem to pass beneath it.
-    layers = doubled(surface, estimate, regions) & ~traits.slender
-    void = classes.form | (classes.design > 0)
+    layers = doubled(surface, estimate, regions) & ~(traits.slender & (regions.size >= SHAPED))
+    void = classes.form | (classes.design > 0) | (layers & (regions.size < SHAPED))
     doubt = np.where(layers, np.int8(Doubt.LAYER), classes.doubt) * ~void
     around = spread(surface.links, regions.numbers_of(regions.significance > DOUBTFUL), 2)
     estimate = replace(estimate, doubt=doubt[around]).without(widened(surface.links, void[regions.number]))

@@ -1,12 +1,9 @@
 """Long, fine scratches. One is like itself all along and fades in places, so only its line tells it."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.references.estimate import CLEAR, Estimate
 from rakelight.core.references.points import deviations
-from rakelight.core.references.regions import members_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import quantiles
 from rakelight.core.surface.density import quick_tree
@@ -16,7 +13,8 @@ from rakelight.core.surface.surface import EDGE, Surface
 MARKED = 4.0  # in scatters: noise goes so far too, but not along a line
 NEAR, REACH = 24, 10.0  # marked sites that show a line's direction, and how many pitches away they may lie
 THIN = 2.0  # in pitches: how far a site may lie beside the line of another
-ALIGNED = 0.97  # cosine between the directions of one scratch
+MOST = 60  # lines that are followed
+ALIGNED = 0.9  # cosine between the directions of one scratch
 SHORTEST = 30.0  # in pitches: spans find what is shorter
 CROWDED = 0.2  # share of the plain sites: with more of them marked, the marks are the surface's texture
 
@@ -56,44 +54,47 @@ def scratches(surface: Surface, patches: Estimate, outward: Floats, taken: Bools
 
 def _lines(places: Floats) -> list[Ints]:
     """The rows of `places`, which are in pitches, that lie along each long line."""
+    ways, support = _directions(places)
+    free, untried, lines = np.ones(len(places), bool), support > 0, []
+    for _ in range(MOST):
+        if not untried.any():
+            break
+        seed = int(np.argmax(support * untried))
+        line = _followed(places, ways, free & (support > 0), free, seed)
+        untried[line] = untried[seed] = False
+        if len(np.unique(np.floor(places[line] @ ways[seed] / 2))) > SHORTEST / 2:
+            lines.append(line)
+            free[line] = False
+    return lines
+
+
+def _directions(places: Floats) -> tuple[Floats, Floats]:
+    """Per place: the way of the line through it, and how well its neighbours keep to that; or 0."""
     gaps, near = quick_tree(places).query(places, NEAR, distance_upper_bound=REACH)
     there = np.isfinite(gaps)
-    near = np.where(there, near, np.arange(len(places))[:, None])
-    steps = places[near] - places[:, None]
-    # Each takes the direction, of those to its neighbours, beside which most of the others lie.
+    steps = places[np.where(there, near, np.arange(len(places))[:, None])] - places[:, None]
     gaps = np.where(there, gaps, 0)
+    # Of the ways to its neighbours, that beside which most of the others lie.
     beside = gaps[:, None] ** 2 - (steps / (gaps[..., None] + 1e-9) @ steps.mT) ** 2 < THIN**2
     along = beside[np.arange(len(places)), np.vecdot(beside, gaps[:, None]).argmax(axis=1)] & there
-    way = np.linalg.eigh((steps * along[..., None]).mT @ steps)[1][:, :, 2]
-    lined = along.sum(axis=1) > np.maximum(0.6 * there.sum(axis=1), NEAR / 6)
-    joined = along & lined[:, None] & lined[near] & (np.abs(np.vecdot(way[near], way[:, None])) > ALIGNED)
-    own = np.nonzero(joined)[0]
-    piece = _pieces(own, near[joined], len(places))
-    pieces = [each for each in members_of(piece + 1, piece.max() + 2) if len(each) > NEAR / 3]
-    if not pieces:
-        return []
-    centres = np.array([places[each].mean(axis=0) for each in pieces])
-    axes = np.array(
-        [
-            np.linalg.svd(places[each] - centre, full_matrices=False)[2][0]
-            for each, centre in zip(pieces, centres, strict=True)
-        ]
-    )
-    lengths = np.array([np.ptp(places[each] @ axis) for each, axis in zip(pieces, axes, strict=True)])
-    # A scratch that fades, or crosses a crater, returns on the same line, and within its own length.
-    steps = centres[:, None] - centres
-    apart = np.linalg.norm(steps, axis=2)
-    aside = np.linalg.norm(np.cross(steps, axes[:, None]), axis=2)
-    same = (np.abs(axes @ axes.T) > ALIGNED) & (aside < 2 * THIN + apart / 20) & (lengths[:, None] >= lengths)
-    line = _pieces(*np.nonzero(same & (apart < 1.5 * (lengths[:, None] + lengths))), len(pieces))
-    return [
-        np.concatenate([pieces[n] for n in np.flatnonzero(line == each)])
-        for each in np.flatnonzero(np.bincount(line, lengths) > SHORTEST)
-    ]
+    lined = along.sum(axis=1) > np.maximum(0.7 * there.sum(axis=1), NEAR / 6)
+    return np.linalg.eigh((steps * along[..., None]).mT @ steps)[1][:, :, 2], lined * np.vecdot(along, gaps)
 
 
-def _pieces(first: Ints, second: Ints, count: int) -> Ints:
-    pieces: Ints = connected_components(
-        coo_array((np.ones(len(first)), (first, second)), (count, count)), directed=False
-    )[1]
-    return pieces
+def _followed(places: Floats, ways: Floats, lined: Bools, free: Bools, seed: int) -> Ints:
+    """The `free` places on a curve that is refitted to the `lined` ones, ever farther from the seed.
+
+    A scratch that fades, or crosses a crater, returns on the same curve within its own length.
+    """
+    t = (places - places[seed]) @ ways[seed]
+    curve, ends = places[seed] + t[:, None] * ways[seed], np.zeros(2)
+    lined = lined & (np.abs(ways @ ways[seed]) > ALIGNED)
+    while True:
+        reach, aside = max(np.ptp(ends), REACH), np.linalg.norm(places - curve, axis=1)
+        beyond = np.maximum(np.maximum(ends[0] - t, t - ends[1]), 0)
+        on = lined & (beyond < reach) & (aside < THIN + beyond / 20)
+        if on.sum() < NEAR / 6 or np.ptp(t[on]) < np.ptp(ends) + 1:
+            return np.flatnonzero(free & (beyond == 0) & (aside < THIN))
+        ends = np.array([t[on].min(), t[on].max()])
+        terms = np.vander(t / np.ptp(ends), 3 if np.ptp(ends) > SHORTEST else 2)
+        curve = terms @ np.linalg.lstsq(terms[on], places[on])[0]

@@ -10,17 +10,18 @@ from rakelight.core.references.smooth.scales import STEP, UNFITTED, Scale
 from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.surface import Surface
 
-NARROW = 10.0  # in point spacings: the narrowest dent that a verdict speaks for
+NARROW = 8.0  # in pitches: the narrowest dent that a verdict speaks for
 WIDE = 1 / 6  # of the side of a square of the scan's area: the widest that it must speak for
-BLUR = 2.0  # in pitches: the radius of a dent whose depth is halved by averaging a site with its neighbours
-LUCK = 1.7  # what nine dents in ten need, over what a typical one does
+TWINNED = 1 / 2  # of the same: in a wider dent, most of a site's twins lie in it too
+BLUR = 1.3  # in pitches: the radius of a dent whose depth is halved by averaging a site with its neighbours
+LUCK = 1.25  # what nine dents in ten need, over what a typical one does
 FOLLOWING = 0.6  # of the wider patches' radius: look-alikes follow half the depth of a dent of this radius
-WAVES = 3.0  # what a span misses in its middle, over the waves that its ring shows
+WAVES = 4.0  # what a span misses in its middle, over the waves that its ring shows
 
 
 def widths_of(surface: Surface) -> tuple[float, float]:
     """The narrowest and the widest dent that a verdict must speak for."""
-    narrow, area = NARROW * surface.spacing, len(surface.sites) * surface.site_spacing**2
+    narrow, area = NARROW * surface.site_spacing, len(surface.sites) * surface.site_spacing**2
     return narrow, max(narrow, WIDE * float(np.sqrt(area)))
 
 
@@ -30,21 +31,21 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
     Nine such dents in ten are clear once they are `CLEAR` times as deep.
     """
     estimate, radius = reference.estimate, width / 2 / surface.pitch
-    whole = estimate.source == Source.NOMINAL
-    if reference.repeats and width < WIDE * 3 * np.sqrt(len(surface.sites)) * surface.site_spacing:
-        whole |= estimate.source == Source.TWINS
-    sigma = np.where(whole, estimate.sigma, np.inf)
+    sigma = np.where(estimate.source == Source.NOMINAL, estimate.sigma, np.inf)
+    if reference.repeats and width < TWINNED * np.sqrt(len(surface.sites)) * surface.site_spacing:
+        twins = reference.repeats.estimate
+        sigma = np.where((twins.source == Source.TWINS) & np.isinf(sigma), twins.sigma, sigma)
     if reference.smooth:
         spanned = _spanned(
             reference.smooth.scales, surface.floor, np.pi * (width / 2 / surface.site_spacing) ** 2
         )
         plain = (estimate.source == Source.PATCHES) | (estimate.source == Source.SPAN)
-        sigma = np.where(plain, spanned, sigma)
+        sigma = np.where(plain, np.minimum(spanned, sigma), sigma)
     if alike := reference.lookalikes:
         following = 1 + (radius / (FOLLOWING * RADIUS * 2 ** LEVELS[0])) ** 2
         scatter = surface.smoothed(np.where(alike.patches.known, alike.patches.scatter, estimate.scatter), 2)
         theirs = np.where(
-            alike.patches.known, 0.6 * scatter * following * (1 + (2 * BLUR / radius) ** 2), np.inf
+            alike.patches.known, 0.9 * scatter * following * (1 + (3 * BLUR / radius) ** 2), np.inf
         )
         sigma = np.minimum(sigma, theirs)
     sigma = np.maximum(LUCK * (1 + (BLUR / radius) ** 2) * sigma, 3 * estimate.scatter / CLEAR)
@@ -58,11 +59,9 @@ def _spanned(scales: list[Scale], floor: float, size: float) -> Floats:
     )
     relief = np.maximum(finest / max(scales[0].scatter, floor), 1) * max(UNFITTED * scales[0].relief, floor)
     waves = np.zeros(len(relief))
+    # A ring is some four times as large as its region. What patches leave grows with the square of their size.
     for below, scale, scatter in zip(scales, scales[1:], wider, strict=False):
-        # A ring is some four times as large as its region, and meets the waves of patches of that size.
-        if (
-            share := np.clip(np.log(STEP * size / below.size) / np.log(scale.size / below.size + 1e-9), 0, 1)
-        ) > 0:
-            waves += share * scatter**2
-    sigma: Floats = np.sqrt(2 * relief**2 + WAVES**2 * waves)
+        if STEP * size > below.size:
+            waves += (scatter * min(STEP * size / scale.size, 1) ** 2) ** 2
+    sigma: Floats = np.sqrt(4 * relief**2 + WAVES**2 * waves)
     return sigma

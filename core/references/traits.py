@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from rakelight.core.references.estimate import AGREED, CLEAR, Estimate, Source
+from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Estimate, Source
 from rakelight.core.references.lookalikes.source import SEED, Lookalikes
 from rakelight.core.references.regions import Regions, endless
 from rakelight.core.references.repeats.slides import velocities
@@ -29,6 +29,7 @@ TILTED = 0.9  # cosine between the scan and the estimate, below which a site is 
 TALL = 0.15  # height over width of a thing that stands on the surface
 FOOT = 1 / 3  # the most of its ground that a thing's lowest third covers: a lens has 0.28, and a dent 0.45
 UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
+LONG = 48.0  # in pitches: as far as the wider patches of look-alikes reach across
 SLENDER = 2.0  # length over width from which a region has a direction
 ALIKE = 1.35  # ratio of sizes within which features are the same, as a scanner's blur shows them
 
@@ -111,7 +112,8 @@ class Traits:
     def enclosed(self) -> Bools:
         """On all sides of it, the scan goes on as one plain face, or as its twins do."""
         surface, estimate, count = self.surface, self.estimate, len(self.regions.size)
-        inside = (self.regions.significance > CLEAR / 2)[self.regions.number] & self.body
+        inside = (self.regions.significance > CLEAR / 2)[self.regions.number]
+        inside &= np.abs(self.regions.level) > self.regions.depth[self.regions.number] / 20
         nearest = spread(surface.links, inside * np.arange(len(inside), dtype=np.int32), 5)
         ring = np.flatnonzero((nearest > 0) & ~widened(surface.links, inside, 2))
         own, number = nearest[ring], self.regions.number[nearest[ring]]
@@ -131,6 +133,15 @@ class Traits:
             aside < ONE_SIDED * counts
         )
         return enclosed
+
+    @cached_property
+    def crowded(self) -> Bools:
+        """Much of the surface within a patch's reach of it is featured, as it is around one rib of many."""
+        links, count = self.surface.links, len(self.regions.size)
+        numbers = self.regions.numbers_of(self.regions.significance > DOUBTFUL) * self.body
+        ring = spread(links, numbers, 10) * (spread(links, numbers, 4) == 0)
+        crowded: Bools = np.bincount(ring, self.featured, count) > 0.4 * np.bincount(ring, None, count)
+        return crowded
 
     @cached_property
     def shadowed(self) -> Bools:
@@ -174,7 +185,9 @@ class Traits:
         """It cuts its surroundings in two, or runs along an edge or a border."""
         regions = self.regions
         across = endless(self.surface, regions.numbers_of(regions.clear) * self.body, len(regions.size))
-        return across | (self.slender & ~self.enclosed)
+        long = np.sqrt(12) * self.axes[1][:, 2] > LONG * self.surface.site_spacing
+        runs: Bools = across | (self.slender & long & ~self.enclosed)
+        return runs
 
     @cached_property
     def row(self) -> Ints:

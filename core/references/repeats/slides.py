@@ -3,15 +3,12 @@
 import numpy as np
 
 from rakelight.core.references.repeats.part import Part
-from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
-from rakelight.core.surface.density import quick_tree
+from rakelight.core.support.arrays import Floats, evenly
 
 STEPS = np.outer((0.3, 0.55, 0.85, 1.2, 1.6), (1, -1)).ravel()  # in root-mean-square radii of what slides
 MOST = 3  # independent slides, which a plane and a sphere have
 HALVINGS = 12  # of a motion, after which two terms of its series are exact. SciPy's expm loops in Python
 SLIPS = 0.1  # typical sine between a slide and the surface, above which it is none
-WINDOW = 80  # nodes around a cell that must slide with it
-SURE = 0.75  # share of them that must agree, which leaves room for a knock
 HOLDS = 0.5  # share of the landed sites that a motion must lay on the surface
 
 
@@ -71,30 +68,3 @@ def whole_slides(part: Part) -> list[Floats]:
         if not len(motions):
             break
     return [motions[each] for each in (~best, best) if each.any()]
-
-
-def local_slides(part: Part, wanted: Bools, scale: int) -> tuple[Floats, Ints]:
-    """Steps along the edges, fillets and bores at the `wanted` sites, and a row of them for each site.
-
-    Each cell of the level `scale` takes the slide of a window around it, if that holds.
-    """
-    surface = part.surface
-    cells, nodes = surface.level(scale), surface.level(scale - 1).sites
-    active, steps = np.unique(cells.cell[wanted]), STEPS[2:] * 2
-    choice = np.full((len(cells.sites), len(steps)), -1, np.int32)
-    if not len(active) or len(nodes) < 2 * WINDOW:
-        return np.zeros((0, 4, 4)), choice[cells.cell]
-    rows = nodes[quick_tree(surface.sites[nodes]).query(surface.sites[cells.sites[active]], WINDOW)[1]]
-    centres = surface.sites[rows].mean(axis=1, keepdims=True)
-    offsets = surface.sites[rows] - centres
-    twists, slips = velocities(offsets, surface.normals[rows])
-    slides = np.quantile(slips[:, 0], SURE, axis=1) < SLIPS
-    lengths = np.sqrt(np.vecdot(offsets, offsets).mean(axis=1))[slides, None, None] * steps[:, None]
-    motions = swept(twists[slides, :1] * lengths, centres[slides]).reshape(-1, 4, 4)
-    if len(motions):
-        rows = rows[slides].repeat(len(steps), axis=0)
-        motions = part.fitted(motions, rows)
-        landed, agreed = (each.sum(axis=1) for each in part.tried(motions, rows))
-        good = (agreed > SURE * landed) & (landed > WINDOW / 2)
-        choice[active[slides]] = np.where(good, np.arange(len(good)), -1).reshape(-1, len(steps))
-    return motions, choice[cells.cell]

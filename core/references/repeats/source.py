@@ -7,10 +7,10 @@ import numpy as np
 
 from rakelight.core.progress import Progress
 from rakelight.core.references.combining import overruled
-from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, Estimate, Source
+from rakelight.core.references.estimate import AGREED, DOUBTFUL, Doubt, Estimate, Source
 from rakelight.core.references.regions import Regions, endless, regions_of
 from rakelight.core.references.repeats.part import TURNING, Part
-from rakelight.core.references.repeats.slides import local_slides, whole_slides
+from rakelight.core.references.repeats.slides import whole_slides
 from rakelight.core.references.repeats.symmetries import proposals, symmetries
 from rakelight.core.references.repeats.voting import Marks, Twins, chosen, vote
 from rakelight.core.references.smooth.scales import Scale
@@ -20,8 +20,8 @@ from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
 FADING, FLOOR = 0.38, 0.18  # shares of a dent in its lowest third and its top fifth are 0.45 and 0.11
+GENTLE = 0.15  # depth over width of a blow, at most
 LARGE = 0.05  # share of the scan: a smaller mark may be a scratch
-EDGE_SCALES = 3, 2  # levels that look for slides: wide windows outvote a knock, narrow ones fit a bore
 STAGE = "Looking for repeats"
 
 
@@ -60,7 +60,7 @@ def search(surface: Surface, scales: list[Scale]) -> Search:
 
 
 def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: Progress) -> Repeats:
-    """First the whole part's slides, then its symmetries, which need features to show, and then its edges."""
+    """First the whole part's slides, and then its symmetries, which need features to show."""
     part, surface, found = searched.part, searched.part.surface, []
     before = estimate = smooth.estimate
     for n, (motions, choice) in enumerate(searched.slides):
@@ -76,18 +76,6 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
         # A twin in the same mark makes it regular only if a true step or mirror leads there, and no slide.
         elsewhere = spread(surface.links, marks.number, 2)[twins.sites] != marks.number[:, None]
         regular = ((twins.sites >= 0) & elsewhere).any(axis=1)
-    for scale in EDGE_SCALES:
-        progress(STAGE, 0.8)
-        twinned = np.any(
-            [np.zeros_like(regular), *(each.estimate.known & (each.estimate.doubt == 0) for each in found)],
-            axis=0,
-        )
-        wanted = _edges(part, estimate) & ~twinned
-        motions, choice = local_slides(part, wanted, scale)
-        choice[twinned | ~widened(surface.links, wanted, 8)] = -1
-        if (choice >= 0).any():
-            found.insert(0, vote(part, motions, choice, _marks(surface, estimate)))
-            estimate = overruled(surface, estimate, found[0].estimate)
     level = regions_of(surface, estimate).level
     high = np.abs(marks.level) > marks.depth[marks.number] / 5
     flat = np.abs(level) < np.maximum(AGREED * estimate.sigma, np.abs(marks.level) / 4)
@@ -97,7 +85,7 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
     sure = DOUBTFUL * estimate.sigma < marks.depth[marks.number]
     design = explained & (marks.share(cleared & regular & sure) > marks.share(high) / 3)
     reason = np.where(marks.share(cleared & regular) > marks.share(high) / 3, Doubt.ONE_TWIN, Doubt.SWEPT)
-    blows = design & _fades(marks, before) & (marks.side * outward[marks.peak] <= 0)
+    blows = _blows(surface, marks, before, design) & (marks.side * outward[marks.peak] <= 0)
     design, reason = design & ~blows, np.where(blows, Doubt.BLOWS, reason)
     # A slide that is only nearly true lifts off at the corners of a curved sheet, and that is no mark.
     lifted = (
@@ -118,11 +106,18 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
     )
 
 
-def _fades(regions: Regions, estimate: Estimate) -> Bools:
-    """Per region: whether it is shaped like a blow, which fades out where a rivet or a pocket has a foot."""
+def _blows(surface: Surface, regions: Regions, estimate: Estimate, design: Bools) -> Bools:
+    """Per region: whether it and most that are as deep fade out as a dent does, where a rivet has a foot."""
     heights = np.abs(estimate.offset) / (regions.depth[regions.number] + 1e-30)
-    fades: Bools = regions.share((heights > 0.03) & (heights < 0.3)) > FADING * regions.share(heights > 0.03)
-    return fades & (regions.share(heights > 0.8) < FLOOR)
+    fades = regions.share((heights > 0.03) & (heights < 0.3)) > FADING * regions.share(heights > 0.03)
+    fades &= (regions.share(heights > 0.8) < FLOOR) & (
+        regions.depth < GENTLE * np.sqrt(np.bincount(regions.number, surface.area))
+    )
+    at, blows = np.flatnonzero(design), np.zeros_like(design)
+    depths = (regions.depth * regions.side)[at]
+    alike = np.abs(depths[:, None] - depths) < np.abs(depths) / 4
+    blows[at] = (fades[at] @ (1.0 * alike) > np.maximum(alike.sum(axis=0) / 2, 1)) & fades[at]
+    return blows
 
 
 def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
@@ -131,16 +126,6 @@ def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
     turning = (np.linalg.norm(mean, axis=1) < TURNING) & (estimate.source[regions.peak] == Source.SPAN)
     edge: Bools = turning | (estimate.doubt[regions.peak] == Doubt.OPEN)
     return edge
-
-
-def _edges(part: Part, estimate: Estimate) -> Bools:
-    """Per site: whether it is on an edge or a feature, and well away from marks, which may be scratches."""
-    regions = regions_of(part.surface, estimate)
-    standing, edge = regions.significance > CLEAR / 2, _is_edge(estimate, regions)
-    wanted = part.featured | (standing & edge)[regions.number] | (estimate.doubt == Doubt.ONE_TWIN)
-    marked = (standing & ~edge)[regions.number] & (estimate.source == Source.SPAN)
-    edges: Bools = wanted & ~widened(part.surface.links, marked, 8)
-    return edges
 
 
 def _marks(surface: Surface, estimate: Estimate) -> Marks:

@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import widened
-from rakelight.core.surface.loops import holes_of
+from rakelight.core.surface.loops import Hole, holes_of
 from rakelight.core.surface.surface import Surface
 
 NARROWEST = 5.0  # in pitches: points that are sampled at random leave smaller gaps
@@ -16,8 +16,11 @@ REGULAR = 0.1  # relative difference of width or spacing within a pattern
 PATTERN = 3  # holes that make one
 
 
-def punctures(surface: Surface, featured: Bools) -> Floats:
-    """The width of the hole that a site is on the rim of, unless like holes lie at like distances."""
+def punctures(surface: Surface, featured: Bools, outward: Floats) -> Floats:
+    """The width of the hole that a site is on the rim of, unless like holes lie at like distances.
+
+    `outward` is 1 or −1 per site where the outside is known, or 0.
+    """
     widths, near = np.zeros(len(featured)), widened(surface.links, featured, 3)
     holes = [
         each
@@ -25,6 +28,7 @@ def punctures(surface: Surface, featured: Bools) -> Floats:
         if each.width > NARROWEST * np.median(surface.pitch[each.rim])
         and near[each.rim].mean() < 0.25
         and np.linalg.norm(surface.normals[each.rim].mean(axis=0)) > FLAT
+        and not _is_shadow(surface, each, outward)
     ]
     if holes and len(surface.excluded):
         gaps = quick_tree(surface.excluded).query([each.centre for each in holes])[0]
@@ -41,3 +45,16 @@ def punctures(surface: Surface, featured: Bools) -> Floats:
     for each in compress(holes, ~regular):
         widths[each.rim] = each.width
     return widths
+
+
+def _is_shadow(surface: Surface, hole: Hole, outward: Floats) -> bool:
+    """Whether something stands over it, as a part does over its table."""
+    up = surface.normals[hole.rim].mean(axis=0)
+    steps = surface.sites[:: 1 + len(outward) // 20_000] - hole.centre
+    rise = steps @ up / np.linalg.norm(up)
+    over = rise * side if (side := np.sign(outward[hole.rim].sum())) else np.abs(rise)
+    return bool(
+        np.any(
+            (over > hole.width / 20) & (np.vecdot(steps, steps) - rise**2 < hole.width**2 / 4 + rise**2 / 4)
+        )
+    )
