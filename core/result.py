@@ -69,6 +69,7 @@ class Result:
     """How the scan lies on its nominal or form, if it has one."""
     unbent: Floats | None = field(default=None, repr=False)
     find_shrinkage: Callable[[], Floats] | None = field(default=None, repr=False)
+    find_waves: Callable[[], Floats] | None = field(default=None, repr=False)
 
     @property
     def measured(self) -> Floats:
@@ -80,6 +81,11 @@ class Result:
         """A in Y = X + A + E, along `normals`: 0 where not flagged. E is `deviation` less this."""
         shrinkage = np.sign(self.deviation) * self.find_shrinkage() if self.find_shrinkage else 0
         return np.where(self.labels, self.deviation - shrinkage, 0)
+
+    @cached_property
+    def waviness(self) -> Floats:
+        """The height of X over the part's wide form, along `normals`: what a stiffer X gives up."""
+        return (self.find_waves() if self.find_waves else 0) + self.measured - self.deviation
 
     @cached_property
     def defects(self) -> tuple[Defect, ...]:

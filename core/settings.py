@@ -78,6 +78,16 @@ FRAMEWORKS: dict[FrameworkName, FrameworkText] = {
     ),
 }
 
+PUBLISHED = FrameworkText(
+    "PointSGRADE as published",
+    "PointSGRADE as published: slow, and made for gently curved sheets.",
+    {
+        "lam": "Weight of the sparsity penalty, times 100. Higher flags less.",
+        "k": "Most neighbours from which a point is predicted.",
+        "smoothness": "Width of the neighbours' weights. Higher gives a stiffer reference.",
+    },
+)
+
 
 def _slider(name: str, description: str) -> Any:
     return Field(None, ge=SLIDERS[name].low, le=SLIDERS[name].high, description=description)

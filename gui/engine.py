@@ -66,7 +66,8 @@ class Engine:
         return self._inspector[1]
 
     def preview(self, state: SavedInspection, progress: Progress) -> Preview | None:
-        if self.coarse is None or state.edits.nominal:
+        published = (state.settings.framework, state.settings.solver) == ("decomposition", "pointsgrade")
+        if self.coarse is None or state.edits.nominal or published:  # which thins the scan by itself
             return None
         excluded, start = state.edits.excluded, monotonic()
         return Preview(

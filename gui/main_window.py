@@ -118,6 +118,7 @@ class MainWindow(QMainWindow):
             )
         )
         self.docks.detection.held.connect(viewer.hold)
+        self.docks.detection.reaching.connect(viewer.show_neighbourhood)
         self.stage.pointer.click_settled.connect(self._on_click_settled)
         self.stage.hovered.connect(self._on_hover)
 

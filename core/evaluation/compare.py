@@ -1,5 +1,6 @@
 """All three frameworks on one scan."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -10,6 +11,7 @@ from rakelight.core.evaluation.scoring import warm_up
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.references.nominal.nominal import Nominal
+from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, FrameworkName, Settings
 from rakelight.core.support.arrays import Bools, Ints
@@ -35,9 +37,13 @@ def compare(
     *,
     nominal: Nominal | None = None,
     sound: Bools | None = None,
+    keep: Callable[[Result], object] = lambda _: None,
     progress: Progress = silent,
 ) -> list[Comparison]:
-    """Each framework starts from nothing, with automatic sliders, since they mean something else in each."""
+    """Each framework starts from nothing, with automatic sliders, since they mean something else in each.
+
+    `keep` is given each result.
+    """
     automatic = (settings or Settings()).changed(lam=None, k=None, smoothness=None)
     if truth is not None and excluded is not None:
         truth = unscored(truth, excluded)
@@ -58,4 +64,5 @@ def compare(
                 auroc=None if truth is None else auroc(result.scores, truth),
             )
         )
+        keep(result)
     return rows

@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.frameworks.base import Framework, Judgement
-from rakelight.core.frameworks.waves import waves_of
+from rakelight.core.frameworks.waves import ripples
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import AGREED, CLEAR
-from rakelight.core.references.smooth.scales import STEP
+from rakelight.core.references.estimate import CLEAR
 from rakelight.core.settings import SLIDERS, Settings
 from rakelight.core.support.arrays import Floats, Ints, read_only
 from rakelight.core.support.kernels import kernel
 from rakelight.core.support.penalty import log_shrunk
-from rakelight.core.support.statistics import deviation_of
 
 ROUNDS = 4  # of the alternation: a fixed number, so that the answer depends on the settings alone
 
@@ -63,7 +61,9 @@ class Decomposition(Framework):
         """From the stiffest X, each round thresholds A and then bends X towards Y − A."""
         estimate, plate, level = self.reference.estimate, self.plate(k, smoothness), self.evidence(k).level
         side = self.reference.regions.side[self.reference.points.region]
-        shed = np.zeros(len(side)) if smoothness <= 1 else (1 - smoothness**-0.5) * self._waves(k)
+        shed: Floats = np.zeros(len(side))
+        if smoothness > 1:
+            shed = (1 - smoothness**-0.5) * ripples(self.surface, self.reference, k, self.cache)
         shift = -shed
         for _ in range(ROUNDS):
             _, rate, lift, least, most = self._scoring(k, shift, shed)
@@ -85,14 +85,6 @@ class Decomposition(Framework):
         left = np.maximum(-np.sign(shed) * shift, 0) / reference.estimate.sigma
         most = self.credited(evidence.significance(shift))[region]
         return Solution(shift, scale * (1 - evidence.blur), lift, left, most)
-
-    def _waves(self, k: int) -> Floats:
-        """The height of the reference over patches of 4k points. What is far taller than usual is form."""
-        size = STEP * k * len(self.surface.sites) / len(self.surface.points)
-        height, scatter = waves_of(self.surface, self.reference, size, self.cache)
-        tall = 2 * AGREED * min(deviation_of(height[scatter > 0]), AGREED * self.reference.noise) + 1e-30
-        faded: Floats = height / (1 + (height / tall) ** 4)
-        return faded
 
     def _shrinkage(self, shift: Floats, scores: Floats, lam: float) -> Floats:
         surface, rows = self.surface, np.flatnonzero(scores > lam)

@@ -11,6 +11,7 @@ from rakelight.core.references.smooth.patch import Nodes
 from rakelight.core.references.smooth.scales import STEP, scale_count
 from rakelight.core.support.arrays import Floats
 from rakelight.core.support.cache import Cache
+from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.strays import STRAY
 from rakelight.core.surface.surface import Surface
 
@@ -33,6 +34,14 @@ def waves_of(surface: Surface, reference: Reference, size: float, cache: Cache) 
     )
     both = (narrow.scatter > 0) & (wide.scatter > 0)
     return Waves(*(both * (a + place % 1 * (b - a)) for a, b in zip(narrow, wide, strict=True)))
+
+
+def ripples(surface: Surface, reference: Reference, k: int, cache: Cache) -> Floats:
+    """Per site: its height over patches of 4k points. What is far taller than usual is form."""
+    height, scatter = waves_of(surface, reference, STEP * k * len(surface.sites) / len(surface.points), cache)
+    tall = 2 * AGREED * min(deviation_of(height[scatter > 0]), AGREED * reference.noise) + 1e-30
+    faded: Floats = height / (1 + (height / tall) ** 4)
+    return faded
 
 
 def _at_scale(surface: Surface, reference: Reference, number: int) -> Waves:

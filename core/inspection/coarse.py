@@ -48,6 +48,8 @@ class Coarse:
             automatic=found.automatic,
             facts=found.facts,
             measure=_refuse,
+            find_shrinkage=lambda: np.abs(found.deviation - found.anomaly)[self._nearest],
+            find_waves=lambda: found.waviness[self._nearest],
             find_detectable=lambda width: (found.detectable_at(width) if width else found.detectable)[
                 self._nearest
             ],

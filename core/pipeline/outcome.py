@@ -1,5 +1,6 @@
 """A framework's judgement in the user's terms: the scan's unit and axes, with the outside positive."""
 
+from functools import cache as remembered
 from functools import partial
 
 import numpy as np
@@ -9,12 +10,15 @@ from rakelight.core.defects.gaps import gaps_of
 from rakelight.core.defects.grouping import defects_of
 from rakelight.core.defects.suspects import suspects_of
 from rakelight.core.frameworks.base import Framework, Judgement
+from rakelight.core.frameworks.waves import ripples
 from rakelight.core.pipeline.stages import Stages
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.sight import sigma_at, widths_of
+from rakelight.core.references.smooth.scales import automatic_k
 from rakelight.core.result import Facts, Result
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, read_only
+from rakelight.core.support.cache import Cache
 from rakelight.core.surface.surface import Surface
 
 STRETCHED = (
@@ -67,6 +71,9 @@ def result_of(
         fit=reference.fit,
         unbent=deviation,
         find_shrinkage=find_shrinkage and (lambda: tall * find_shrinkage()),
+        find_waves=cache.get(
+            "form", used.flip, lambda: remembered(partial(_waves, surface, reference, signs))
+        ),
         find_strays=partial(_strays, surface),
         find_detectable=partial(_detectable, surface, reference, detectable, sigma),
     )
@@ -89,6 +96,12 @@ def _detectable(
     if width is not None:
         sigma = surface.frame.depth_scale * sigma_at(surface, reference, width / surface.frame.scale)
     return surface.from_sites((factor * sigma).astype(np.float32))
+
+
+def _waves(surface: Surface, reference: Reference, signs: Floats) -> Floats:
+    """With a cache of its own, since any thread may ask."""
+    heights = ripples(surface, reference, automatic_k(surface), Cache())
+    return surface.from_sites((surface.frame.depth_scale * signs * heights).astype(np.float32))
 
 
 def _strays(surface: Surface) -> Bools:

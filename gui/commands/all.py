@@ -31,5 +31,5 @@ class Commands:
         self.nominals = Nominals(*shared, stage.viewer, self.correcting)
         self.signing = Signing(*shared)
         self.recipes = Recipes(*shared, self.opening, self.correcting)
-        self.tuning = Tuning(*shared)
+        self.tuning = Tuning(*shared, stage.viewer)
         self.viewing = Viewing(*shared, stage)

@@ -18,7 +18,6 @@ from rakelight.core.scan import Scan
 from rakelight.gui.carried import Carried, Size
 from rakelight.gui.commands.exporting import REPORTS
 from rakelight.gui.commands.group import Group
-from rakelight.gui.commands.opening import check_solver
 from rakelight.gui.commands.saving import Saving
 from rakelight.gui.dialogs import files
 from rakelight.gui.document import Document
@@ -127,7 +126,6 @@ class Lots(Group):
 
         def load(progress: Progress) -> tuple[Scan, SavedInspection]:
             scan, saved = lot.load(name, recipe, progress)
-            check_solver(saved.settings)
             return scan, saved if saved.record != Record() else saved.model_copy(update={"record": carried})
 
         def done() -> None:

@@ -19,7 +19,6 @@ from rakelight.core.io.formats import STEP
 from rakelight.core.progress import Progress
 from rakelight.core.samples import DEFAULT_POINTS, SAMPLES
 from rakelight.core.scan import Scan
-from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui import preferences
 from rakelight.gui.carried import Size
@@ -211,7 +210,6 @@ class Opening(Group):
 
         def load(progress: Progress) -> Loaded:
             saved = SavedInspection.load(path)
-            check_solver(saved.settings)
             source = saved.scan.moved_to(moved) if moved else saved.scan
             if changed:
                 scan, source = source.open_as_it_is(progress=progress)
@@ -236,13 +234,6 @@ class Opening(Group):
 
         # Saving must not replace the edits that a changed scan had to do without.
         self.document.open(load, partial(preferences.add_recent, path), failed, None if changed else path)
-
-
-def check_solver(settings: Settings) -> None:
-    if settings.solver != "fast":
-        raise RakelightError(
-            "This file asks for PointSGRADE, which is too slow for sliders: use rakelight-cli."
-        )
 
 
 def _records(scan: Scan) -> Ints:

@@ -10,7 +10,7 @@ from rakelight.core.inspection.source import printable
 from rakelight.core.progress import Progress
 from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.group import Group
-from rakelight.gui.commands.opening import Opening, check_solver
+from rakelight.gui.commands.opening import Opening
 from rakelight.gui.dialogs import files
 from rakelight.gui.document import Document
 from rakelight.gui.runner import Job
@@ -40,7 +40,6 @@ class Recipes(Group):
             return
         try:
             recipe = Recipe.load(path)
-            check_solver(recipe.settings)
         except RakelightError as error:
             self.banner.report(error)
             return

@@ -6,16 +6,21 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMainWindow
 
+from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.source import printable
 from rakelight.core.io import READ_FORMATS
 from rakelight.core.progress import Progress
-from rakelight.core.settings import SLIDERS, Settings
+from rakelight.core.result import Result
+from rakelight.core.settings import FRAMEWORKS, SLIDERS, Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.comparison import ComparisonDialog
 from rakelight.gui.document import Document
 from rakelight.gui.runner import Job
+from rakelight.gui.viewer.linked import LinkedViews
+from rakelight.gui.viewer.scene import Scene
+from rakelight.gui.viewer.viewer import Viewer
 from rakelight.gui.widgets.banner import Banner
 
 if TYPE_CHECKING:
@@ -23,8 +28,9 @@ if TYPE_CHECKING:
 
 
 class Tuning(Group):
-    def __init__(self, window: QMainWindow, document: Document, banner: Banner) -> None:
+    def __init__(self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer) -> None:
         super().__init__(window, document, banner)
+        self._viewer = viewer
         self.reset = self.action(
             "&Automatic settings", lambda: document.tune(**dict.fromkeys(SLIDERS)), "Ctrl+0"
         )
@@ -95,6 +101,24 @@ class Tuning(Group):
 
     def _compare(self) -> None:
         scan, state, truth = self.document.scan, self.document.state, self.document.truth
+        shown = self.document.scene
+        if shown is None:
+            return
+        scenes: dict[str, Scene] = {}
+
+        def keep(result: Result) -> None:
+            from rakelight.core.inspection.findings import conclude
+
+            findings = conclude(result, scan.points, scan.unit, state.tolerances, Edits())
+            _ = (
+                findings.regions,
+                findings.marks,
+            )  # computed on first use, so not on the GUI thread
+            surface, title = (
+                shown.surface.completed(result.relief),
+                FRAMEWORKS[result.settings.framework].title,
+            )
+            scenes[title] = Scene(surface, shown.unit, result, shown.excluded, findings=findings)
 
         def work(progress: Progress) -> list["Comparison"]:
             from rakelight.core.evaluation.compare import compare
@@ -103,10 +127,19 @@ class Tuning(Group):
             nominal = state.edits.nominal.open(progress) if state.edits.nominal else None
             sound = state.edits.sound.mask(len(scan)) if state.edits.sound else None
             return compare(
-                scan, truth, state.settings, excluded, nominal=nominal, sound=sound, progress=progress
+                scan,
+                truth,
+                state.settings,
+                excluded,
+                nominal=nominal,
+                sound=sound,
+                keep=keep,
+                progress=progress,
             )
 
         def done(rows: list["Comparison"]) -> None:
-            ComparisonDialog(self.window, rows, self.document.switch).open()
+            ComparisonDialog(
+                self.window, rows, LinkedViews(scenes, self._viewer), self.document.switch
+            ).open()
 
         self.document.runner.submit(Job("Comparing frameworks", work, done, "compare"))

@@ -14,6 +14,7 @@ from rakelight.gui.viewer.camera import STANDARD_VIEWS
 from rakelight.gui.widgets.banner import Banner
 
 THEME_TITLES = {"system": "As the &desktop", "light": "&Light", "dark": "Dar&k"}
+TERM_KEYS = {"reference": "Shift+X", "anomaly": "Shift+A", "noise": "Shift+E"}
 DOT_STEP, DOT_RANGE = 1.25, (0.2, 4.0)
 
 
@@ -28,7 +29,10 @@ class Viewing(Group):
         ]
         self.colourings = {
             name: self.action(
-                title, partial(viewer.set_look, view=name), f"Alt+{number}", when=partial(self._offers, name)
+                title,
+                partial(viewer.set_look, view=name),
+                TERM_KEYS.get(name, f"Alt+{number}"),
+                when=partial(self._offers, name),
             )
             for number, (name, (title, _)) in enumerate(views.VIEWS.items(), 1)
         }

@@ -2,11 +2,13 @@
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
+from rakelight.core.settings import PUBLISHED, SLIDERS
 from rakelight.gui.commands.tuning import Tuning
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.fold import Fold
 from rakelight.gui.widgets.parts import button, choose, chooser, column, label, row, say
 
+SOLVERS = {"fast": "Rakelight", "pointsgrade": PUBLISHED.title}
 DESCRIPTORS = {"fpfh": "FPFH", "pfh": "PFH", "tensor": "Tensor voting"}
 OUTLIER_MODELS = {
     "covariance": "Robust covariance",
@@ -35,13 +37,19 @@ class Advanced(QWidget):
         self.model = chooser(
             "outlier_model", OUTLIER_MODELS.items(), lambda name: document.tune(outlier_model=name)
         )
+        # The sliders mean something else to each solver.
+        self.solver = chooser(
+            "solver", SOLVERS.items(), lambda name: document.tune(solver=name, **dict.fromkeys(SLIDERS))
+        )
+        self._solving = QWidget()
+        self._solving.setLayout(row(label("Solver"), self.solver))
         self._local = QWidget()
         form = QFormLayout(self._local)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Descriptor", self.descriptor)
         form.addRow("Outlier model", self.model)
         bisection = row(label("Flag about"), self.share, self.bisect)
-        self.fold = Fold("Advanced", column(self._local, bisection, self.flip, self._outside))
+        self.fold = Fold("Advanced", column(self._solving, self._local, bisection, self.flip, self._outside))
         self.setLayout(column(self.fold))
         document.changed.connect(self._refresh)
 
@@ -51,5 +59,7 @@ class Advanced(QWidget):
         guessed = result is not None and not result.facts.outside_known
         say(self._outside, "This scan does not show which side is outside." if guessed else "")
         self._local.setVisible(settings.framework == "local")
+        self._solving.setVisible(settings.framework == "decomposition")
+        choose(self.solver, settings.solver)
         choose(self.descriptor, settings.descriptor)
         choose(self.model, settings.outlier_model)

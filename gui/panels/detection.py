@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from rakelight.core.inspection import numbers
 from rakelight.core.result import Result
-from rakelight.core.settings import FRAMEWORKS, SLIDERS
+from rakelight.core.settings import FRAMEWORKS, PUBLISHED, SLIDERS
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.log_slider import LogSlider
 from rakelight.gui.widgets.parts import choose, chooser, column, label, row, say
@@ -23,6 +23,8 @@ SMOOTHNESS_WORDS = {
 class Detection(QWidget):
     held = Signal(bool)
     """A slider was taken hold of, or let go."""
+    reaching = Signal(object)
+    """The radius of a neighbourhood while k is held, and then None."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -45,26 +47,42 @@ class Detection(QWidget):
 
     def _on_moved(self, name: str, value: float | None) -> None:
         self._document.tune(**{name: value})
+        if name == "k":
+            self._show_reach()
 
     def _set_dragging(self, dragging: bool) -> None:
         self._document.analysis.dragging = dragging
         self.held.emit(dragging)
+        self._show_reach()
+
+    def _show_reach(self) -> None:
+        """It follows the handle at once, without waiting for a result."""
+        result, k = self._document.analysis.result, self._document.state.settings.k
+        if result and self._document.analysis.dragging and self.sliders["k"].track.isSliderDown():
+            used = result.settings.sliders()[1]
+            self.reaching.emit(result.facts.radius * ((k or used) / used) ** 0.5)
+        else:
+            self.reaching.emit(None)
 
     def _refresh(self) -> None:
         settings, analysis = self._document.state.settings, self._document.analysis
         framework, automatic, result = FRAMEWORKS[settings.framework], analysis.automatic, analysis.result
         choose(self.framework, settings.framework)
+        published = settings.framework == "decomposition" and settings.solver == "pointsgrade"
+        framework = PUBLISHED if published else framework
         self._prefer.setText(framework.prefer)
+        if automatic and (automatic.framework, automatic.solver) != (settings.framework, settings.solver):
+            automatic = None
         say(self.notices, "\n".join(result.notices if result else ()))
         meanings = _meanings(result, self._document.scan.unit) if result else {}
         for name, slider in self.sliders.items():
-            slider.setEnabled(automatic is not None and automatic.framework == settings.framework)
+            slider.setEnabled(automatic is not None)
             tick = analysis.max_lam if name == "lam" else None
             limit = f"\nThe tick is at {numbers.figure(tick)}: above it, nothing is flagged." if tick else ""
             slider.setToolTip(framework.sliders[name] + limit)
             slider.meaning.setText(meanings.get(name, " "))
             slider.meaning.setEnabled(analysis.colours_are_current or analysis.dragging)
-            if automatic and automatic.framework == settings.framework:
+            if automatic:
                 slider.display(getattr(settings, name), getattr(automatic, name), tick)
             else:
                 slider.track.tick = None

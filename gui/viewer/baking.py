@@ -101,7 +101,11 @@ def _brightness(scene: Scene, patch: Patch, camera: Camera, look: Look) -> Float
     light = np.sin(angle) * camera.axes[0] + np.cos(angle) * camera.axes[1]
     directions = np.array([camera.axes[2], light], np.float32)
     rows, relief = patch.rows, scene.surface.normals_at(patch.rows)
-    front, side = directions @ (relief if patch.normals is None else patch.normals).T
+    shape = relief if patch.normals is None else patch.normals
+    if scene.result and look.view == "reference":  # X has none of the scan's dents and noise
+        smooth = scene.result.normals.take(rows, axis=0)
+        shape = relief = np.where(smooth.any(axis=1, keepdims=True), smooth, relief)
+    front, side = directions @ shape.T
     side *= np.sign(front)  # both sides are lit alike, so normals may point either way
     brightness: Floats = AMBIENT + FRONT_LIGHT * np.abs(front) + SIDE_LIGHT * side
     front, side = directions @ relief.T

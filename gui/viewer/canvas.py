@@ -38,6 +38,7 @@ class Canvas:
         self._actor.GetMapper().SetColorModeToDirectScalars()
         self._outliners = [self._add(self._lines) for _ in OUTLINE]
         self._outlined: Array | None = None
+        self.background = "white", "white"
 
     def _add(self, shape: pv.PolyData) -> pv.Actor:
         mapper, actor = vtkPolyDataMapper(), pv.Actor()
@@ -48,6 +49,7 @@ class Canvas:
         return actor
 
     def set_background(self, bottom: str, top: str) -> None:
+        self.background = bottom, top
         self._plotter.set_background(bottom, top=top)
         self.widget.update()
 

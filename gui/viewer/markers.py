@@ -31,6 +31,8 @@ LARGEST_RING = 0.45
 OUTLINED, CLEARANCE = 1000, 9
 """The points of a selected mark that its ring goes around, and its distance from them in pixels."""
 AROUND = np.array([(np.cos(angle), np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 48, False)])
+DISC_CORNERS, DISC_POINTS = 48, 15_000
+"""Of the circle that shows a neighbourhood, and of the surface that it is laid on."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,23 @@ def _around(points: Floats, camera: Camera, clearance: float) -> QPolygonF:
     screen = camera.project(points)[:2].T
     corners = screen[(screen @ AROUND.T).argmax(axis=0)] + clearance * AROUND
     return QPolygonF([QPointF(x, y) for x, y in corners])
+
+
+def disc(row: int | None, radius: float, surface: Surface, camera: Camera) -> QPolygonF:
+    """A circle laid on the surface around a row or, without one, nearest the view's middle."""
+    rows = surface.quick.rows[:: 1 + len(surface.quick.rows) // DISC_POINTS]
+    points = surface.scan.points[rows]
+    if row is None:
+        x, y, _ = camera.project(points)
+        row = int(rows[np.hypot(x - camera.size[0] / 2, y - camera.size[1] / 2).argmin()])
+    offsets = points - surface.scan.points[row]
+    squares = np.vecdot(offsets, offsets)
+    near = offsets[squares <= max(radius**2, np.sort(squares)[:12].max())]
+    normal, *plane = np.linalg.eigh(np.cov(near.T))[1].T
+    turn = np.linspace(0, 2 * np.pi, DISC_CORNERS, endpoint=False)
+    ring = radius * np.c_[np.cos(turn), np.sin(turn)] @ plane
+    ring += np.outer(offsets[(squares - 2 * ring @ offsets.T).argmin(axis=1)] @ normal, normal)
+    return QPolygonF([QPointF(x, y) for x, y in camera.project(ring + surface.scan.points[row])[:2].T])
 
 
 def lattice(points: Floats, camera: Camera) -> QPolygonF:

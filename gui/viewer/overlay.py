@@ -33,6 +33,8 @@ class Overlay(QWidget):
         self.unit: str | None = None
         self.twins: list[tuple[QPolygonF, bool]] = []
         self.nominal = QPolygonF()
+        self.disc = QPolygonF()
+        """A neighbourhood of k points."""
         self.lines: list[Line] = []
         self.trial: Line | None = None
         """From the first point of a line to the cursor."""
@@ -121,6 +123,7 @@ class Overlay(QWidget):
         colour.setAlpha(70)
         painter.setBrush(colour)
         painter.drawPath(self.stroke)
+        painter.drawPolygon(self.disc)
 
     def _draw_twins(self, painter: QPainter) -> None:
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -36,6 +36,7 @@ WIDER_FOR_A_TWIN = 3
 
 class Viewer(QObject):
     look_changed = Signal()
+    moved = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -52,6 +53,7 @@ class Viewer(QObject):
         self.marked = Marked()
         self._numbered: list[Item] = []
         self._held = False
+        self._radius: float | None = None
         self._refit = False
         self._fitted = False
         """Whether the whole part was asked for, and so stays in view when a panel takes some room."""
@@ -104,6 +106,17 @@ class Viewer(QObject):
         self._flight.stop()
         self._fitted = False
         self._aim(camera)
+        self.moved.emit()
+
+    def follow(self, other: "Viewer") -> None:
+        """Look from where `other` does."""
+        self.pivot, self._fitted = other.pivot, False
+        self._aim(other.camera)
+
+    def show_neighbourhood(self, radius: float | None) -> None:
+        """Draw a circle of this radius on the part, in the middle of the view; or none."""
+        self._radius = radius
+        self._annotate()
 
     def restore(self, saved: SavedCamera) -> None:
         self.move(self.camera.restored(saved))
@@ -235,5 +248,9 @@ class Viewer(QObject):
             overlay.twins = markers.twins(selected[-1] if selected else None, scene.surface, camera)
             fit = scene.result.fit if scene.result and self.look.nominal else None
             overlay.nominal = markers.lattice(fit.overlay, camera) if fit else QPolygonF()
+            overlay.disc = QPolygonF()
+            if self._radius:
+                middle = self.point_at(QPointF(self.widget.rect().center()))
+                overlay.disc = markers.disc(middle, self._radius, scene.surface, camera)
             overlay.lines = markers.lines(self.marked, camera, scene.unit)
             overlay.update()

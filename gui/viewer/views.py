@@ -1,7 +1,7 @@
 """The ways to colour a scan. Hues are told apart with any common kind of colour blindness."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyvista as pv
@@ -40,6 +40,7 @@ DEPTHS = np.array(pv.LookupTable("Blues").values[:, :3])
 RANGE_IN_DETECTABLE = 4
 """The scale of the detectable depth reaches this many times the typical one."""
 RANGE_IN_LAMBDA = 3
+RANGE_IN_NOISE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,26 @@ def deviation_ramp(scene: Scene) -> Ramp:
 def _deviation(scene: Scene, result: Result) -> Colouring:
     ramp = deviation_ramp(scene)
     return Colouring(lambda rows: ramp(result.deviation[rows]), ramp=ramp)
+
+
+def _fine_ramp(title: str, scene: Scene, result: Result) -> Ramp:
+    reach = scene.colour_range or float(f"{RANGE_IN_NOISE * result.facts.noise:.1e}") or 1.0
+    return Ramp(title, -reach, reach, DIVERGING, lengths=True)
+
+
+def _reference(scene: Scene, result: Result) -> Colouring:
+    ramp = _fine_ramp("Waves of X", scene, result)
+    return Colouring(lambda rows: ramp(result.waviness[rows]), ramp=ramp)
+
+
+def _anomaly(scene: Scene, result: Result) -> Colouring:
+    ramp = replace(deviation_ramp(scene), title="Anomaly A")
+    return Colouring(lambda rows: ramp(result.anomaly[rows]), ramp=ramp)
+
+
+def _noise(scene: Scene, result: Result) -> Colouring:
+    ramp = _fine_ramp("Residual E", scene, result)
+    return Colouring(lambda rows: ramp(result.deviation[rows] - result.anomaly[rows]), ramp=ramp)
 
 
 def _detectable(scene: Scene, result: Result) -> Colouring:
@@ -148,6 +169,9 @@ VIEWS: dict[str, tuple[str, Callable[[Scene, Result], Colouring]]] = {
     "truth": ("Hits and misses", _truth),
     "design": ("Taken as design", _design),
     "detectable": ("Detectable depth", _detectable),
+    "reference": ("X: reference", _reference),
+    "anomaly": ("A: anomalies", _anomaly),
+    "noise": ("E: residual", _noise),
 }
 UNJUDGING = ("surface", "own")
 """Views that call nothing sound or defective, and so need not mark what was not assessed."""

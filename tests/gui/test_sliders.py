@@ -20,27 +20,73 @@ def test_the_sample_opens_with_its_defects_coloured_and_little_else_on_show(user
     assert user.window.findChild(QWidget, "viewer") is user.view
 
 
+@pytest.mark.parametrize("way", [-1, 1])
 @pytest.mark.parametrize("name", SLIDERS)
-def test_colours_follow_a_slider_before_it_is_let_go(inspecting, part, tmp_path, name):
-    inspecting.keys("Alt+3")  # Scores follow any move, while clear defects keep their labels.
+def test_labels_and_colours_follow_a_slider_before_it_is_let_go(inspecting, part, tmp_path, name, way):
     user, before, camera = inspecting, inspecting.pixels(), inspecting.viewer.camera
-    automatic = user.result.settings
+    automatic, labels = user.result.settings, user.result.labels
     track, at = user.handle(name)
     user.press(track, at)
     for step in range(1, 6):
-        user.move(track, at + QPoint(20 * step, 0))
+        user.move(track, at + QPoint(20 * step * way, 0))
     user.wait()
     assert track.isSliderDown()
+    assert (user.result.labels != labels).any()
     assert (user.pixels() != before).any()
-    user.release(track, at + QPoint(100, 0))
+    user.release(track, at + QPoint(100 * way, 0))
 
     user.window.export(tmp_path / "out.ply")
     value = getattr(user.document.state.settings, name)
-    assert value > getattr(automatic, name)
+    assert np.sign(value - getattr(automatic, name)) == way
     expected, exported = detect(part.scan.points, **{name: value}), read(tmp_path / "out.ply")
     assert np.array_equal(exported.fields["anomaly_label"], expected.labels)
     assert np.array_equal(exported.points, part.scan.points)
     assert user.viewer.camera is camera
+
+
+def test_the_neighbourhood_is_drawn_on_the_part_while_k_is_held(inspecting):
+    user, overlay = inspecting, inspecting.viewer.overlay
+    user.keys("Ctrl+1")
+    track, at = user.handle("k")
+    user.press(track, at)
+    user.move(track, at - QPoint(40, 0))
+    user.wait()
+    box = overlay.disc.boundingRect()
+    across = 2 * user.result.facts.radius * user.viewer.camera.scale
+    assert max(box.width(), box.height()) == pytest.approx(across, rel=0.15)
+    user.release(track, at - QPoint(40, 0))
+    assert overlay.disc.isEmpty()
+
+
+def test_x_a_and_e_have_views_and_x_is_seen_to_stiffen(inspecting):
+    user, pictures = inspecting, []
+    for keys in ("Shift+A", "Shift+E", "Shift+X"):
+        user.keys(keys)
+        user.wait()
+        pictures.append(user.pixels())
+    assert len({each.tobytes() for each in pictures}) == 3
+    wavy = np.std(user.result.waviness)
+    user.fill(user.docks.detection.sliders["smoothness"].box, "100")
+    user.wait()
+    assert np.std(user.result.waviness) < wavy / 2
+    assert (user.pixels() != pictures[-1]).any()
+
+
+def test_pointsgrade_as_published_can_be_picked_cancelled_and_says_what_it_thinned(
+    inspecting, part, gate, monkeypatch
+):
+    monkeypatch.setattr("rakelight.core.frameworks.pointsgrade.MOST_POINTS", 1500)
+    user = inspecting
+    user.click(user.docks.advanced.fold.toggle)
+    gate.shut.set()
+    user.choose("solver", "pointsgrade")
+    user.document.runner.cancel("sketch")
+    user.wait(lambda: user.document.analysis.result is None)
+    gate.shut.clear()
+    user.document.resume()
+    user.wait()
+    assert np.array_equal(user.result.scores, detect(part.scan.points, solver="pointsgrade").scores)
+    assert "the others took the label of the nearest" in user.docks.detection.notices.text()
 
 
 def test_a_slider_takes_a_number_a_key_and_auto(inspecting):
@@ -123,6 +169,14 @@ def test_compare_tabulates_the_frameworks_and_switches_to_one(inspecting):
             each.title for each in FRAMEWORKS.values()
         ]
         assert dialog.table.item(0, 1).text() == f"{flagged:,}"
+        viewers = dialog.views.viewers
+        assert [each.scene.result.settings.framework for each in viewers] == list(FRAMEWORKS)
+        before, middle = viewers[0].camera.axes, viewers[2].widget.rect().center()
+        user.press(viewers[2].widget, middle)
+        user.move(viewers[2].widget, middle + QPoint(40, 20))
+        user.release(viewers[2].widget, middle + QPoint(40, 20))
+        assert not np.allclose(viewers[0].camera.axes, before)
+        assert all(np.array_equal(each.camera.axes, viewers[2].camera.axes) for each in viewers)
         user.click(dialog.table.viewport(), dialog.table.visualItemRect(dialog.table.item(2, 0)).center())
         user.click(dialog.buttons.buttons()[0])
 
