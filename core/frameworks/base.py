@@ -75,6 +75,10 @@ class Framework(ABC):
         breadth = max(k / automatic_k(self.surface), 1)
         return self.cache.get("evidence", breadth, lambda: Evidence.of(self.surface, self.reference, breadth))
 
+    def neighbourly(self, k: int) -> float:
+        """How far a point's neighbours count for it: fully from the automatic k, and less below."""
+        return min(k / automatic_k(self.surface), 1)
+
     def plate(self, k: int, smoothness: float) -> Plate:
         """Only the last one is kept, since the cache cannot weigh its factors."""
         kept: dict[tuple[int, float], Plate] = self.cache.get("plate", None, dict)

@@ -41,7 +41,8 @@ class Decomposition(Framework):
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
         lam, surface = settings.sliders()[0], self.surface
         solution = self._solved(*settings.sliders())
-        depths = self.cache.get("depths", None, lambda: surface.per_scan_point(self.reference.points.depth))
+        near = self.neighbourly(settings.sliders()[1])
+        depths = self.cache.get("depths", near, lambda: self._depths(near))
         scores = read_only(_scores(surface.site_of, depths, self.background(), solution))
         shrinkage = partial(self._shrinkage, solution.shift, scores, lam)
         return Judgement(
@@ -85,6 +86,16 @@ class Decomposition(Framework):
         left = np.maximum(-np.sign(shed) * shift, 0) / reference.estimate.sigma
         most = self.credited(evidence.significance(shift))[region]
         return Solution(shift, scale * (1 - evidence.blur), lift, left, most)
+
+    def _depths(self, near: float) -> Floats:
+        """Per point of the scan: between its own depth and that averaged with its neighbours'."""
+        points = self.reference.points
+        if near == 1:
+            return self.surface.per_scan_point(points.depth)
+        side = self.surface.per_point(self.reference.regions.side[points.region].astype(np.float32))
+        # A point beside a hairline has no depth, though its site is in that region.
+        own = side * points.deviation * (points.depth != 0)
+        return self.surface.per_scan_point(own + np.float32(near) * (points.depth - own))
 
     def _shrinkage(self, shift: Floats, scores: Floats, lam: float) -> Floats:
         surface, rows = self.surface, np.flatnonzero(scores > lam)

@@ -12,7 +12,7 @@ from rakelight.core.surface.links import as_matrix
 from rakelight.core.surface.surface import Surface
 
 MOST_NODES = 2500  # of the plate, which is factorised whenever a slider moves
-REACH = 2.0  # in sides of a neighbourhood: the length of a wave that the plate half follows, at smoothness 1
+REACH = 1.4  # in sides of a neighbourhood: the length of a wave that the plate half follows, at smoothness 1
 RIGID = 1e9  # a stiffer plate bends no less, and its equations lose their digits
 
 

@@ -83,7 +83,7 @@ class Latent(Framework):
             infer(model.graph, model.theta, unary, model.q.copy()),
             NEIGHBOURS_ODDS * smoothness**0.5,
         )
-        odds = np.clip(support, -most, most) - PER_NODE * lam
+        odds = self.neighbourly(k) * np.clip(support, -most, most) - PER_NODE * lam
         sites = self.surface.site_of, odds, model.significance
         scores = read_only(expit(_log_odds(*sites, model.evidence, self.background(), lam)))
         return Judgement(scores > 0.5, scores, self.sound(), self.claim(settings), (), model.shift)
