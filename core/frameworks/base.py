@@ -18,6 +18,7 @@ from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.cache import Cache
 from rakelight.core.surface.surface import Surface
 
+SPANNED = 8.0  # in neighbourhoods: a wider region is taken as form
 LONE = 1 / 6  # weight of a point's residual where no region backs it up
 
 
@@ -86,6 +87,14 @@ class Framework(ABC):
             kept.clear()
             kept[k, smoothness] = Plate(self.surface, self.reference, k, smoothness)
         return kept[k, smoothness]
+
+    def unspanned(self, k: int) -> Floats:
+        """Per site: its offset, if its region is too wide for a neighbourhood to span. X starts there."""
+        regions = self.reference.regions
+        size = np.bincount(regions.number, self.surface.counts) / (SPANNED * k)
+        size[0] = 0
+        offsets: Floats = self.reference.estimate.offset * (1 - 1 / (1 + size**8))[regions.number]
+        return offsets
 
     def credited(self, significance: Floats) -> Floats:
         """Each region's significance, as far as it counts.

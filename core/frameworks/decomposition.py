@@ -59,13 +59,13 @@ class Decomposition(Framework):
         return lam
 
     def _solved(self, lam: float, k: int, smoothness: float) -> Solution:
-        """From the stiffest X, each round thresholds A and then bends X towards Y − A."""
+        """Each round thresholds A and then bends X towards Y − A."""
         estimate, plate, level = self.reference.estimate, self.plate(k, smoothness), self.evidence(k).level
         side = self.reference.regions.side[self.reference.points.region]
         shed: Floats = np.zeros(len(side))
         if smoothness > 1:
             shed = (1 - smoothness**-0.5) * ripples(self.surface, self.reference, k, self.cache)
-        shift = -shed
+        shift = plate.fitted(self.unspanned(k)) - shed
         for _ in range(ROUNDS):
             _, rate, lift, least, most = self._scoring(k, shift, shed)
             depth = side * self.reference.regions.level

@@ -59,6 +59,8 @@ def test_a_scratch_narrower_than_a_site_is_not_passed_over(framework):
 
     points, moved = scanned(shapes.saddle, ((0, 0, 0), lipped), count=200_000, noise=0.01)
     result = detect(points, framework=framework)
+    listed = np.concatenate([each.indices for each in (*result.defects, *result.suspects)])
+    assert np.isin(np.flatnonzero(moved < 0), listed).mean() > 0.7
     assert max(each.depth for each in (*result.defects, *result.suspects)) == pytest.approx(0.3, rel=0.2)
     assert (result.assessed & ~result.labels)[moved < 0].mean() < 0.2
 
@@ -70,7 +72,7 @@ def test_texture_raises_no_alarm_and_hides_no_dent(framework):
     points[:, 2] += np.sin(points[:, :2] @ waves + rng.uniform(0, 7, 60)).sum(axis=1) * NOISE / 30**0.5
     result = detect(points, framework=framework)
     assert len(result.defects) == 1
-    assert dice(result.labels, moved) > 0.8  # on texture the outline leaves out the faint foot
+    assert dice(result.labels, moved) > (0.8 if framework == "latent" else 0.85)
 
 
 def test_stray_points_are_neither_defects_nor_sound(framework):

@@ -40,8 +40,7 @@ def test_grid_search_recovers_the_settings_that_made_the_labels(inspector):
     grid = Grid([3, 12, 40], [k // 64, k], [1])
     trials = grid_search(inspector, truth, grid=grid, progress=lambda _, share: done.append(share))
     assert len(trials) == 6
-    assert made_with in [trial.settings for trial in trials if trial.confusion.dice == 1]
-    assert trials[0].settings.lam == made_with.lam
+    assert (trials[0].settings, trials[0].confusion.dice) == (made_with, 1)
     assert trials[-1].confusion.dice < 1
     assert done == sorted(done)
 

@@ -61,7 +61,7 @@ def test_wide_damage_does_not_pull_the_fit(good):
 def test_the_good_scan_may_come_from_another_scanner(count, noise):
     other = bracket(seed=1, count=count, noise=noise)[0]
     result = detect(anywhere(bracket(DENT)[0]), nominal=other)
-    assert [round(each.depth, 1) for each in result.defects] == [0.6]
+    assert ([round(each.depth, 1) for each in result.defects], result.suspects) == ([0.6], ())
 
 
 def test_a_part_against_itself_is_sound():

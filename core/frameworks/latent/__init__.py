@@ -27,7 +27,7 @@ from rakelight.core.references.smooth.scales import STEP
 from rakelight.core.settings import SLIDERS, Settings
 from rakelight.core.support.arrays import Bools, Floats, Ints, read_only
 from rakelight.core.support.kernels import kernel
-from rakelight.core.surface.links import components, spread, widened
+from rakelight.core.surface.links import components, spread
 from rakelight.core.surface.strays import STRAY
 
 COUPLING = 0.3  # β at smoothness 1
@@ -108,6 +108,7 @@ class Latent(Framework):
         weak = spread(surface.links, regions.numbers_of(regions.significance > FAINT), 2) * estimate.held
         region = np.where(found, 0, np.where(mark, mark, weak))
         deep = np.abs(regions.level) > np.minimum(outline, regions.depth[regions.number] / 2)
+        deep &= np.abs(self.unspanned(k)) <= np.abs(estimate.offset) / 2
         return Observed(
             mark=np.where(found, len(regions.size) + found, region),
             faint=faint.significance,
@@ -131,7 +132,7 @@ class Latent(Framework):
         q[:, ANOMALY] = seen.start
         q[:, OUTLIER] = (np.abs(heights) > STRAY * seen.unit) & ~seen.start
         q[:, REFERENCE] = 1 - q.sum(axis=1)
-        bend: Floats = np.zeros(len(group))
+        bend = self.plate(k, 1.0).fitted(self.unspanned(k))
         for _ in range(FITS):
             bend = self.plate(k, 1.0).fitted(bend + q[:, REFERENCE] * (estimate.offset - bend))
             shift = bend - seen.lift
@@ -141,8 +142,9 @@ class Latent(Framework):
             theta = learn(graph, q, ROUNDS)
         significance = np.r_[self.credited(evidence.significance(bend)), seen.faint][seen.mark]
         # Noise in a mark's margin is no part of it, unless it is joined to the rest.
-        piece = components(surface.links, (seen.start | (q[:, ANOMALY] > 0.5)).astype(np.int32))
-        significance *= widened(surface.links, (np.bincount(piece, seen.start) > 0)[piece])
+        piece = components(surface.links, group * (seen.start | (q[:, ANOMALY] > 0.5)))
+        joined = seen.mark * (np.bincount(piece, seen.start) > 0)[piece]
+        significance *= spread(surface.links, joined.astype(np.int32), 1) == seen.mark
         ratios = self._ratios(k, seen, shift, theta, group)
         return Model(graph, theta, q, shift, significance, surface.per_scan_point(ratios))
 
