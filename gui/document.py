@@ -54,6 +54,8 @@ class Document(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.runner = Runner(self)
+        self.tester = Runner(self)
+        """For the test with virtual defects, which no other work must wait for."""
         self.analysis = Analysis(self.runner, self)
         self.analysis.changed.connect(self._on_answer)
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
@@ -79,7 +81,7 @@ class Document(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.runner.busy or self.analysis.pending
+        return self.runner.busy or self.tester.busy or self.analysis.pending
 
     @property
     def defects(self) -> tuple[Defect, ...]:
@@ -235,6 +237,7 @@ class Document(QObject):
 
     def close(self) -> None:
         self.analysis.close()
+        self.tester.close()
         self.runner.close()
 
     def _adopt(self, engine: Engine, state: SavedInspection, path: Path | None, again: bool) -> None:

@@ -12,6 +12,7 @@ from rakelight.gui.commands.recipes import Recipes
 from rakelight.gui.commands.reviewing import Reviewing
 from rakelight.gui.commands.saving import Saving
 from rakelight.gui.commands.signing import Signing
+from rakelight.gui.commands.testing import Testing
 from rakelight.gui.commands.tuning import Tuning
 from rakelight.gui.commands.viewing import Viewing
 from rakelight.gui.document import Document
@@ -24,8 +25,9 @@ class Commands:
         self.saving = Saving(*shared, stage.viewer)
         self.opening = Opening(*shared, self.saving.may_discard)
         self.lots = Lots(*shared, self.saving)
-        self.exporting = Exporting(*shared, stage)
         self.correcting = Correcting(*shared, stage.viewer, stage.pointer)
+        self.testing = Testing(*shared, stage, self.correcting)
+        self.exporting = Exporting(*shared, stage, self.testing)
         self.reviewing = Reviewing(*shared, self.correcting)
         self.measuring = Measuring(*shared, self.correcting)
         self.nominals = Nominals(*shared, stage.viewer, self.correcting)

@@ -15,6 +15,7 @@ from rakelight.core.io.atomic import atomic_write, refuse_input
 from rakelight.core.io.formats import MASK
 from rakelight.core.progress import Progress
 from rakelight.gui.commands.group import Group, describe
+from rakelight.gui.commands.testing import Testing
 from rakelight.gui.dialogs import files
 from rakelight.gui.document import Document
 from rakelight.gui.runner import Job, wait_while
@@ -29,9 +30,9 @@ REPORTS = {"PDF": (".pdf",), "HTML": (".html",)}
 
 
 class Exporting(Group):
-    def __init__(self, window: QMainWindow, document: Document, banner: Banner, stage: Stage) -> None:
+    def __init__(self, window: QMainWindow, document: Document, banner: Banner, stage: Stage, testing: Testing) -> None:
         super().__init__(window, document, banner)
-        self._stage = stage
+        self._stage, self._testing = stage, testing
 
         def asking(
             title: str, formats: files.Formats, ending: str, then: Callable[[Path], None]
@@ -110,12 +111,12 @@ class Exporting(Group):
         self._submit(path, writer)
 
     def _report(self, path: Path) -> None:
-        scan, state = self.document.scan, self.document.state
+        scan, state, tested = self.document.scan, self.document.state, self._testing.reported
 
         def writer(findings: "Findings", progress: Progress) -> tuple[str, ...]:
             from rakelight.core.report.page import write_report
 
-            return write_report(path, scan, state.scan, findings, state.notes, progress=progress)
+            return write_report(path, scan, state.scan, findings, state.notes, sensitivity=tested, progress=progress)
 
         self._submit(path, writer)
 
