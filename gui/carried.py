@@ -3,49 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from rakelight.core.inspection.nominal_source import NominalSource
-from rakelight.core.inspection.numbers import with_unit
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.size import Size
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.io import ReadOptions
-from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
+from rakelight.core.scan import Scan
 from rakelight.core.settings import FormName, Settings
-
-ALIKE = 2.0
-"""Two views of one part differ in length and in width by less than this factor."""
-PROBED = 5000
-"""Points that show a scan's size."""
-
-
-@dataclass(frozen=True)
-class Size:
-    """Along the two longest principal axes, so that the pose does not matter."""
-
-    length: float
-    width: float
-    unit: str | None
-
-    @classmethod
-    def of(cls, scan: Scan) -> Self:
-        points = scan.points[np.random.default_rng(0).integers(len(scan), size=PROBED)]
-        points = points - np.median(points, axis=0)
-        reach = np.linalg.norm(points, axis=1)
-        axes = np.linalg.svd(points[reach <= np.quantile(reach, 0.98)], full_matrices=False)[2]
-        low, high = np.quantile(points @ axes[:2].T, (0.01, 0.99), axis=0)  # Strays are no part of it.
-        return cls(float(max(high - low)), float(min(high - low)), scan.unit)
-
-    def is_like(self, other: Self) -> bool:
-        """If either has no unit, their numbers are compared."""
-        known = self.unit and other.unit
-        scale = MILLIMETRES_PER_UNIT[str(other.unit)] / MILLIMETRES_PER_UNIT[str(self.unit)] if known else 1
-        sides = (self.length, other.length * scale), (self.width, other.width * scale)
-        return all(max(pair) <= ALIKE * min(pair) for pair in sides)
-
-    def __str__(self) -> str:
-        return f"{with_unit(self.length, self.unit).split()[0]} × {with_unit(self.width, self.unit)}"
 
 
 @dataclass(frozen=True)
@@ -59,8 +24,9 @@ class Carried:
 
     @classmethod
     def of(cls, scan: Scan, state: SavedInspection) -> Self | None:
-        """None if there is nothing to hand on."""
-        nominal, form = state.edits.nominal and state.edits.nominal.carried_over(), state.settings.form
+        """None if there is nothing to hand on. A lot is the nominal of its own parts only."""
+        source, form = state.edits.nominal, state.settings.form
+        nominal = source.carried_over() if source and source.trusted else None
         if not (state.tolerances.are_set or nominal or form):
             return None
         return cls(Size.of(scan), state.tolerances, form, nominal, state.scan.read.unit if nominal else None)
@@ -68,7 +34,14 @@ class Carried:
     @property
     def recipe(self) -> Recipe:
         settings, read = Settings(form=self.form), ReadOptions(unit=self.unit)
-        return Recipe(settings=settings, tolerances=self.tolerances, read=read, nominal=self.nominal)
+        table = bool(self.nominal and self.nominal.exclude_table)
+        return Recipe(
+            exclude_table=table,
+            settings=settings,
+            tolerances=self.tolerances,
+            read=read,
+            nominal=self.nominal,
+        )
 
     def changes(self, state: SavedInspection) -> dict[str, object]:
         """To the fields of a state, where it has no limits or no nominal of its own."""

@@ -14,12 +14,13 @@ from rakelight.core.inspection.anchors import Anchor
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.size import Size
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, FrameworkName, Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui.analysis import Analysis
-from rakelight.gui.carried import Carried, Size
+from rakelight.gui.carried import Carried
 from rakelight.gui.derived import Derived
 from rakelight.gui.engine import Engine
 from rakelight.gui.runner import Job, Runner

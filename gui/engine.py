@@ -79,7 +79,7 @@ class Engine:
     def sketch(self, state: SavedInspection, progress: Progress) -> Sketch:
         from rakelight.core.inspection.findings import excluded_in
 
-        detected, edits = self._detect(state, progress), state.edits
+        detected, edits = self.detected(state, progress), state.edits
         excluded = excluded_in(detected, edits) if edits.excluded or edits.nominal else None
         if self._shaded is None or self._shaded[0] is not detected.relief:
             self._shaded = detected.relief, self.surface.completed(detected.relief)
@@ -88,7 +88,7 @@ class Engine:
     def findings(self, state: SavedInspection, progress: Progress) -> "Findings":
         from rakelight.core.inspection.findings import conclude
 
-        detected = self._detect(state, progress)
+        detected = self.detected(state, progress)
         progress("Measuring defects", 0.9)
         findings = conclude(
             detected,
@@ -107,7 +107,8 @@ class Engine:
             self._max_lam = settings, inspector.max_lam(settings, progress=progress)
         return self._max_lam[1]
 
-    def _detect(self, state: SavedInspection, progress: Progress) -> Result:
+    def detected(self, state: SavedInspection, progress: Progress) -> Result:
+        """Before any correction."""
         start, inspector = monotonic(), self.inspector(state.edits, progress)
         if self._detected is None or self._detected[0] != state.settings:
             self._detected = state.settings, inspector.run(state.settings, progress=progress)

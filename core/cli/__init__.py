@@ -14,7 +14,7 @@ from rakelight.core.cli.batch import batch
 from rakelight.core.cli.detect import detect, reopen, sample
 from rakelight.core.cli.evaluate import compare, evaluate
 from rakelight.core.cli.terminal import EXIT_CODES, complain
-from rakelight.core.cli.testing import test
+from rakelight.core.cli.testing import press_defects
 from rakelight.core.cli.tune import tune
 from rakelight.core.errors import RakelightError
 from rakelight.core.io import AmbiguousColumns
@@ -24,8 +24,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (detect, sample, reopen, batch, test, tune, compare, evaluate):
+for command in (detect, sample, reopen, batch, tune, compare, evaluate):
     app.command()(command)
+app.command("test")(press_defects)
 
 
 def _show_version(asked: bool) -> None:

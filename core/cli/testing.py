@@ -19,7 +19,7 @@ from rakelight.core.report.page import REPORT_SUFFIXES, write_report
 
 
 @recipe_options("settings", "tolerances", "read")
-def test(
+def press_defects(
     path: ScanPath,
     recipe: Recipe,
     width: Annotated[
@@ -36,7 +36,9 @@ def test(
     """Press virtual defects into copies of a scan, and show from what depth they are found."""
     notices: tuple[str, ...] = ()
     if report:
-        check_output(report, REPORT_SUFFIXES, [path, *(recipe.nominal.paths if recipe.nominal else ())], force)
+        check_output(
+            report, REPORT_SUFFIXES, [path, *(recipe.nominal.paths if recipe.nominal else ())], force
+        )
     with progress_bar() as progress:
         scan, source = open_file(path, recipe.read, progress=portion(progress, 0, 0.03))
         edits = edits_for(recipe, scan)
@@ -45,7 +47,9 @@ def test(
             inspector, recipe.settings, widths=width, seed=seed, progress=portion(progress, 0.03, 0.95)
         )
         if report:
-            findings = conclude(inspector.run(recipe.settings), scan.points, scan.unit, recipe.tolerances, edits)
+            findings = conclude(
+                inspector.run(recipe.settings), scan.points, scan.unit, recipe.tolerances, edits
+            )
             drawing = portion(progress, 0.95, 1)
             notices = write_report(report, scan, source, findings, sensitivity=tested, progress=drawing)
     if as_json:

@@ -104,7 +104,7 @@ def measure_sensitivity(
 ) -> Sensitivity:
     """Inspect copies of a scan with virtual dents, bumps and scratches at random sound places.
 
-    An `Inspector` brings its exclusions and nominal. `widths` of the dents and bumps suit the scan unless given.
+    An `Inspector` brings its exclusions and nominal. `widths` are those of the dents and bumps.
     """
 
     def step(number: int, stage: str) -> Progress:
@@ -172,4 +172,6 @@ def _telling_depths(press: Press, curve: Curve) -> tuple[float, float]:
     # A dent that is deeper than it is wide would tear the surface.
     least, most = start / FIRST_RANGE**3, max(curve.width, start * FIRST_RANGE)
     high = float(np.clip(2 * curve.fit.depth_90, FIRST_RANGE * least, most))
-    return float(np.clip(curve.fit.depth_at(0.25), max(least, high / FIRST_RANGE**2), high / FIRST_RANGE)), high
+    return float(
+        np.clip(curve.fit.depth_at(0.25), max(least, high / FIRST_RANGE**2), high / FIRST_RANGE)
+    ), high

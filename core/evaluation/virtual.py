@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.standing_in import standing_in
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, silent
 from rakelight.core.result import Result
@@ -82,8 +83,12 @@ class Press:
             if not len(core):
                 raise RakelightError("Place a virtual defect on surface that was assessed and is sound.")
             points[rows] += np.outer(profile, outward * defect.depth * (1 if defect.kind == "bump" else -1))
-        copy = Inspector(replace(own.scan, points=points), own.excluded, nominal=own.nominal, sound=own.sound)
-        result = copy.run(self._settings, progress=progress)
+        copy, nominal = replace(own.scan, points=points), own.nominal
+        if nominal and not nominal.trusted:  # Its undamaged self would be too good a witness.
+            itself = [np.array_equal(part.points, own.scan.points) for part in nominal.parts]
+            nominal = standing_in(nominal, copy, itself)
+        inspector = Inspector(copy, own.excluded, nominal=nominal, sound=own.sound)
+        result = inspector.run(self._settings, progress=progress)
         marks: dict[Shown, Bools] = {"defect": result.labels, "suspect": result.labels | _suspected(result)}
         marks["not assessed"] = marks["suspect"] | ~result.assessed
         shown: list[Shown] = [

@@ -13,6 +13,7 @@ from pydantic import Field, field_serializer
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.source import file_hash, likeliest, open_file, printable, way_to
+from rakelight.core.inspection.standing_in import standing_in
 from rakelight.core.io import ReadOptions
 from rakelight.core.io.formats import STEP
 from rakelight.core.progress import Progress, portion, silent
@@ -27,6 +28,10 @@ Prepared = dict[object, "Nominal"]
 
 MESHES = (".stl", ".obj", ".ply", ".off", ".3mf", ".glb", ".gltf", *STEP.extensions)
 """No option that a scanner's files need applies to these."""
+
+NORMALS = ("nx", "ny", "nz")
+"""The fields that may tell a part's outside."""
+OF_A_LOT = "The lot's scan", "Judge the lot against itself again."
 
 _prepared: Prepared = {}
 """The nominal that was last used, since a lot uses one for every scan."""
@@ -59,13 +64,35 @@ class NominalFile(Checked):
     def seen_from(self, folder: Path) -> Self:
         return self.changed(relative_path=way_to(self.path, folder))
 
-    def checked_hash(self) -> str:
-        name = printable(self.path.name)
+    def checked_hash(self, role: str = "The nominal", advice: str = "Choose it again.") -> str:
+        name = f"{role} {printable(self.path.name)}"
         if not os.path.isfile(self.path):  # noqa: PTH113 (never raises)
-            raise NominalMissing(f"The nominal {name} is not at {printable(self.path)}.")
+            raise NominalMissing(f"{name} is not at {printable(self.path)}.")
         if self.sha256 not in (None, found := file_hash(self.path)):
-            raise NominalMissing(f"The nominal {name} has changed since it was chosen. Choose it again.")
+            raise NominalMissing(f"{name} has changed since it was chosen. {advice}")
         return found
+
+    def scan(self, exclude_table: bool, progress: Progress = silent) -> Scan:
+        """With nothing but its surface."""
+        from rakelight.core.inspection.table_plane import find_table
+
+        scan, source = open_file(self.path, self.read, progress=portion(progress, 0, 0))
+        if self.sha256 not in (None, source.sha256):
+            self.checked_hash()
+        table = np.zeros(len(scan), bool)
+        if exclude_table and not _is_drawn(scan):
+            with suppress(RakelightError):
+                table = find_table(scan)
+        if scan.faces is not None:
+            return replace(scan, faces=scan.faces[~table[scan.faces].any(axis=1)], fields={})
+        return Scan(
+            scan.points[~table],
+            {name: scan.fields[name][~table] for name in NORMALS if name in scan.fields},
+            unit=scan.unit,
+            height_map=scan.height_map,
+            path=scan.path,
+            viewpoint=scan.viewpoint,
+        )
 
 
 class MarkedZone(Checked):
@@ -79,7 +106,7 @@ class MarkedZone(Checked):
 
 
 class NominalSource(Checked):
-    """Good parts, or one CAD mesh."""
+    """Good parts, one CAD mesh, or scans of a lot."""
 
     parts: tuple[NominalFile, ...] = Field(min_length=1)
     exclude_table: bool = False
@@ -87,6 +114,8 @@ class NominalSource(Checked):
     zones: tuple[MarkedZone, ...] = ()
     pairs: tuple[tuple[Place, Place], ...] = ()
     """Points of one scan with their places on the first part, to align it by."""
+    trusted: bool = True
+    """False for scans of a lot, of which nobody knows which are good. See `lot_nominal`."""
 
     @classmethod
     def of(
@@ -108,6 +137,8 @@ class NominalSource(Checked):
 
     @property
     def title(self) -> str:
+        if not self.trusted:
+            return "the rest of its lot"
         return printable(self.parts[0].path.name) if len(self.parts) == 1 else f"{len(self.parts)} good parts"
 
     def with_unit(self, unit: str | None) -> Self:
@@ -127,39 +158,29 @@ class NominalSource(Checked):
         """As it is saved in a file in `folder`, so that the two can be moved together."""
         return self.model_copy(update={"parts": tuple(part.seen_from(folder) for part in self.parts)})
 
-    def open(self, progress: Progress = silent) -> "Nominal":
-        """Prepared, which is done only once while the files stay the same."""
+    def open(self, progress: Progress = silent, judged: Scan | None = None) -> "Nominal":
+        """Prepared, which is done only once while the files stay the same.
+
+        A lot must be told the scan that is to be `judged`, so that it is not compared with itself.
+        """
         from rakelight.core.references.nominal.nominal import Nominal, Zone
 
-        key = self.exclude_table, *((part.path, part.checked_hash(), part.read) for part in self.parts)
+        hashes = [part.checked_hash(*() if self.trusted else OF_A_LOT) for part in self.parts]
+        key = self.exclude_table, self.trusted, *hashes, *((part.path, part.read) for part in self.parts)
         with _lock:
             if key not in _prepared:
                 _prepared.clear()
-                _prepared[key] = Nominal([self._read(part, progress) for part in self.parts])
+                scans = [part.scan(self.exclude_table, progress) for part in self.parts]
+                _prepared[key] = Nominal(scans, trusted=self.trusted)
             nominal = _prepared[key]
         nominal.models(progress)
+        if not self.trusted:
+            nominal.donors(progress)
+            if judged and judged.path and judged.path.is_file():
+                own = file_hash(judged.path)
+                nominal = standing_in(nominal, judged, [each == own for each in hashes])
         nominal = nominal.marked([Zone(z.kind, np.array(z.centres), z.radius, z.depth) for z in self.zones])
         return nominal.paired(*zip(*self.pairs, strict=True)) if self.pairs else nominal
-
-    def _read(self, part: NominalFile, progress: Progress) -> Scan:
-        from rakelight.core.inspection.table_plane import find_table
-
-        scan, source = open_file(part.path, part.read, progress=portion(progress, 0, 0))
-        if part.sha256 not in (None, source.sha256):
-            part.checked_hash()
-        table = np.zeros(len(scan), bool)
-        if self.exclude_table and not _is_drawn(scan):
-            with suppress(RakelightError):
-                table = find_table(scan)
-        if scan.faces is not None:
-            return replace(scan, faces=scan.faces[~table[scan.faces].any(axis=1)], fields={})
-        return Scan(
-            scan.points[~table],
-            unit=scan.unit,
-            height_map=scan.height_map,
-            path=scan.path,
-            viewpoint=scan.viewpoint,
-        )
 
 
 def prepared() -> Prepared:

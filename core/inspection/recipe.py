@@ -17,7 +17,7 @@ from rakelight.core.io.options import ReadOptions
 from rakelight.core.settings import SLIDERS, Settings
 
 RECIPE_SUFFIX = ".toml"
-VERSION = 2
+VERSION = 3
 AUTOMATIC = "auto"
 """The value of a slider that is to be chosen for the scan."""
 SECTIONS = ("settings", "tolerances", "read")
@@ -73,6 +73,7 @@ class Recipe(BaseModel):
             lines += ["", f"[{name}]", *_entries(section, type(section).model_fields)]
         if self.nominal:
             lines += ["", "[nominal]", f"exclude_table = {_toml(self.nominal.exclude_table)}"]
+            lines += [] if self.nominal.trusted else ["trusted = false"]
             for name in ("parts", "zones"):
                 for each in getattr(self.nominal, name):
                     values = each.model_dump(mode="json", exclude_defaults=True)

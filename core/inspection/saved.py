@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # The window loads this module before it loads the detector.
     from rakelight.core.inspection.findings import Findings
 
 INSPECTION_SUFFIX = ".rakelight"
-VERSION = 2
+VERSION = 3
 POINT_SETS = [name for name, value in vars(Edits()).items() if isinstance(value, PointSet)]
 
 

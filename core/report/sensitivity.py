@@ -21,7 +21,12 @@ def cells(curve: "Curve", unit: str | None) -> list[str]:
     """Under `HEADINGS`."""
     lacking = f"over {with_unit(curve.depths.max(), unit)}" if curve.fit else "too few fit"
     depths = (with_unit(each, unit) if each else lacking for each in (curve.depth_90, curve.bound))
-    return [title(curve), with_unit(curve.width, unit), f"{curve.found.sum()} of {len(curve.trials)}", *depths]
+    return [
+        title(curve),
+        with_unit(curve.width, unit),
+        f"{curve.found.sum()} of {len(curve.trials)}",
+        *depths,
+    ]
 
 
 def explanation(sensitivity: "Sensitivity") -> str:

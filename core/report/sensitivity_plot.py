@@ -20,7 +20,9 @@ VERTICES = 60
 MARGIN = 0.05
 """Beside the tried depths, in decades."""
 MOST_TICKS = 10
-KEY = "Dots are the shares found. A diamond is the 90% depth, and its bar reaches to the 95% confidence bound."
+KEY = (
+    "Dots are the shares found. A diamond is the 90% depth, and its bar reaches to the 95% confidence bound."
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ class SensitivityPlot:
                 line, ends = placed(depths, curve.fit.share_at(depths)), (curve.depth_90, curve.bound)
                 bar = np.array([each for each in ends if each])
                 name = f"{title(curve)}, {with_unit(curve.width, unit)} wide"
-                series.append(Series(name, colour, placed(*curve.shares()), line, placed(bar, 0 * bar + SHARE)))
+                series.append(
+                    Series(name, colour, placed(*curve.shares()), line, placed(bar, 0 * bar + SHARE))
+                )
         low, high = float(tried.min()) - MARGIN, float(tried.max()) + MARGIN
         steps = (1, 2, 5) if 3 * (high - low) <= MOST_TICKS else (1,)
         marks = (step * 10.0**power for power in range(math.floor(low), math.ceil(high)) for step in steps)

@@ -19,7 +19,9 @@ def described(defect: VirtualDefect, pressed: Pressed, unit: str | None) -> tupl
     """The sentence, and the deviation about it as a data URI. `pressed` holds this defect alone."""
     result, [core], [shown] = pressed.result, pressed.cores, pressed.shown
     size = f"{with_unit(defect.width, unit)} wide and {with_unit(defect.depth, unit)}"
-    sentence = f"A {defect.kind} there, {size} {'high' if defect.kind == 'bump' else 'deep'}, {OUTCOMES[shown]}."
+    sentence = (
+        f"A {defect.kind} there, {size} {'high' if defect.kind == 'bump' else 'deep'}, {OUTCOMES[shown]}."
+    )
     if number := np.bincount(result.defect_id[core], result.labels[core]).argmax():
         found = next(each for each in result.defects if each.number == number)
         sentence += f" It would be measured as {with_unit(found.depth, unit)}."

@@ -15,6 +15,7 @@ from rakelight.gui.commands.signing import Signing
 from rakelight.gui.commands.testing import Testing
 from rakelight.gui.commands.tuning import Tuning
 from rakelight.gui.commands.viewing import Viewing
+from rakelight.gui.commands.whole_lot import WholeLot
 from rakelight.gui.document import Document
 from rakelight.gui.stage import Stage
 
@@ -25,12 +26,13 @@ class Commands:
         self.saving = Saving(*shared, stage.viewer)
         self.opening = Opening(*shared, self.saving.may_discard)
         self.lots = Lots(*shared, self.saving)
+        self.whole_lot = WholeLot(*shared, self.lots)
         self.correcting = Correcting(*shared, stage.viewer, stage.pointer)
         self.testing = Testing(*shared, stage, self.correcting)
         self.exporting = Exporting(*shared, stage, self.testing)
         self.reviewing = Reviewing(*shared, self.correcting)
         self.measuring = Measuring(*shared, self.correcting)
-        self.nominals = Nominals(*shared, stage.viewer, self.correcting)
+        self.nominals = Nominals(*shared, stage.viewer, self.correcting, self.whole_lot.against_itself)
         self.signing = Signing(*shared)
         self.recipes = Recipes(*shared, self.opening, self.correcting)
         self.tuning = Tuning(*shared, stage.viewer)

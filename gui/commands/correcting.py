@@ -159,7 +159,9 @@ class Correcting(Group):
     def _exclude_table(self, table: Bools) -> None:
         self.banner.hide()
         self._viewer.fit_what_remains()
-        self.document.edit("Remove table", self.document.state.edits.exclude(table))
+        edits = self.document.state.edits.exclude(table)
+        nominal = edits.nominal and edits.nominal.changed(exclude_table=True)  # Good parts stand on it too.
+        self.document.edit("Remove table", edits.against(nominal))
         self.say(f"Excluded the table: {numbers.counted(int(table.sum()), 'point')}")
 
     def _include_all(self) -> None:

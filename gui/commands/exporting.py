@@ -30,7 +30,9 @@ REPORTS = {"PDF": (".pdf",), "HTML": (".html",)}
 
 
 class Exporting(Group):
-    def __init__(self, window: QMainWindow, document: Document, banner: Banner, stage: Stage, testing: Testing) -> None:
+    def __init__(
+        self, window: QMainWindow, document: Document, banner: Banner, stage: Stage, testing: Testing
+    ) -> None:
         super().__init__(window, document, banner)
         self._stage, self._testing = stage, testing
 
@@ -116,7 +118,9 @@ class Exporting(Group):
         def writer(findings: "Findings", progress: Progress) -> tuple[str, ...]:
             from rakelight.core.report.page import write_report
 
-            return write_report(path, scan, state.scan, findings, state.notes, sensitivity=tested, progress=progress)
+            return write_report(
+                path, scan, state.scan, findings, state.notes, sensitivity=tested, progress=progress
+            )
 
         self._submit(path, writer)
 

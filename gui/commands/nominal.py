@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import NoFit
@@ -33,8 +33,15 @@ if TYPE_CHECKING:
 
 class Nominals(Group):
     def __init__(
-        self, window: QMainWindow, document: Document, banner: Banner, viewer: Viewer, correcting: Correcting
+        self,
+        window: QMainWindow,
+        document: Document,
+        banner: Banner,
+        viewer: Viewer,
+        correcting: Correcting,
+        lot: QAction,
     ) -> None:
+        """`lot` makes the rest of a lot the nominal."""
         super().__init__(window, document, banner)
         self._correcting = correcting
         titles = {None: "&None: the scan alone"} | {name: f"&{name.title()}" for name in get_args(FormName)}
@@ -42,8 +49,10 @@ class Nominals(Group):
             name: self.action(title, partial(self._set_form, name)) for name, title in titles.items()
         }
         self.browse = self.action("&Good parts or a CAD model…", self._browse)
+        self.lot = lot
+        lot.triggered.connect(self.refresh)
         exclusive = QActionGroup(self)
-        for action in (*self.kinds.values(), self.browse):
+        for action in (*self.kinds.values(), self.browse, lot):
             action.setCheckable(True)
             exclusive.addAction(action)
         self.use = self.action(
@@ -60,13 +69,13 @@ class Nominals(Group):
             lambda: document.edit("Fit to the whole scan", replace(document.state.edits, sound=PointSet())),
             when=lambda: document.state.edits.sound,
         )
-        self.align = self.action("&Align by three pairs of points…", self._align, when=lambda: self._source)
+        self.align = self.action("&Align by three pairs of points…", self._align, when=lambda: self._trusted)
         self.keep = self.action(
             "&Keep the marked regions for every part",
             self._keep,
             tip="What is excluded or dismissed here is excluded, or accepted as design, on every part",
             when=lambda: (
-                self._source
+                self._trusted
                 and self._fit
                 and (document.state.edits.excluded or document.state.edits.rejected)
             ),
@@ -87,6 +96,8 @@ class Nominals(Group):
 
     def remedy_for(self, error: Exception) -> tuple[str, Callable[[], object]] | None:
         """What the banner offers if a detection fails for the nominal's sake."""
+        if self._source and not self._trusted and isinstance(error, NoFit | NominalMissing):
+            return "Inspect it alone", partial(self._set_form, None)
         if isinstance(error, NoFit) and self._source:
             return "Align by three pairs…", self._align
         if isinstance(error, NoFit):
@@ -101,11 +112,17 @@ class Nominals(Group):
     def refresh(self) -> None:
         super().refresh()
         if self.document.is_open:
-            (self.browse if self._source else self.kinds[self.document.state.settings.form]).setChecked(True)
+            parts = self.browse if self._trusted else self.lot
+            (parts if self._source else self.kinds[self.document.state.settings.form]).setChecked(True)
 
     @property
     def _source(self) -> NominalSource | None:
         return self.document.state.edits.nominal
+
+    @property
+    def _trusted(self) -> bool:
+        """Whether there is a nominal of good parts or a CAD model."""
+        return bool(self._source and self._source.trusted)
 
     @property
     def _fit(self) -> "Fit | None":
@@ -144,9 +161,16 @@ class Nominals(Group):
         """Good parts are read as the open scan was."""
         own = self.document.state.scan
         alike = own.path and all(path.suffix.lower() == own.path.suffix.lower() for path in paths)
-        read, table = own.read if alike else None, bool(self.document.state.edits.excluded)
+        read, scan, excluded = (
+            own.read if alike else None,
+            self.document.scan,
+            self.document.state.edits.excluded,
+        )
 
         def work(progress: Progress) -> NominalSource:
+            from rakelight.core.inspection.table_plane import excluded_table
+
+            table = bool(excluded_table(scan, excluded).any())
             source = NominalSource.of(paths, read).changed(exclude_table=table)
             source.open(progress)
             return source
@@ -179,7 +203,10 @@ class Nominals(Group):
     def _could_add(self) -> bool:
         scan = self.document.state.scan
         return bool(
-            scan.path and self._source and all(each.sha256 != scan.sha256 for each in self._source.parts)
+            scan.path
+            and self._source
+            and self._trusted
+            and all(each.sha256 != scan.sha256 for each in self._source.parts)
         )
 
     def _add(self) -> None:

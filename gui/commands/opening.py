@@ -12,6 +12,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.exported_labels import with_exclusions, with_labels
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
+from rakelight.core.inspection.size import Size
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample, printable
 from rakelight.core.io import READ_FORMATS, AmbiguousColumns, ReadOptions
 from rakelight.core.io.exports.labelled import is_export
@@ -21,7 +22,6 @@ from rakelight.core.samples import DEFAULT_POINTS, SAMPLES
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Ints
 from rakelight.gui import preferences
-from rakelight.gui.carried import Size
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.columns import ColumnsDialog

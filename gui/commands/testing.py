@@ -47,7 +47,9 @@ class Testing(Group):
             tip="Press virtual defects into copies of the scan, and see from what depth they are found",
             when=lambda: document.analysis.result,
         )
-        self.single = self.action("Place a &virtual defect…", self._open, when=lambda: document.analysis.result)
+        self.single = self.action(
+            "Place a &virtual defect…", self._open, when=lambda: document.analysis.result
+        )
         document.changed.connect(self._on_changed)
         stage.pointer.clicked.connect(self._on_click)
 
@@ -68,7 +70,11 @@ class Testing(Group):
 
     def _suggest(self) -> None:
         document, result = self.document, self.document.analysis.result
-        if self.dialog and result and self._suggested_for != (scan := (id(document.engine), document.scan.unit)):
+        if (
+            self.dialog
+            and result
+            and self._suggested_for != (scan := (id(document.engine), document.scan.unit))
+        ):
             self._suggested_for, facts = scan, result.facts
             self.dialog.suggest(SUGGESTED_WIDTH * facts.spacing, facts.detectable_depth, document.scan.unit)
 
@@ -130,7 +136,9 @@ class Testing(Group):
             if not presses:
                 inspector = inspector_for(scan, state.edits, portion(progress, 0, 0))
                 presses.append(Press(inspector, state.settings, progress=portion(progress, 0, 0.5)))
-            return described(defect, presses[0].inspect([defect], progress=portion(progress, 0.5, 1)), scan.unit)
+            return described(
+                defect, presses[0].inspect([defect], progress=portion(progress, 0.5, 1)), scan.unit
+            )
 
         def stopped(error: Exception) -> None:
             dialog.show_outcome(self._why(error))

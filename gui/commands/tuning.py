@@ -124,7 +124,7 @@ class Tuning(Group):
             from rakelight.core.evaluation.compare import compare
 
             excluded = state.edits.excluded.mask(len(scan)) if state.edits.excluded else None
-            nominal = state.edits.nominal.open(progress) if state.edits.nominal else None
+            nominal = state.edits.nominal.open(progress, scan) if state.edits.nominal else None
             sound = state.edits.sound.mask(len(scan)) if state.edits.sound else None
             return compare(
                 scan,

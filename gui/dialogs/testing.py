@@ -66,7 +66,9 @@ class TestingDialog(QDialog):
     def suggest(self, width: float, depth: float, unit: str | None) -> None:
         """Sizes for the single defect, in the scan's unit."""
         symbol, self._factor = shown_unit(unit)
-        for box, size, after, sense in zip(self.sizes, (width, depth), self._units, ("wide", "deep"), strict=True):
+        for box, size, after, sense in zip(
+            self.sizes, (width, depth), self._units, ("wide", "deep"), strict=True
+        ):
             box.set_value(float(f"{size * self._factor:.2g}"))
             after.setText(f"{symbol} {sense}")
 
