@@ -17,7 +17,7 @@ from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.size import Size
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
-from rakelight.core.settings import SLIDERS, FrameworkName, Settings
+from rakelight.core.settings import SLIDERS, FormName, FrameworkName, Settings
 from rakelight.core.support.arrays import Ints
 from rakelight.gui.analysis import Analysis
 from rakelight.gui.carried import Carried
@@ -207,6 +207,10 @@ class Document(QObject):
 
     def edit(self, title: str, edits: Edits) -> None:
         self.change(title, edits=edits)
+
+    def compare(self, title: str, edits: Edits, form: FormName | None = None) -> None:
+        """With the nominal of `edits`, or with a form, as a step that can be undone."""
+        self.change(title, edits=edits, settings=self.state.settings.changed(form=form))
 
     def amend(self, title: str, **changes: object) -> None:
         """Replace fields of the record, as a step that can be undone."""

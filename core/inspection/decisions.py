@@ -60,7 +60,7 @@ class Decision:
 
 
 def decisions_in(points: Floats, detected: Result, edits: Edits, origin: str) -> tuple[Decision, ...]:
-    """About the suspects of a result that has not been corrected. One of unknown depth stays with its part."""
+    """About the suspects of an uncorrected result. One of unknown depth stays with its part."""
     confirmed, rejected = (each.mask(len(points)) for each in (edits.confirmed, edits.rejected))
     return tuple(
         Decision(Likeness.of(points, detected, each.indices, each.depth, each.reason), sense, origin)
@@ -88,8 +88,7 @@ def decided(decisions: Sequence[Decision], points: Floats, findings: "Findings")
         agreed = len({each.confirmed for each in found}) == 1
         if agreed and int(item.indices[0]) in bounded and rivals(item) <= len(found):
             edits = edits.confirm([item]) if found[0].confirmed else edits.reject(item, result)
-            comment = (
-                f"{'Confirmed' if found[0].confirmed else 'Dismissed'} like a suspect of {found[0].origin}."
-            )
+            verb = "Confirmed" if found[0].confirmed else "Dismissed"
+            comment = f"{verb} like a suspect of {found[0].origin}."
             edits = remarked(edits, [item], result, comment=f"{item.comment} {comment}".strip())
     return edits

@@ -131,7 +131,7 @@ class Nominals(Group):
 
     def _set(self, title: str, edits: Edits, form: FormName | None = None) -> None:
         self.banner.hide()
-        self.document.change(title, edits=edits, settings=self.document.state.settings.changed(form=form))
+        self.document.compare(title, edits, form)
         self.refresh()
 
     def _set_form(self, form: FormName | None) -> None:

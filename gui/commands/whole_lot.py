@@ -91,10 +91,9 @@ class WholeLot(Group):
 
         def done(found: tuple[NominalSource, Bools]) -> None:
             if document.engine is engine:
-                edits = document.state.edits.exclude(found[1]).against(found[0])
-                settings = document.state.settings.changed(form=None)
+                source, table = found
                 self.banner.hide()
-                document.change("Judge against the lot", edits=edits, settings=settings)
+                document.compare("Judge against the lot", document.state.edits.exclude(table).against(source))
                 self._lots.apply.trigger()
 
         document.runner.submit(Job("Choosing scans of the lot", work, done, "nominal"))

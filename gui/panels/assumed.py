@@ -1,0 +1,37 @@
+"""What the verdict takes for granted, which one scan cannot tell from damage."""
+
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from rakelight.core.report import wording
+from rakelight.gui.document import Document
+from rakelight.gui.widgets.parts import STRETCH, column, label, row
+
+
+class Assumed(QWidget):
+    """It is there whatever the outcome, so that no slider moves as the verdict changes."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.words, self.use_form = label(wrap=True), QToolButton()
+        self.use_form.setToolTip("Measure every point from that form, so that a bow or an ovality counts")
+        self.use_form.clicked.connect(self._use_form)
+        self.setLayout(column(self.words, row(self.use_form, STRETCH), gap=3))
+        self.hide()
+        document.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        analysis = self._document.analysis
+        findings = analysis.latest
+        lines = wording.taken_for_granted(findings) if findings and findings.judged else []
+        form = findings.near_form if findings else None
+        self.words.setText("\n".join(lines))
+        self.use_form.setText(f"Judge against the {form.name}" if form else "")
+        self.use_form.setVisible(form is not None)
+        self.setEnabled(analysis.findings is not None)
+        self.setVisible(bool(lines))
+
+    def _use_form(self) -> None:
+        document, findings = self._document, self._document.analysis.findings
+        if findings and findings.near_form:
+            document.compare("Choose the nominal", document.state.edits.against(None), findings.near_form.name)
