@@ -1,0 +1,56 @@
+"""A lot that is judged against itself, and what is carried to all its parts."""
+
+from lots import write_lot
+
+from rakelight.core.inspection.saved import SavedInspection
+
+
+def listed(user):
+    table = user.docks.parts.table
+    return [(table.item(row, 0).text(), table.item(row, 1).text()) for row in range(table.rowCount())]
+
+
+def set_limit(user):
+    user.choose("unit", "mm")
+    user.keys("Ctrl+T")
+    user.fill(user.docks.tolerances.boxes["max_depth_mm"], "0.3", "Ctrl+L")
+    user.wait()
+
+
+def test_one_click_ranks_a_lot_and_one_decision_serves_it_all(user, tmp_path):
+    user.window.open(write_lot(tmp_path / "lot", table=True))
+    user.wait()
+    assert "without the table" in user.message
+    set_limit(user)
+    user.click(user.window.banner.remedy)
+    user.wait()
+    assert listed(user)[:3] == [("p3.npy", "fail"), ("p1.npy", "fail"), ("unreadable.ply", "error")]
+    assert {verdict for _, verdict in listed(user)[3:]} == {"inconclusive"}
+    assert "most of the lot shares" in user.docks.summary.assumed.words.text()
+
+    user.keys("Esc, J, X")
+    user.wait()
+    user.window.commands.whole_lot.keep.trigger()
+    user.wait()
+    assert [verdict for _, verdict in listed(user)] == ["fail", "fail", "error", "pass", "pass", "pass"]
+    saved = SavedInspection.load(tmp_path / "lot/results/p4.npy.rakelight")
+    assert saved.edits.excluded
+    assert [each.comment for each in saved.edits.remarks] == ["Dismissed like a suspect of p0.npy."]
+
+
+def test_judging_all_alike_removes_the_table_from_every_part_and_from_good_parts(user, tmp_path):
+    folder = write_lot(tmp_path / "lot", (0, 0.6), table=True)
+    user.window.open(folder)
+    user.wait()
+    assert not user.message
+    set_limit(user)
+    user.window.commands.nominals.choose([write_lot(tmp_path / "good", (0, 0, 0), table=True) / "p2.npy"])
+    user.wait()
+    user.window.commands.correcting.remove_table.trigger()
+    user.wait()
+    user.click(user.docks.parts.apply)
+    user.wait()
+    edits = SavedInspection.load(folder / "results/p1.npy.rakelight").edits
+    assert edits.excluded
+    assert edits.nominal.exclude_table
+    assert listed(user)[:2] == [("p0.npy", "pass"), ("p1.npy", "fail")]
