@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 from pydantic import Field, field_serializer
 
-from rakelight.core.errors import RakelightError
+from rakelight.core.errors import NoFit, RakelightError
+from rakelight.core.inspection.size import Size
 from rakelight.core.inspection.source import file_hash, likeliest, open_file, printable, way_to
 from rakelight.core.inspection.standing_in import standing_in
 from rakelight.core.io import ReadOptions
@@ -74,25 +75,10 @@ class NominalFile(Checked):
 
     def scan(self, exclude_table: bool, progress: Progress = silent) -> Scan:
         """With nothing but its surface."""
-        from rakelight.core.inspection.table_plane import find_table
-
         scan, source = open_file(self.path, self.read, progress=portion(progress, 0, 0))
         if self.sha256 not in (None, source.sha256):
             self.checked_hash()
-        table = np.zeros(len(scan), bool)
-        if exclude_table and not _is_drawn(scan):
-            with suppress(RakelightError):
-                table = find_table(scan)
-        if scan.faces is not None:
-            return replace(scan, faces=scan.faces[~table[scan.faces].any(axis=1)], fields={})
-        return Scan(
-            scan.points[~table],
-            {name: scan.fields[name][~table] for name in NORMALS if name in scan.fields},
-            unit=scan.unit,
-            height_map=scan.height_map,
-            path=scan.path,
-            viewpoint=scan.viewpoint,
-        )
+        return _bare(scan, exclude_table)
 
 
 class MarkedZone(Checked):
@@ -176,6 +162,8 @@ class NominalSource(Checked):
         nominal.models(progress)
         if not self.trusted:
             nominal.donors(progress)
+            if judged:
+                _require_like(_bare(judged, self.exclude_table), nominal.parts)
             if judged and judged.path and judged.path.is_file():
                 own = file_hash(judged.path)
                 nominal = standing_in(nominal, judged, [each == own for each in hashes])
@@ -190,6 +178,35 @@ def prepared() -> Prepared:
 
 def adopt(others: Prepared) -> None:
     _prepared.update(others)
+
+
+def _require_like(scan: Scan, lot: Iterable[Scan]) -> None:
+    """Smooth surface has its like on any part, so patches alone may not tell that a scan is of another."""
+    size, sizes = Size.of(scan), [Size.of(each) for each in lot]
+    if not any(size.is_like(each) for each in sizes):
+        raise NoFit(
+            f"The scan does not fit its lot: it is about {size}, and the others are about {sizes[0]}. "
+            "It may be another part, or in another unit."
+        )
+
+
+def _bare(scan: Scan, exclude_table: bool) -> Scan:
+    from rakelight.core.inspection.table_plane import find_table
+
+    table = np.zeros(len(scan), bool)
+    if exclude_table and not _is_drawn(scan):
+        with suppress(RakelightError):
+            table = find_table(scan)
+    if scan.faces is not None:
+        return replace(scan, faces=scan.faces[~table[scan.faces].any(axis=1)], fields={})
+    return Scan(
+        scan.points[~table],
+        {name: scan.fields[name][~table] for name in NORMALS if name in scan.fields},
+        unit=scan.unit,
+        height_map=scan.height_map,
+        path=scan.path,
+        viewpoint=scan.viewpoint,
+    )
 
 
 def _is_drawn(scan: Scan) -> bool:

@@ -20,9 +20,7 @@ VERTICES = 60
 MARGIN = 0.05
 """Beside the tried depths, in decades."""
 MOST_TICKS = 10
-KEY = (
-    "Dots are the shares found. A diamond is the 90% depth; its bar ends at the 95% confidence bound."
-)
+KEY = "Dots are the shares found. A diamond is the 90% depth; its bar ends at the 95% confidence bound."
 
 
 @dataclass(frozen=True)

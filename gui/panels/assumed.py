@@ -34,4 +34,6 @@ class Assumed(QWidget):
     def _use_form(self) -> None:
         document, findings = self._document, self._document.analysis.findings
         if findings and findings.near_form:
-            document.compare("Choose the nominal", document.state.edits.against(None), findings.near_form.name)
+            document.compare(
+                "Choose the nominal", document.state.edits.against(None), findings.near_form.name
+            )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lots import plate, write_lot
+from tests.lots import plate, write_lot
 
 from rakelight.core import Nominal
 from rakelight.core.batch.summary import read_rows

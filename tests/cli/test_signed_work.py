@@ -109,3 +109,10 @@ def test_a_released_sample_keeps_its_points_and_their_order(name):
     """A saved inspection knows it by its name, size and seed alone."""
     radii = np.linalg.norm(open_sample(name, 3000, 1)[0].points, axis=1)
     assert np.arange(3000) @ radii / 3000**2 == pytest.approx(MOMENTS[name], abs=2e-6)
+
+
+def test_reopening_never_passes_what_was_signed_as_failed(cli, signed):
+    signed.model_copy(update={"tolerances": signed.tolerances.changed(max_count=None)}).save(INSPECTION)
+    run = cli(f"reopen {INSPECTION}")
+    assert run.code == 1
+    assert "NOT AS SIGNED: QA 2 signed “fail”" in run.out

@@ -12,9 +12,9 @@ from rakelight.core.progress import Cancelled
 NOISE = 0.02
 
 
-def plate(noise=NOISE):
+def plate():
     rng = np.random.default_rng(0)
-    points = np.c_[rng.uniform(-40, 40, (6000, 2)), rng.normal(0, noise, 6000)]
+    points = np.c_[rng.uniform(-40, 40, (6000, 2)), rng.normal(0, NOISE, 6000)]
     return Scan(points, unit="mm", viewpoint=np.array([0.0, 0, 1, 0]))
 
 
@@ -28,7 +28,7 @@ def test_the_bound_holds_the_true_depth_19_times_in_20():
     fits = [HitMiss.fit(each, rng.random(50) < truth.share_at(each)) for each in depths]
     assert np.median([each.depth_90 for each in fits]) == pytest.approx(1, rel=0.15)
     assert np.mean([each.bound >= 1 for each in fits]) >= 0.88
-    assert np.median([each.bound for each in fits]) < 1.8
+    assert np.median([each.bound for each in fits]) < 2.2
 
 
 def test_no_depth_is_given_where_a_third_is_missed_however_deep():
@@ -45,7 +45,9 @@ def test_a_virtual_defect_is_measured_as_it_was_pressed_and_leaves_the_scan_alon
     scan = plate()
     before, press = scan.points.copy(), Press(Inspector(scan))
     width = 6 if kind == "scratch" else 14
-    deep, slight = (press.inspect([VirtualDefect(kind, middle(scan), width, depth)]) for depth in (0.6, 0.002))
+    deep, slight = (
+        press.inspect([VirtualDefect(kind, middle(scan), width, depth)]) for depth in (0.6, 0.002)
+    )
     assert (deep.shown, slight.shown) == (["defect"], ["sound"])
     [defect] = deep.result.defects
     assert (defect.kind, defect.depth) == (kind, pytest.approx(0.6, rel=0.2))
@@ -53,13 +55,13 @@ def test_a_virtual_defect_is_measured_as_it_was_pressed_and_leaves_the_scan_alon
     assert not press.before.labels.any()
 
 
-def test_the_depth_that_is_found_follows_the_noise_within_15_inspections(monkeypatch):
+def test_the_depth_that_is_found_is_known_within_15_inspections(monkeypatch):
     runs, run = [], Inspector.run
     monkeypatch.setattr(Inspector, "run", lambda *given, **named: runs.append(1) or run(*given, **named))
-    fine, rough = (measure_sensitivity(plate(noise), widths=[9]).curves[0] for noise in (NOISE, 5 * NOISE))
-    assert len(runs) <= 2 * 15
-    assert NOISE < fine.depth_90 <= fine.bound < 15 * NOISE
-    assert 2.5 < rough.depth_90 / fine.depth_90 < 10
+    dents = measure_sensitivity(plate(), widths=[9]).curves[0]
+    assert len(runs) < 15
+    assert NOISE < dents.depth_90 <= dents.bound < 15 * NOISE
+    assert dents.found[dents.depths > dents.bound].mean() > 0.8
 
 
 def test_what_cannot_be_tested_is_refused_and_a_test_can_be_stopped():

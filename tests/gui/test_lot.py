@@ -123,6 +123,7 @@ def test_a_part_that_is_opened_alone_takes_its_report_and_its_row_along(user, sc
     chip = user.docks.summary.verdict
     assert (chip.text(), chip.property("role")) == ("Not as signed", "inconclusive")
     assert "QA 2 signed “fail”" in user.message
+    assert user.docks.tolerances.verdict.text() == "Not as signed"
     assert verdicts(user) == summarised(results) == ["fail"]
     assert user.docks.parts.table.item(0, 3).text() == "differs"
     user.keys("Ctrl+Return")

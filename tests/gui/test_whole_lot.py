@@ -1,6 +1,6 @@
 """A lot that is judged against itself, and what is carried to all its parts."""
 
-from lots import write_lot
+from tests.lots import write_lot
 
 from rakelight.core.inspection.saved import SavedInspection
 
