@@ -25,7 +25,8 @@ class Likeness:
     """What a suspect looks like, wherever it lies. Lengths are in the scan's unit."""
 
     reason: str
-    raised: bool
+    raised: bool | None
+    """None if the scan does not show which side is outside."""
     depth: float
     length: float
     """Of its longest place."""
@@ -41,7 +42,8 @@ class Likeness:
         count, place = connected_components(tree.sparse_distance_matrix(tree, LINKED * result.facts.spacing))
         pieces = (own[place == each] for each in range(count))
         length = max(2 * float(np.linalg.norm(each - each.mean(axis=0), axis=1).max()) for each in pieces)
-        return cls(reason, bool(result.deviation[rows].sum() > 0), depth, length, count)
+        raised = bool(result.deviation[rows].sum() > 0) if result.facts.outside_known else None
+        return cls(reason, raised, depth, length, count)
 
     def covers(self, other: Self) -> bool:
         """One more place than was decided on may be damage that looks like the rest."""

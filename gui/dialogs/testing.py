@@ -42,7 +42,8 @@ class TestingDialog(QDialog):
         self.plot.setMouseEnabled(False, False)
         self._legend = self.plot.addLegend(offset=(-4, -4))
         self.key, self.activity = label(role="note", wrap=True), Activity(runner)
-        self.reported = QCheckBox("Put this in the report", checked=True)
+        self.reported = QCheckBox("Put this in the report")
+        self.reported.setChecked(True)
         self.start = button("Run the test", start)
         self.kind = chooser("virtual_kind", [(kind, kind.capitalize()) for kind in get_args(VirtualKind)])
         self.sizes = [NumberEdit(f"virtual_{name}", name.capitalize(), name) for name in ("width", "depth")]
