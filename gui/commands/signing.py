@@ -47,7 +47,7 @@ class Signing(Group):
                 self.say(f"Signed, with the verdict “{findings.verdict.outcome}”")
 
     def _on_opened(self) -> None:
-        self._just_opened = self.document.path is not None
+        self._just_opened = self.document.path is not None and self.document.path.exists()
         self._dissent = None
 
     def _on_changed(self) -> None:

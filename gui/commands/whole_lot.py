@@ -1,6 +1,5 @@
 """What a lot's parts do for each other: they are each other's nominal, and share decisions on suspects."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMainWindow
@@ -11,15 +10,18 @@ from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.io import ReadOptions
 from rakelight.core.progress import Progress
-from rakelight.core.support.arrays import Bools
 from rakelight.gui.commands.group import Group
 from rakelight.gui.commands.lots import Lots
 from rakelight.gui.document import Document
+from rakelight.gui.engine import Engine
 from rakelight.gui.runner import Job
 from rakelight.gui.widgets.banner import Banner
 
 if TYPE_CHECKING:
     from rakelight.core.batch.lot import Lot
+
+OFFER = "These parts are of one size. If they are of one design, each can be judged against the others."
+TABLE = " They seem to stand on a table: if so, first press T to remove it."
 
 
 class WholeLot(Group):
@@ -27,6 +29,7 @@ class WholeLot(Group):
         super().__init__(window, document, banner)
         self._lots = lots
         self._unasked: Lot | None = None
+        self._awaiting_table: Engine | None = None
         self.against_itself = self.action(
             "The rest of the &lot",
             self._judge,
@@ -41,6 +44,7 @@ class WholeLot(Group):
         )
         lots.opened.connect(self._on_opened)
         document.changed.connect(self._survey)
+        document.changed.connect(self._offer_again)
 
     @property
     def _read(self) -> ReadOptions:
@@ -67,33 +71,37 @@ class WholeLot(Group):
         def offer(found: tuple[bool, bool]) -> None:
             alike, table = found
             if alike and lot is self._lots.lot and self.banner.isHidden():
-                without = ", without the table that they seem to stand on" * table
-                self.banner.tell(
-                    f"These parts are of one size. If they are of one design, each can be judged against the "
-                    f"others{without}. No good part is needed.",
-                    ("Judge against the lot", partial(self._judge, table)),
-                )
+                self._offer(table and not document.state.edits.excluded)
 
         document.runner.submit(Job("Looking at the lot", work, offer, "survey", lambda _: None))
 
-    def _judge(self, remove_table: bool = False) -> None:
+    def _offer(self, table: bool) -> None:
+        """A table is never removed unseen, since a flat face of the part can look like one."""
+        self._awaiting_table = self.document.engine if table else None
+        self.banner.tell(OFFER + TABLE * table, ("Judge against the lot", self._judge))
+
+    def _offer_again(self) -> None:
+        if self._awaiting_table is self.document.engine and self.document.state.edits.excluded:
+            self._offer(table=False)
+
+    def _judge(self) -> None:
         lot, document = self._lots.lot, self.document
         if lot is None or not self._lots.current:
             return
         engine, excluded, read = document.engine, document.state.edits.excluded, self._read
+        self._awaiting_table = None
 
-        def work(progress: Progress) -> tuple[NominalSource, Bools]:
+        def work(progress: Progress) -> NominalSource:
             from rakelight.core.inspection.lot_nominal import lot_nominal
-            from rakelight.core.inspection.table_plane import excluded_table, table_or_nothing
+            from rakelight.core.inspection.table_plane import excluded_table
 
-            table = table_or_nothing(engine.scan) if remove_table else excluded_table(engine.scan, excluded)
-            return lot_nominal(lot.paths(), read, remove_table or bool(table.any()), progress=progress), table
+            table = bool(excluded_table(engine.scan, excluded).any())
+            return lot_nominal(lot.paths(), read, table, progress=progress)
 
-        def done(found: tuple[NominalSource, Bools]) -> None:
+        def done(source: NominalSource) -> None:
             if document.engine is engine:
-                source, table = found
                 self.banner.hide()
-                document.compare("Judge against the lot", document.state.edits.exclude(table).against(source))
+                document.compare("Judge against the lot", document.state.edits.against(source))
                 self._lots.apply.trigger()
 
         document.runner.submit(Job("Choosing scans of the lot", work, done, "nominal"))

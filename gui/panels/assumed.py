@@ -23,7 +23,9 @@ class Assumed(QWidget):
     def _refresh(self) -> None:
         analysis = self._document.analysis
         findings = analysis.latest
-        lines = wording.taken_for_granted(findings) if findings and findings.judged else []
+        lines = []
+        if findings and (findings.judged or (findings.edits.nominal and not findings.edits.nominal.trusted)):
+            lines = wording.taken_for_granted(findings)
         form = findings.near_form if findings else None
         self.words.setText("\n".join(lines))
         self.use_form.setText(f"Judge against the {form.name}" if form else "")

@@ -20,7 +20,9 @@ def set_limit(user):
 def test_one_click_ranks_a_lot_and_one_decision_serves_it_all(user, tmp_path):
     user.window.open(write_lot(tmp_path / "lot", table=True))
     user.wait()
-    assert "without the table" in user.message
+    assert "press T" in user.message
+    user.keys("T")
+    user.wait()
     set_limit(user)
     user.click(user.window.banner.remedy)
     user.wait()

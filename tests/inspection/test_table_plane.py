@@ -63,3 +63,13 @@ def test_a_wall_behind_the_table_is_not_taken_for_it(distance, heights, wall_poi
     table = find_table(Scan(np.r_[points, np.c_[x, y, z]]))[: len(points)]
     assert table[:10_000].all()
     assert not table[points[:, 2] > 3].any()
+
+
+def test_the_flat_top_of_a_cap_that_is_seen_from_one_side_is_no_table():
+    rng = np.random.default_rng(0)
+    radius, turn = 19 * np.sqrt(rng.random(6000)), rng.uniform(0, 2 * np.pi, 6000)
+    top = np.c_[radius * np.cos(turn), radius * np.sin(turn), np.zeros(6000)]
+    down, turn = rng.uniform(0, 20, 4000), rng.uniform(-1.3, 1.3, 4000)
+    wall = np.c_[(19 + down / 20) * np.cos(turn), (19 + down / 20) * np.sin(turn), -down]
+    with pytest.raises(RakelightError, match="No table"):
+        find_table(Scan(np.r_[top, wall] + rng.normal(0, 0.02, (10_000, 3))))
