@@ -81,6 +81,7 @@ class Engine:
 
         detected, edits = self.detected(state, progress), state.edits
         excluded = excluded_in(detected, edits) if edits.excluded or edits.nominal else None
+        excluded = excluded if excluded is not None and excluded.any() else None
         if self._shaded is None or self._shaded[0] is not detected.relief:
             self._shaded = detected.relief, self.surface.completed(detected.relief)
         return Sketch(edits.sketched_on(detected), self._shaded[1], excluded, self._seconds)

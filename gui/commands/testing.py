@@ -116,7 +116,7 @@ class Testing(Group):
         except RakelightError as error:
             dialog.show_outcome(str(error))
             return
-        dialog.show_outcome("Click on the part.")
+        dialog.hide()  # It may cover the place.
         self._correcting.put_down()
         self._stage.pointer.choose(None, AIMING)
         self.window.activateWindow()

@@ -89,12 +89,13 @@ class TestingDialog(QDialog):
         self.picture.setFixedSize(side, side)
         self.picture.setVisible(bool(picture))
         say(self.outcome, sentence)
+        self._fit()
 
     def show_nothing(self, why: str) -> None:
         self.note.setText(why)
         for widget in (self.plot, self.key, self.table, self.reported):
             widget.hide()
-        self.adjustSize()
+        self._fit()
 
     def show_test(self, sensitivity: "Sensitivity", unit: str | None) -> None:
         from rakelight.core.report.sensitivity_plot import KEY, SensitivityPlot
@@ -123,4 +124,11 @@ class TestingDialog(QDialog):
         self.table.setFixedHeight(rows + 2 * self.table.frameWidth())
         for widget in (self.plot, self.key, self.table, self.reported):
             widget.show()
-        self.adjustSize()
+        self._fit()
+
+    def _fit(self) -> None:
+        """`adjustSize` would stop at two thirds of the screen, and let the parts overlap."""
+        if layout := self.layout():
+            layout.activate()
+            least = layout.minimumHeightForWidth(self.width())
+            self.resize(self.width(), max(least, layout.minimumSize().height()))

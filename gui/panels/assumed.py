@@ -1,10 +1,10 @@
 """What the verdict takes for granted, which one scan cannot tell from damage."""
 
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from rakelight.core.report import wording
 from rakelight.gui.document import Document
-from rakelight.gui.widgets.parts import STRETCH, column, label, row
+from rakelight.gui.widgets.parts import STRETCH, button, column, label, row
 
 
 class Assumed(QWidget):
@@ -13,9 +13,8 @@ class Assumed(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.words, self.use_form = label(wrap=True), QToolButton()
-        self.use_form.setToolTip("Measure every point from that form, so that a bow or an ovality counts")
-        self.use_form.clicked.connect(self._use_form)
+        tip = "Measure every point from that form, so that a bow or an ovality counts"
+        self.words, self.use_form = label(wrap=True), button("", self._use_form, tip)
         self.setLayout(column(self.words, row(self.use_form, STRETCH), gap=3))
         self.hide()
         document.changed.connect(self._refresh)
