@@ -40,6 +40,8 @@ from rakelight.gui.widgets.parts import STRETCH, column, label, row, tool
 Area = Qt.DockWidgetArea
 WHEELED = (QAbstractSpinBox, QComboBox, QSlider)
 MARGIN = 12
+LOT_DIGITS = 50
+"""The width that leaves room for the names of a lot's parts."""
 LIST_LINES = 15
 """The first height of the defect list, in lines of text."""
 
@@ -90,6 +92,7 @@ class Docks:
             document.opened.connect(lambda dock=dock: dock.widget().setEnabled(True))
         commands.measuring.laid.connect(partial(self.bring_up, self.gauges, self.defects))
         commands.lots.opened.connect(partial(self.bring_up, self.lot))
+        commands.lots.opened.connect(self._widen_for_names)
         commands.signing.unnamed.connect(partial(self.bring_up, self.record))
         commands.signing.unnamed.connect(self.details.boxes["operator"].setFocus)
         document.selection.visited.connect(self.defects.show)
@@ -98,6 +101,10 @@ class Docks:
         for dock in docks:
             dock.show()
             dock.raise_()
+
+    def _widen_for_names(self) -> None:
+        width = max(self.lot.width(), self.lot.fontMetrics().horizontalAdvance("0" * LOT_DIGITS))
+        self._window.resizeDocks([self.lot], [width], Qt.Orientation.Horizontal)
 
     def _side(self, title: str, panel: QWidget, first: QWidget, keys: str = "") -> QDockWidget:
         dock = self._add(title, _Side(column(panel), 38), Area.RightDockWidgetArea, keys)

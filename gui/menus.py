@@ -43,7 +43,7 @@ def add_menus(
         ),
         menu(
             "&Nominal",
-            [*nominals.kinds.values(), nominals.browse],
+            [*nominals.kinds.values(), nominals.browse, nominals.lot],
             [nominals.use, nominals.add],
             [nominals.overlay, nominals.align],
             [nominals.sound, nominals.whole],
@@ -53,7 +53,7 @@ def add_menus(
             "&Review",
             [reviewing.next, reviewing.previous],
             [reviewing.confirm, reviewing.dismiss, reviewing.reopen],
-            [reviewing.all, reviewing.alike],
+            [reviewing.all, reviewing.alike, commands.whole_lot.keep],
             [
                 reviewing.merge,
                 reviewing.split,
@@ -79,7 +79,12 @@ def add_menus(
                 menu("&Theme", viewing.themes.values()),
             ],
         ),
-        menu("&Tune", [tuning.reset, tuning.compare], [docks.labels.toggleViewAction(), tuning.search]),
+        menu(
+            "&Tune",
+            [tuning.reset, tuning.compare],
+            [commands.testing.test, commands.testing.single],
+            [docks.labels.toggleViewAction(), tuning.search],
+        ),
         menu("&Samples", opening.samples),
         menu(
             "&Help",

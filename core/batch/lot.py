@@ -1,8 +1,10 @@
 """A lot of parts under review: a folder of scans, or the results of a batch."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +12,8 @@ from rakelight.core.batch.lot_report import report_lot
 from rakelight.core.batch.part import Part
 from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_files, withdraw
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.findings import Findings, edits_for, inspect
+from rakelight.core.inspection.decisions import Decision, decided
+from rakelight.core.inspection.findings import Findings, conclude, edits_for, inspect, inspector_for
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, file_hash, open_file
@@ -84,6 +87,17 @@ class Lot:
                     return read(path, progress=progress)
         return None
 
+    def paths(self) -> list[Path]:
+        """Of the scans, as far as they are known."""
+        found = []
+        for name, path in self.scans.items():
+            with suppress(RakelightError):
+                found.append(path or self._path(name, self.part(name).saved(), self.part(name).recorded()))
+        return [Path(path) for path in found if path]
+
+    def _path(self, name: str, saved: SavedInspection | None, record: Row) -> Path | str | None:
+        return self.scans[name] or (saved.scan.path if saved else record.get("scan"))
+
     def part(self, name: str) -> Part:
         return Part(self.results, Path(name).name)
 
@@ -91,7 +105,7 @@ class Lot:
         """Its row of the summary. A scan that has no results yet is inspected as `recipe` says."""
         part = self.part(name)
         record, saved = part.recorded(), part.saved()
-        path = self.scans[name] or (saved.scan.path if saved else record.get("scan"))
+        path = self._path(name, saved, record)
         inspected = saved.scan.sha256 if saved else record.get("sha256")
         if path and inspected and Path(path).is_file() and file_hash(Path(path)) != inspected:
             raise ScanChanged(f"The scan {name} has changed since it was inspected.")
@@ -131,10 +145,23 @@ class Lot:
         """As `recipe` says, and in its unit where none is known. Corrections stay."""
         scan, saved = self.load(name, recipe, progress)
         changes: dict[str, object] = {"settings": recipe.settings, "tolerances": recipe.tolerances}
-        changes["edits"] = saved.edits.following(recipe.nominal_in_use)
+        changes["edits"] = edits_for(recipe, scan, saved.edits)
         if scan.unit is None and (unit := recipe.read.unit):
             scan, changes["scan"] = replace(scan, unit=unit), saved.scan.with_unit(unit)
         return self.keep(name, scan, saved.model_copy(update=changes), progress=progress, save=True)
+
+    def decide(
+        self, name: str, decisions: Sequence[Decision], recipe: Recipe, progress: Progress = silent
+    ) -> Row:
+        """Make the same decisions about its like suspects, unless it is signed."""
+        saved = self.part(name).saved()
+        if saved is None or saved.record.signed or not self.part(name).recorded().get("suspects"):
+            return self.row(name, recipe, progress)
+        scan = saved.scan.reopen(progress=progress)
+        detected = inspector_for(scan, saved.edits, progress).run(saved.settings, progress=progress)
+        judged = partial(conclude, detected, scan.points, scan.unit, saved.tolerances, record=saved.record)
+        findings = judged(decided(decisions, scan.points, judged(saved.edits)))
+        return self.keep(name, scan, saved.holding(findings), findings, progress=progress, save=True)
 
     def keep(
         self,

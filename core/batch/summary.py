@@ -108,16 +108,18 @@ def read_rows(folder: Path) -> list[Row]:
     raise NotASummary(f"{path} is not the summary of a batch.")
 
 
-def put_rows(folder: Path, rows: Iterable[Row]) -> None:
+def put_rows(folder: Path, rows: Iterable[Row], in_order: bool = False) -> None:
     """Add or replace rows. Other rows stay, and so do columns that a person has added.
 
+    A row keeps its place, unless they are to be `in_order`.
     The lot's report goes, so that it never shows an earlier verdict: see `report_lot`.
     """
     table = {row["scan"]: row for row in read_rows(folder)}
     added = dict.fromkeys(name for row in table.values() for name in row if name not in COLUMNS)
     for row in rows:
         name = printable(row["scan"])
-        table[name] = {column: table.get(name, {}).get(column) for column in added} | row
+        old = table.pop(name, {}) if in_order else table.get(name, {})
+        table[name] = {column: old.get(column) for column in added} | row
     with suppress(OSError):
         (folder / LOT_REPORT).unlink(missing_ok=True)
     write_csv(folder / SUMMARY, (*COLUMNS, *added), table.values())

@@ -10,6 +10,7 @@ import typer
 
 from rakelight.core.batch.lot import scans_in
 from rakelight.core.batch.lot_report import report_lot
+from rakelight.core.batch.ranking import ranked
 from rakelight.core.batch.summary import (
     LOT_REPORT,
     SUMMARY,
@@ -26,9 +27,11 @@ from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force
 from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar, say
 from rakelight.core.cli.workers import run_jobs
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.lot_nominal import lot_nominal
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io.atomic import cause, same_file
+from rakelight.core.report.wording import SHARED_DAMAGE
 
 DEFAULT_JOBS = 2
 """Each detection uses every core already. A second job fills the time spent on files; more take memory."""
@@ -43,6 +46,10 @@ def batch(
         str | None, typer.Option(metavar="EXTENSION", help="Also export each labelled cloud, such as ply.")
     ] = None,
     workers: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Scans at a time.")] = DEFAULT_JOBS,
+    against_lot: Annotated[
+        bool,
+        typer.Option("--against-lot", help="Judge each part against the others. No good part is needed."),
+    ] = False,
     as_json: AsJson = False,
     force: Force = False,
 ) -> None:
@@ -50,7 +57,9 @@ def batch(
     suffix = f".{export.lstrip('.').lower()}" if export else None
     if suffix not in (None, *EXPORT_SUFFIXES):
         raise RakelightError(f"--export takes one of {', '.join(EXPORT_SUFFIXES)}, not {export!r}.")
-    jobs = [Job(scan, recipe, output.absolute(), suffix) for scan in scans_in(folder)]
+    scans = scans_in(folder)
+    recipe = _against_itself(recipe, scans) if against_lot else recipe
+    jobs = [Job(scan, recipe, output.absolute(), suffix) for scan in scans]
     if nominal := recipe.nominal_in_use:  # Once for all scans, and before any earlier result is removed.
         with progress_bar() as progress:
             nominal.open(progress)
@@ -67,6 +76,9 @@ def batch(
             rows[row["scan"]] = row
             fault = _summarise(output, rows.values())
             progress(f"Inspected {count} of {len(pending)}", count / len(pending))
+        if against_lot:
+            rows = {row["scan"]: row for row in ranked(rows.values())}
+            fault = _summarise(output, rows.values(), in_order=True)
         if not fault:
             report_lot(output, folder.resolve().name, progress=progress)
 
@@ -79,6 +91,8 @@ def batch(
         print_table([key.title() for key in keys], cells, left=(0, 1, 4))
         tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in reversed(WORST_FIRST))
         print(f"\n{tally}{f' ({len(done)} kept from an earlier run)' if done else ''}")
+        if against_lot:
+            print(f"Worst first. {SHARED_DAMAGE}")
         if not fault:
             say(f"Wrote {output / SUMMARY} and {LOT_REPORT}")
     if fault:
@@ -89,6 +103,14 @@ def batch(
         )
         raise RakelightError(f"{fault} {advice if kept else 'No results were written.'}")
     raise typer.Exit(EXIT_CODES[next(verdict for verdict in WORST_FIRST if verdicts[verdict])])
+
+
+def _against_itself(recipe: Recipe, scans: list[Path]) -> Recipe:
+    if recipe.settings.form or (recipe.nominal and recipe.nominal.trusted):
+        raise RakelightError("--against-lot makes the lot the nominal: give no other nominal, and no form.")
+    with progress_bar() as progress:
+        nominal = lot_nominal(scans, recipe.read, recipe.exclude_table, progress=progress)
+    return recipe.model_copy(update={"nominal": nominal})
 
 
 def _prepare(folder: Path, output: Path, force: bool) -> None:
@@ -111,10 +133,10 @@ def _prepare(folder: Path, output: Path, force: bool) -> None:
         raise RakelightError(f"Cannot use the folder {output}: {cause(error)}.") from error
 
 
-def _summarise(output: Path, rows: Iterable[Row]) -> RakelightError | None:
+def _summarise(output: Path, rows: Iterable[Row], in_order: bool = False) -> RakelightError | None:
     """Write the summary, or return why not: a spreadsheet that has it open must not stop the inspections."""
     try:
-        put_rows(output, rows)
+        put_rows(output, rows, in_order)
     except RakelightError as error:
         return error
     return None

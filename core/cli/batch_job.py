@@ -93,12 +93,9 @@ class Job:
 
     def _rejudged(self, review: SavedInspection, scan: Scan) -> Findings:
         """By the recipe, with the signatures and, unless the scan now has other points, the corrections."""
-        edits, record = edits_for(self.recipe, scan), review.record
-        if review.scan.points == len(scan):
-            excluded = review.edits.excluded | edits.excluded
-            edits = replace(review.edits.following(edits.nominal), excluded=excluded)
-        else:
-            record = record.changed(gauges=())
+        same = review.scan.points == len(scan)
+        edits = edits_for(self.recipe, scan, review.edits if same else None)
+        record = review.record if same else review.record.changed(gauges=())
         return inspect(scan, self.recipe.settings, self.recipe.tolerances, edits, record=record)
 
     def _complete(self) -> None:

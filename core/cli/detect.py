@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from rakelight.core.batch.summary import WORST_FIRST
 from rakelight.core.cli.listing import print_findings
 from rakelight.core.cli.options import AsJson, ScanPath, output_options, recipe_options
 from rakelight.core.cli.outputs import Outputs
@@ -94,7 +95,10 @@ def _run(
     outputs: Outputs,
     as_json: bool,
 ) -> None:
-    """Without tolerances no verdict was asked for, so the exit code only says that the command worked."""
+    """Without tolerances no verdict was asked for, so the exit code only says that the command worked.
+
+    It is never better than the verdict that was last signed.
+    """
     with progress_bar() as progress:
         scan, source = open_scan(portion(progress, *READING))
         outputs.check_suits(scan)
@@ -108,4 +112,7 @@ def _run(
             say(f"Wrote {path}")
     for notice in notices:
         print(f"Note: {notice}", file=sys.stderr)
-    raise typer.Exit(EXIT_CODES[findings.verdict.outcome] if findings.judged else 0)
+    outcomes = [findings.verdict.outcome] * findings.judged
+    if findings.record.dissent(findings.verdict.outcome):
+        outcomes = [findings.verdict.outcome, findings.record.signed[-1].verdict]
+    raise typer.Exit(EXIT_CODES[min(outcomes, key=WORST_FIRST.index, default="pass")])

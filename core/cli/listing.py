@@ -6,7 +6,7 @@ from rakelight.core.cli.terminal import print_table, say
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.numbers import counted, figure, percent, shown_unit, with_unit
 from rakelight.core.inspection.source import Source
-from rakelight.core.report.wording import measures, remarks, scope, settings_used
+from rakelight.core.report.wording import measures, remarks, scope, settings_used, taken_for_granted
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats
 
@@ -39,6 +39,10 @@ def print_findings(scan: Scan, source: Source, findings: Findings) -> None:
     if findings.judged:
         print(f"\nVerdict: {findings.verdict.outcome.upper()}. {findings.verdict.reason}".rstrip())
         print(scope(findings))
+        for line in taken_for_granted(findings) if findings.verdict.outcome == "pass" else ():
+            print(line)
+    if dissent := findings.record.dissent(findings.verdict.outcome):
+        say(f"NOT AS SIGNED: {dissent}")
 
 
 def _print_defects(findings: Findings) -> None:

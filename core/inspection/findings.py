@@ -1,6 +1,5 @@
 """From a scan to its corrected result and verdicts: the one path that the window and the commands share."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,6 +12,7 @@ from rakelight.core.inspection.colours import colour_range
 from rakelight.core.inspection.edits import Edits, Region
 from rakelight.core.inspection.gauges import Reading, judge_gauge, read_gauge
 from rakelight.core.inspection.items import Item, Listing, dismissed_from, marks_of
+from rakelight.core.inspection.near_form import NearForm, near_form
 from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.pipe import OnPipe, Pipe, find_pipe
 from rakelight.core.inspection.recipe import Recipe
@@ -20,7 +20,7 @@ from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.regrouping import as_reviewed
 from rakelight.core.inspection.scope import Scope, scope_of
 from rakelight.core.inspection.spacing import nearest_dents
-from rakelight.core.inspection.table_plane import NO_TABLE, find_table
+from rakelight.core.inspection.table_plane import NO_TABLE, table_or_nothing
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.inspection.verdicts import (
     Verdict,
@@ -65,6 +65,8 @@ class Findings:
     pipe: Pipe | None
     """The cylinder that the part is, if it is one."""
     on_pipe: dict[int, OnPipe]
+    near_form: NearForm | None = None
+    """The form that a nearly flat or round part was taken to depart from by design."""
     record: Record = field(default_factory=Record)
     """What a person added for the report."""
     readings: dict[int, Reading] = field(default_factory=dict)
@@ -146,13 +148,10 @@ def follow(recipe: Recipe, scan: Scan, *, progress: Progress = silent) -> Findin
     return findings
 
 
-def edits_for(recipe: Recipe, scan: Scan) -> Edits:
-    """With the recipe's nominal; and the table excluded, if it asks for that and there is one."""
-    edits = Edits(nominal=recipe.nominal_in_use)
-    if recipe.exclude_table:
-        with suppress(RakelightError):
-            return edits.exclude(find_table(scan))
-    return edits
+def edits_for(recipe: Recipe, scan: Scan, made: Edits | None = None) -> Edits:
+    """Those already `made`, with the recipe's nominal; and without any table, if it asks for that."""
+    edits = (made or Edits()).following(recipe.nominal_in_use)
+    return edits.exclude(table_or_nothing(scan)) if recipe.exclude_table else edits
 
 
 def inspector_for(scan: Scan, edits: Edits, progress: Progress = silent) -> Inspector:
@@ -161,7 +160,7 @@ def inspector_for(scan: Scan, edits: Edits, progress: Progress = silent) -> Insp
         raise RakelightError("Every point is excluded, so there is nothing to inspect.")
     excluded, sound = (each.mask(len(scan)) if each else None for each in (edits.excluded, edits.sound))
     return Inspector(
-        scan, excluded, nominal=edits.nominal.open(progress) if edits.nominal else None, sound=sound
+        scan, excluded, nominal=edits.nominal.open(progress, scan) if edits.nominal else None, sound=sound
     )
 
 
@@ -212,6 +211,7 @@ def conclude(
         items=listing.items(judged, dismissed, numbers),
         pipe=pipe,
         on_pipe={each.number: pipe.locate(each, points, result) for each in defects} if pipe else {},
+        near_form=near_form(points, detected) if tolerances.are_set or readings else None,
         readings=readings,
     )
 

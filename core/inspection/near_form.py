@@ -27,8 +27,10 @@ class NearForm:
 
 
 def near_form(points: Floats, result: Result) -> NearForm | None:
-    """The simplest form that most of the part lies near, if there is one."""
-    plain = result.assessed & ~result.labels
+    """The simplest form that most of the part lies near, unless its form is judged by a nominal."""
+    if result.settings.form or (result.fit and result.fit.pose is not None):
+        return None
+    plain = result.assessed.copy()
     for feature in result.features:
         plain[feature.indices] = False
     rows = evenly(np.flatnonzero(plain), SAMPLE_SIZE)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from threading import Lock
@@ -191,12 +190,9 @@ def _require_like(scan: Scan, lot: Iterable[Scan]) -> None:
 
 
 def _bare(scan: Scan, exclude_table: bool) -> Scan:
-    from rakelight.core.inspection.table_plane import find_table
+    from rakelight.core.inspection.table_plane import table_or_nothing
 
-    table = np.zeros(len(scan), bool)
-    if exclude_table and not _is_drawn(scan):
-        with suppress(RakelightError):
-            table = find_table(scan)
+    table = table_or_nothing(scan) if exclude_table and not _is_drawn(scan) else np.zeros(len(scan), bool)
     if scan.faces is not None:
         return replace(scan, faces=scan.faces[~table[scan.faces].any(axis=1)], fields={})
     return Scan(

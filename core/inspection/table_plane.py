@@ -31,6 +31,8 @@ MOST_JUST_ABOVE = 0.15
 face leaves its tangent plane gradually, and has at least √2 − 1, less what its borders cut off."""
 LEAST_AROUND = 0.25
 """Of the table, seen beside the part. A part's own flat underside has none."""
+MOST_OVERHANG = 0.8
+"""Of the part, beyond the table's edge. The wall of a cap, seen from one side, lies all beyond its flat top."""
 REACH = 2
 """In radii of the table. What lies further out, such as a wall, says nothing about it."""
 FOOT = 10
@@ -68,11 +70,17 @@ def find_table(scan: Scan) -> Bools:
     return np.asarray(scan.points @ up <= level)
 
 
+def table_or_nothing(scan: Scan) -> Bools:
+    """The points of the table, if there is one."""
+    with suppress(RakelightError):
+        return find_table(scan)
+    return np.zeros(len(scan), bool)
+
+
 def excluded_table(scan: Scan, excluded: PointSet) -> Bools:
     """The points of the table, if there is one and all of it is `excluded`."""
-    with suppress(RakelightError):
-        if excluded and not PointSet.of(table := find_table(scan)) - excluded:
-            return table
+    if excluded and not PointSet.of(table := table_or_nothing(scan)) - excluded:
+        return table
     return np.zeros(len(scan), bool)
 
 
@@ -101,12 +109,16 @@ def _carries_a_part(local: Floats, band: float, size: float) -> bool:
         return False
     if np.percentile(part[:, 2], FOOT) > np.linalg.norm(np.ptp(part, axis=0)):
         return False  # It is further from the plane than its own size, and so does not stand on it.
+    return _share_beside(table, part) >= LEAST_AROUND and _share_beside(part, table) <= MOST_OVERHANG
+
+
+def _share_beside(points: Floats, others: Floats) -> float:
+    """Of `points`, outside the convex outline of `others` as seen along z."""
     try:
-        sides = ConvexHull(part[:, :2]).equations
-    except QhullError:  # The part is a sheet on its edge, and covers nothing.
-        return True
-    beside = (table[:, :2] @ sides[:, :2].T + sides[:, 2] > 0).any(axis=1)
-    return bool(beside.mean() >= LEAST_AROUND)
+        sides = ConvexHull(others[:, :2]).equations
+    except QhullError:  # A sheet on its edge covers nothing.
+        return 1
+    return float((points[:, :2] @ sides[:, :2].T + sides[:, 2] > 0).any(axis=1).mean())
 
 
 def _faces_scanner(scan: Scan, origin: Floats, up: Floats) -> bool:

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import PureWindowsPath
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.evaluation.sensitivity import Sensitivity
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.gauges import Reading
 from rakelight.core.inspection.numbers import percent, shown_unit, time_now, with_unit
@@ -25,6 +26,7 @@ from rakelight.core.report.blocks import (
 )
 from rakelight.core.report.illustrations import Illustrations
 from rakelight.core.report.rendering import REPORT_SUFFIXES, render
+from rakelight.core.report.sensitivity_page import sensitivity_blocks
 from rakelight.core.scan import Scan
 
 __all__ = ["REPORT_SUFFIXES", "write_report"]
@@ -40,6 +42,7 @@ def write_report(
     findings: Findings,
     notes: str = "",
     *,
+    sensitivity: Sensitivity | None = None,
     progress: Progress = silent,
 ) -> tuple[str, ...]:
     """As PDF or HTML, by the extension. Returns what the user should know about the file."""
@@ -61,6 +64,7 @@ def write_report(
     blocks += listings.everything(findings, {item.number for item in shown.pictured})
     progress("Drawing the map", 0.35)
     blocks += [*shown.depth_map(), *shown.gauges(), *shown.details(progress)]
+    blocks += sensitivity_blocks(sensitivity, findings.unit) if sensitivity else []
     blocks += _provenance(scan, source, findings)
     if signed and not difference:
         blocks.append(Signature({"Signed by": signed.by, "Date": signed.time, "Signature": ""}))

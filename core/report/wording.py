@@ -21,6 +21,7 @@ MEASURES = {"depth": 1, "length": 1, "width": 1, "width_to_depth": 0, "area": 2,
 """With the power of length that each is."""
 MOST_GROUPS = 4
 """Of features, that are named beside a pass."""
+SHARED_DAMAGE = "Damage that most of the lot shares may not show."
 ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "local"}
 """The settings that only one framework heeds."""
 
@@ -94,11 +95,22 @@ def scope(findings: "Findings") -> str:
     )
 
 
+def taken_for_granted(findings: "Findings") -> list[str]:
+    """What one scan cannot tell from damage, or one lot, a sentence each."""
+    groups, form, nominal = list(design_groups(findings).values()), findings.near_form, findings.edits.nominal
+    named = "; ".join(groups[:MOST_GROUPS]) + ("; and more" if groups[MOST_GROUPS:] else "")
+    lines = [f"Taken as design, since they repeat: {named}."] if groups else []
+    if form:
+        departure = with_unit(form.departure, findings.unit)
+        lines.append(f"Taken as its form: {departure} out of {'flat' if form.name == 'plane' else 'round'}.")
+    if nominal and not nominal.trusted:
+        lines.append(SHARED_DAMAGE)
+    return lines
+
+
 def assumptions(findings: "Findings", readings: Mapping[int, "Reading"]) -> list[str]:
     """What a pass rests on, a sentence each."""
-    groups = list(design_groups(findings).values())
-    named = "; ".join(groups[:MOST_GROUPS]) + ("; and more" if groups[MOST_GROUPS:] else "")
-    design = f"Taken as design, since they repeat: {named}." if groups else "No feature was taken as design."
+    design = [] if findings.result.features else ["No feature was taken as design."]
     states = Counter[str](item.state for item in findings.items)
     conditional = {
         f"Undecided, but too shallow to fail: {counted(states['suspect'], 'suspect')}.": "suspect",
@@ -110,7 +122,7 @@ def assumptions(findings: "Findings", readings: Mapping[int, "Reading"]) -> list
         if each.gauge.limit_mm is None and each.gauge.kind != "distance" and each.value is not None
     )
     reviewed = (text for text, state in conditional.items() if states[state])
-    return [scope(findings), design, *reviewed, *unlimited]
+    return [scope(findings), *design, *taken_for_granted(findings), *reviewed, *unlimited]
 
 
 def compared(fit: Fit, unit: str | None) -> str:

@@ -9,13 +9,16 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.decisions import Decision, decided
+from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.size import Size
 from rakelight.core.inspection.source import ScanChanged, printable
 from rakelight.core.progress import Cancelled, Progress
 from rakelight.core.scan import Scan
-from rakelight.gui.carried import Carried, Size
+from rakelight.gui.carried import Carried
 from rakelight.gui.commands.exporting import REPORTS
 from rakelight.gui.commands.group import Group
 from rakelight.gui.commands.saving import Saving
@@ -47,6 +50,9 @@ class Lots(Group):
         self.rows: dict[str, Row] = {}
         self._waiting: dict[str, Task] = {}
         self._working: str | None = None
+        self._undecided: dict[str, tuple[Decision, ...]] = {}
+        """The decisions that have yet to reach each part."""
+        self._unranked = False
         self.wanted: str | None = None
         """The part that is open, or is being opened."""
         self._as_opened: int | None = None
@@ -63,7 +69,7 @@ class Lots(Group):
         self.previous = self.action(
             "Pre&vious part", partial(self._step, -1), "Ctrl+PgUp", "chevron-up", when=None
         )
-        tip = "Judge every part by this one's settings and tolerances. Their corrections stay"
+        tip = "Judge every part by this one's settings, tolerances, nominal and table. Their corrections stay"
         self.apply = self.action("&Judge all like this part", self._apply, tip=tip, when=lambda: self.current)
         self.report = self.action("Write the lot's &report…", self._ask_report, when=None)
         document.opened.connect(self._on_opened)
@@ -72,6 +78,7 @@ class Lots(Group):
         saving.leaving.connect(self.keep)
         saving.saved.connect(self._on_saved)
         self.runner.failed.connect(banner.report)
+        self.changed.connect(self._rank)
         self.changed.connect(self._enable)
         self._enable()
 
@@ -91,7 +98,7 @@ class Lots(Group):
 
     def is_pending(self, name: str) -> bool:
         unkept = name == self.wanted and (self._pause.isActive() or self.document.analysis.pending)
-        return name in self._waiting or name == self._working or unkept
+        return name in self._waiting or name in self._undecided or name == self._working or unkept
 
     def open(self, folder: Path) -> None:
         """Scans without results take the tolerances and the nominal that are in force, if they are alike."""
@@ -120,12 +127,17 @@ class Lots(Group):
             return
         recipe, carried = self._recipe, document.state.record.carried_over() if document.is_open else Record()
         rejudging, self.wanted = self.rows[name].get("outdated"), name
+        edits = Edits()
         self._waiting.pop(name, None)
         if self._working == name:
             self.runner.cancel("part")
 
         def load(progress: Progress) -> tuple[Scan, SavedInspection]:
+            from rakelight.core.inspection.findings import edits_for
+
+            nonlocal edits
             scan, saved = lot.load(name, recipe, progress)
+            edits = edits_for(recipe, scan, saved.edits) if rejudging else saved.edits
             return scan, saved if saved.record != Record() else saved.model_copy(update={"record": carried})
 
         def done() -> None:
@@ -135,7 +147,6 @@ class Lots(Group):
                 self._waiting = {name: partial(lot.row, name, recipe)} | self._waiting
                 self._carry_on()
             if rejudging:
-                edits = document.state.edits.following(recipe.nominal_in_use)
                 document.update(settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
                 if document.scan.unit is None and recipe.read.unit:
                     document.set_unit(recipe.read.unit)
@@ -164,8 +175,15 @@ class Lots(Group):
             self._follow(lot, name)
         self.changed.emit()
 
+    def share(self, decisions: tuple[Decision, ...]) -> None:
+        """Make the open part's decisions about the like suspects of the others."""
+        for name in self.rows.keys() - {self.current}:
+            self._undecided[name] = (*self._undecided.get(name, ()), *decisions)
+        self._carry_on()
+
     def close(self) -> None:
         self._pause.stop()
+        self._undecided.clear()
         self._waiting.clear()
         self.runner.close()
 
@@ -247,6 +265,7 @@ class Lots(Group):
         self.runner.cancel("part")
         self._as_opened = lot.summarised()
         self.lot, self.rows, self.wanted = lot, {name: {} for name in lot.scans}, None
+        self._undecided, self._unranked = {}, True
         self._kept = self.document.state if self.document.is_open else None
         self._waiting = {name: partial(lot.row, name, self._recipe) for name in lot.scans}
         self.opened.emit()
@@ -260,11 +279,20 @@ class Lots(Group):
 
     def _apply(self) -> None:
         if lot := self.lot:
+            from rakelight.core.inspection.table_plane import excluded_table
+
             state = self.document.state
-            read = Recipe().read.changed(unit=state.scan.read.unit)
-            self._recipe = Recipe(
-                settings=state.settings, tolerances=state.tolerances, read=read, nominal=state.edits.nominal
+            self._recipe, self._unranked = (
+                Recipe(
+                    exclude_table=bool(excluded_table(self.document.scan, state.edits.excluded).any()),
+                    settings=state.settings,
+                    tolerances=state.tolerances,
+                    read=Recipe().read.changed(unit=state.scan.read.unit),
+                    nominal=state.edits.nominal,
+                ),
+                True,
             )
+            self.document.update(edits=state.edits.following(self._recipe.nominal_in_use))
             self.runner.cancel("part")
             self._waiting = {
                 name: partial(lot.rejudge, name, self._recipe) for name in lot.scans if name != self.current
@@ -275,12 +303,19 @@ class Lots(Group):
 
     def _carry_on(self) -> None:
         """One part at a time, so that a correction never waits for the whole lot."""
-        if (lot := self.lot) and self._working is None and self._waiting:
-            name = self._working = next(iter(self._waiting))
-            work = partial(_attempt, lot, name, self._waiting.pop(name))
+        undecided = (name for name in self._undecided if name != self.wanted)
+        name = next(iter(self._waiting), None) or next(undecided, None)
+        if (lot := self.lot) and self._working is None and name:
+            self._working, decisions = name, None if name in self._waiting else self._undecided[name]
+            task = (
+                partial(lot.decide, name, decisions, self._recipe) if decisions else self._waiting.pop(name)
+            )
+            work = partial(_attempt, lot, name, task)
 
             def ended(outcome: Row | Exception) -> None:
                 self._working = None
+                if self._undecided.get(name) is decisions and not isinstance(outcome, Cancelled):
+                    self._undecided.pop(name, None)
                 if not isinstance(outcome, Exception):
                     self._on_row(lot, name, outcome)
                 elif not isinstance(outcome, Cancelled):
@@ -292,6 +327,30 @@ class Lots(Group):
             self.runner.submit(Job("Inspecting the lot", work, ended, "part", ended))
         self.changed.emit()
 
+    def _rank(self) -> None:
+        """A lot that is judged against itself, once it has its verdicts. A review then moves no row."""
+        if not (self._unranked and self.current):
+            return
+        if any(self.is_pending(name) or row.get("verdict") == "…" for name, row in self.rows.items()):
+            return
+        self._unranked, nominal = False, self.document.state.edits.nominal
+        if nominal and not nominal.trusted:
+            from rakelight.core.batch.ranking import ranked
+
+            names = [row["scan"] for row in ranked(row | {"scan": name} for name, row in self.rows.items())]
+            self.rows = {name: self.rows[name] for name in names}
+            if self.current != names[0] and self.banner.isHidden():
+                self.banner.tell(
+                    "The lot is ranked, worst first.", ("Open the worst", partial(self.go_to, names[0]))
+                )
+
+    def _decide_here(self) -> None:
+        """The open part takes shared decisions as a step that can be undone."""
+        document, findings = self.document, self.document.analysis.findings
+        decisions = self._undecided.pop(self.current or "", ()) if findings else ()
+        if findings and decisions and not document.state.record.signed:
+            document.edit("Decide like another part", decided(decisions, document.scan.points, findings))
+
     def _on_row(self, lot: "Lot", name: str, row: Row) -> None:
         if self.lot and lot.results == self.lot.results and name in self.rows:
             self.rows[name] = row
@@ -299,9 +358,12 @@ class Lots(Group):
 
     def _on_opened(self) -> None:
         self.wanted, self._kept = self.current, self.document.state
+        if self._undecided:  # The part that was left may not have had its turn.
+            self._carry_on()
 
     def _on_changed(self) -> None:
         if self.lot:
+            self._decide_here()
             if self.current and self.document.state != self._kept:
                 self._pause.start() if self.document.analysis.findings else self._pause.stop()
             self.changed.emit()

@@ -53,7 +53,7 @@ class LotPanel(QWidget):
                     if (cell := self.table.item(place, side)) is None:
                         self.table.setItem(place, side, cell := QTableWidgetItem())
                     cell.setText(words)
-                    cell.setToolTip(printable(found.get("reason", "")))
+                    cell.setToolTip(printable(found.get("reason", "") if side else name))
                     if side == 1:
                         cell.setForeground(QColor(look.muted if verdict == "…" else look.of_outcome(verdict)))
             if lots.wanted:

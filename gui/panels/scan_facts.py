@@ -73,6 +73,7 @@ class ScanFacts(QWidget):
         chosen = source.title if source else form and f"the best {form}"
         words = wording.compared(fit, scan.unit) if fit and chosen else chosen and f"Nominal: {chosen}"
         say(self.nominal, words or "")
-        self._nominal_row.setVisible(source is not None)
+        lot = source and not source.trusted  # It has the scan's unit, and its caveat is beside the verdict.
+        self._nominal_row.setVisible(source is not None and not lot)
         choose(self.nominal_unit, source and source.parts[0].read.unit)
-        say(self.notices, "\n".join((*scan.notices, *(fit.notices if fit else ()))))
+        say(self.notices, "\n".join((*scan.notices, *(fit.notices if fit and not lot else ()))))

@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from rakelight.core.inspection import numbers
 from rakelight.core.report import wording
 from rakelight.gui.document import Document
-from rakelight.gui.widgets.parts import STRETCH, column, label, row, say, set_role
+from rakelight.gui.panels.assumed import Assumed
+from rakelight.gui.widgets.parts import STRETCH, column, label, row, say
+from rakelight.gui.widgets.verdict import show_verdict
 
 
 class Summary(QFrame):
@@ -17,7 +19,9 @@ class Summary(QFrame):
         self.verdict = label(role="waiting")
         self.coverage = label(" \n ")
         self.coverage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.setLayout(column(row(self.headline, STRETCH, self.verdict), self.coverage, gap=3, margin=10))
+        self.assumed = Assumed(document)
+        top = row(self.headline, STRETCH, self.verdict)
+        self.setLayout(column(top, self.coverage, self.assumed, gap=3, margin=10))
         self.scope = label(role="note", wrap=True)
         """Not on the card: it goes below the sliders, which would move as it comes and goes."""
         document.changed.connect(self._refresh)
@@ -32,9 +36,10 @@ class Summary(QFrame):
         latest = analysis.latest
         self.scope.setText(wording.scope(latest) if latest and latest.tolerances.are_set else "")
         record = self._document.state.record
-        dissent = findings and record.dissent(findings.verdict.outcome)
-        verdict = findings.verdict.outcome.capitalize() if findings and findings.judged else ""
-        say(self.verdict, "Not as signed" if dissent else verdict)
+        if findings and (findings.judged or record.dissent(findings.verdict.outcome)):
+            show_verdict(self.verdict, findings, record)
+        else:
+            say(self.verdict, "")
         if findings is None:
             self.headline.setText(
                 "No result" if not analysis.pending else "Updating…" if analysis.result else "Inspecting…"
@@ -47,9 +52,6 @@ class Summary(QFrame):
             self.headline.setText(numbers.counted(count, "defect") if count else "None found")
         else:
             self.headline.setText("Not assessed")
-        outcome = findings.verdict.outcome
-        set_role(self.verdict, "inconclusive" if dissent and outcome == "pass" else outcome)
-        self.verdict.setToolTip(dissent or findings.verdict.reason)
         counts = (len(findings.result.suspects), "suspect"), (len(findings.result.gaps), "gap")
         besides = "".join(f", {numbers.counted(*count)}" for count in counts if count[0])
         assessed = f"assessed{besides}" if besides else "of the surface assessed"

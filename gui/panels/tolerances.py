@@ -11,6 +11,7 @@ from rakelight.core.inspection.tolerances import KINDS, Limits, Tolerances, unit
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, chooser, column, label, row, say, set_role
+from rakelight.gui.widgets.verdict import show_verdict
 
 FIELDS = {name: field for name, field in Tolerances.model_fields.items() if name not in KINDS}
 
@@ -87,11 +88,13 @@ class TolerancePanel(QWidget):
         if (state.tolerances, self.kind.currentData(), self._document.scan.unit) != self._shown:
             self._show_limits(state.tolerances)
         self.reason.setEnabled(findings is not None)
-        self.verdict.setText(findings.verdict.outcome.capitalize() if findings else "…")
-        set_role(self.verdict, findings.verdict.outcome if findings else "waiting")
         if findings:
+            dissent = show_verdict(self.verdict, findings, state.record)
             small = f" Too small to report: {numbers.counted(findings.too_small, 'mark')}."
             reason = findings.verdict.reason or "It is within every tolerance."
-            self.reason.setText(reason + small * bool(findings.too_small))
-        elif self._document.analysis.result is None:
+            self.reason.setText(f"{dissent or ''} {reason}{small * bool(findings.too_small)}".strip())
+            return
+        self.verdict.setText("…")
+        set_role(self.verdict, "waiting")
+        if self._document.analysis.result is None:
             self.reason.clear()

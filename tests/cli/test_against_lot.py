@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tests.lots import plate, write_lot
 
 from rakelight.core import Nominal
 from rakelight.core.batch.summary import read_rows
@@ -13,6 +12,7 @@ from rakelight.core.inspection.findings import edits_for, inspector_for
 from rakelight.core.inspection.lot_nominal import lot_nominal
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io import read
+from tests.lots import plate, write_lot
 
 BATCH = "batch lot -o out --against-lot --unit mm --max-depth-mm 0.3 -j 1"
 

@@ -1,8 +1,7 @@
 """A lot that is judged against itself, and what is carried to all its parts."""
 
-from tests.lots import write_lot
-
 from rakelight.core.inspection.saved import SavedInspection
+from tests.lots import write_lot
 
 
 def listed(user):
