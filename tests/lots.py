@@ -2,7 +2,7 @@
 
 import numpy as np
 
-POINTS = 5000
+POINTS = 4000
 
 
 def _bell(flat, at, radius):
@@ -15,7 +15,7 @@ def plate(seed, dent=0.0, table=False):
     heights = 0.8 * _bell(flat, (-12, 8), 8) - dent * _bell(flat, (14, -10), 7)
     points = np.c_[flat, heights]
     if table:
-        around = rng.uniform(-60, 60, (2 * POINTS, 2))
+        around = rng.uniform(-50, 50, (POINTS, 2))
         around = around[np.abs(around).max(axis=1) > 37]
         points = np.r_[points, np.c_[around, np.full(len(around), -10)]]
     return points + rng.normal(0, 0.02, (len(points), 1)) * (0, 0, 1)

@@ -32,7 +32,7 @@ face leaves its tangent plane gradually, and has at least √2 − 1, less what 
 LEAST_AROUND = 0.25
 """Of the table, seen beside the part. A part's own flat underside has none."""
 MOST_OVERHANG = 0.8
-"""Of the part, beyond the table's edge. The wall of a cap, seen from one side, lies all beyond its flat top."""
+"""Of the part, beyond the table's edge. A cap's wall, seen from one side, lies all beyond its flat top."""
 REACH = 2
 """In radii of the table. What lies further out, such as a wall, says nothing about it."""
 FOOT = 10

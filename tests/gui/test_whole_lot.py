@@ -1,7 +1,16 @@
 """A lot that is judged against itself, and what is carried to all its parts."""
 
+import pytest
+
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.report import pictures
 from tests.lots import write_lot
+
+
+@pytest.fixture(autouse=True)
+def small_pictures(monkeypatch):
+    monkeypatch.setattr(pictures, "OVERVIEW", (320, 240))
+    monkeypatch.setattr(pictures, "CLOSE_UP", 60)
 
 
 def listed(user):
