@@ -66,3 +66,9 @@ def test_a_wide_dent_of_one_and_a_half_noise_deviations_is_found(seed):
     assert result.labels[moved == 0].mean() < 0.005
     assert 0 <= result.scores.min() < result.scores.max() <= 1
     assert not inspector.run(framework="decomposition").labels.any()
+
+
+def test_a_wide_patch_that_straddles_a_low_step_makes_no_faint_mark():
+    points = scanned(shapes.stairs, count=30_000, seed=7)[0]
+    labels = Inspector(shapes.posed(points)).run(framework="latent").labels
+    assert not labels[points[:, 1] < 24].any()

@@ -10,6 +10,7 @@ from rakelight.core import Inspector, detect
 from rakelight.core.evaluation.metrics import Confusion
 from rakelight.core.samples import LABEL_FIELD, SAMPLES, sample
 from rakelight.core.settings import Descriptor, OutlierModel
+from tests.detection import shapes
 
 
 def sheet(side=90, noise=0.02, ribs=0.0, dents=((30, 40), (65, 60)), depth=0.6):
@@ -139,3 +140,7 @@ def test_a_rough_patch_on_a_smooth_face_is_found_where_the_reference_finds_nothi
 
 def test_a_row_of_like_smooth_pads_is_design():
     assert not local(grained((22, 55, 8), (55, 55, 8), (88, 55, 8))[0]).labels.any()
+
+
+def test_the_crease_at_the_foot_of_a_part_is_no_change_of_texture():
+    assert not local(shapes.posed(shapes.scanned(shapes.on_table, count=30_000, seed=7)[0])).labels.any()

@@ -6,7 +6,7 @@ import numpy as np
 
 from rakelight.core.frameworks.waves import Waves
 from rakelight.core.frameworks.widths import pooled
-from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL
+from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Source
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import members_of
 from rakelight.core.support.arrays import Floats, Ints
@@ -43,18 +43,25 @@ def faint_marks(surface: Surface, reference: Reference, waves: Waves, size: floa
     if not free.any():
         return Faint(np.zeros(len(free), np.int32), level, np.zeros(1), np.zeros(1))
     usual = max(deviation_of(level[free]), reference.noise / np.sqrt(size * surface.counts.mean()) / 2)
-    z = level / (usual * np.maximum(waves.scatter / np.median(waves.scatter[free]), 1))
+    # Beside a step, a patch misses the surface by as much as it misses its own nodes.
+    sigma = usual + np.maximum(waves.scatter - np.median(waves.scatter[free]), 0)
+    z = level / sigma
     number = components(links, (np.sign(z) * (np.abs(z) > AGREED)).astype(np.int32))
     peaks, seen = np.zeros(number.max() + 1), np.zeros(len(free), bool)
     np.maximum.at(peaks, number, np.abs(z) * (number > 0))
     significance = np.minimum(peaks, CLEAR / 2)
     members = members_of(number, len(peaks))
-    for n in np.flatnonzero(peaks > CLEAR / 2):
+    # One that is smaller than its pool shows only the misfit of the surface beside it.
+    for n in np.flatnonzero((peaks > CLEAR / 2) & (np.bincount(number) > size / 2)):
         sites = members[n]
         ring = around(links, sites, RING * len(sites), seen)[len(sites) :]
         # Without plain surface all around, or if it is deep, it is form that the reference has accepted.
         enclosed = len(ring) and free[ring].mean() > 0.9 and not surface.borders[sites].any()
-        if enclosed and np.all(np.abs(level[sites]) < AGREED * estimate.scatter[sites]):
-            significance[n] = peaks[n] / max(np.sqrt(np.mean(z[ring] ** 2)) / (AGREED / 2), 1)
+        # A wave that its likes elsewhere share is design too.
+        own = np.where(estimate.source[sites] > Source.SPAN, estimate.offset[sites], heights[sites])
+        shallow = np.all(np.abs(level[sites]) < AGREED * estimate.scatter[sites])
+        if enclosed and shallow and own.sum() / level[sites].sum() > 1 / 3:
+            peak = np.abs(level[sites]).max() / sigma[sites].mean()
+            significance[n] = peak / max(np.sqrt(np.mean(z[ring] ** 2)) / (AGREED / 2), 1)
     number *= significance[number] > DOUBTFUL
     return Faint(number, level, np.sign(np.bincount(number, z, len(peaks))), significance)

@@ -8,7 +8,7 @@ from rakelight.core.frameworks.widths import LINKED, pooled
 from rakelight.core.references.classifying import ROW
 from rakelight.core.references.regions import endless, members_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.surface.links import around, components
+from rakelight.core.surface.links import around, components, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
 RING = 2  # a mark and the ring around it hold this many times its sites
@@ -41,6 +41,8 @@ def isolated(surface: Surface, faces: Faces, rare: Bools, barred: Bools, fewest:
     number, normals = components(surface.links, rare.astype(np.int32)), faces.normals
     sizes, seen, barred = np.bincount(number), np.zeros(len(number), bool), barred | faces.ends
     kept = (sizes >= fewest) & (sizes < MOST * len(number)) & (np.bincount(number, barred) == 0)
+    # A crease that is only just rare makes thin marks, which break off where it runs on.
+    kept &= np.bincount(number, ~widened(surface.links, number == 0, 2)) > 0
     kept[0] = False
     members = members_of(number * kept[number], len(sizes))
     for n in np.flatnonzero(kept):
