@@ -11,16 +11,9 @@ from rakelight.core.support.arrays import Bools, Ints
 from rakelight.core.surface.links import components, spread, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
-ALIKE = 1.15  # ratio of heights within which things of design are one decision
-DESIGNED = (
-    Doubt.MACHINED,
-    Doubt.PART,
-    Doubt.SWEPT,
-    Doubt.OPEN,
-    Doubt.SHARED,
-    Doubt.HOLE,
-    Doubt.BLOWS,
-)
+ALIKE = dict.fromkeys((Doubt.MACHINED, Doubt.PART, Doubt.SWEPT, Doubt.OPEN), 1.15)
+ALIKE |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS), 1.15) | {Doubt.FRAGMENT: np.inf}
+"""The doubts whose suspects are one decision, each with the ratio within which their heights are alike."""
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 
 
@@ -34,16 +27,11 @@ def _zones(surface: Surface, reference: Reference, standing: Bools) -> Ints:
     top = np.zeros(count, int)
     order = at[np.argsort(reference.height[at] * (reference.suspect[at] > 0), kind="stable")]
     top[near[order]] = order
-    for doubt in DESIGNED:
-        alike = np.flatnonzero(reference.suspect[top[1:]] == doubt) + 1
-        alike = alike[np.argsort(reference.height[top[alike]], kind="stable")]
-        first = 0
-        for each in alike.tolist():
-            first = (
-                first
-                if first and reference.height[top[each]] < ALIKE * reference.height[top[first]]
-                else each
-            )
+    heights = reference.height[top]
+    for doubt, ratio in ALIKE.items():
+        alike, first = np.flatnonzero(reference.suspect[top[1:]] == doubt) + 1, 0
+        for each in alike[np.argsort(heights[alike], kind="stable")].tolist():
+            first = first if first and heights[each] / ratio < heights[first] else each
             pairs.append(np.array([[first, each]]))
     ends = np.concatenate(pairs)
     graph = coo_array((np.ones(len(ends)), ends.T), (count + len(regions.size),) * 2)
@@ -80,7 +68,7 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
         ends = height[sites[surface.borders[sites] & clear[sites]]]
         cut = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
         at_least = bool(cut or reference.suspect[peak] == Doubt.ABSENT)
-        on_edge = bool(edge[peak] and reference.suspect[peak] not in DESIGNED)
+        on_edge = bool(edge[peak] and reference.suspect[peak] not in ALIKE)
         found.append(
             Suspect(surface.frame.depth_scale * float(size), position, indices, reason, at_least, on_edge)
         )

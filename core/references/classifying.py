@@ -52,6 +52,7 @@ def classified(traits: Traits, outward: Floats) -> Classes:
     marks = ~form & (design == 0)
     for number in np.flatnonzero(marks & regions.clear & (regions.size >= SHAPED) & (given <= Doubt.UNSURE)):
         doubt[number] = _by_shape(traits, int(number), facing[number]) or doubt[number]
+    doubt[traits.fragment & (regions.clear | (doubt > 0)) & (regions.size < FACE)] = Doubt.FRAGMENT
     return Classes(form, design, doubt * marks)
 
 

@@ -45,6 +45,7 @@ class Doubt(IntEnum):
     SPECK = 15
     BLOWS = 16
     DEPARTURE = 17
+    FRAGMENT = 18
 
 
 REASONS = {
@@ -65,6 +66,7 @@ REASONS = {
     Doubt.SPECK: "A few points stand off together, as in a fine pit or on a grain of dust.",
     Doubt.BLOWS: "It repeats regularly, but is shaped like a blow, as the marks of a roller are.",
     Doubt.DEPARTURE: "It drifts off a form that the rest of the part keeps, as wear or a bend does.",
+    Doubt.FRAGMENT: "Only a scrap of it was scanned, at a rim or in a shadow, as happens on steep walls.",
     Doubt.EXTRA: "Something that the nominal lacks is joined to the part here.",
 }
 

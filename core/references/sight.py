@@ -59,7 +59,7 @@ def _spanned(scales: list[Scale], floor: float, size: float) -> Floats:
     )
     relief = np.maximum(finest / max(scales[0].scatter, floor), 1) * max(UNFITTED * scales[0].relief, floor)
     waves = np.zeros(len(relief))
-    # A ring is some four times as large as its region. What patches leave grows with the square of their size.
+    # A ring is four times as large as its region. What patches leave grows with the square of their size.
     for below, scale, scatter in zip(scales, scales[1:], wider, strict=False):
         if STEP * size > below.size:
             waves += (scatter * min(STEP * size / scale.size, 1) ** 2) ** 2

@@ -149,6 +149,13 @@ class Traits:
         return self.mean(self.surface.borders) > RIM
 
     @cached_property
+    def fragment(self) -> Bools:
+        """It is deeper than it is wide and mostly rim, as what a scanner catches of a wall or a floor is."""
+        rim, tall = self.mean(self.surface.borders), self.regions.depth > self.width / 2
+        fragment: Bools = self.compared & ((rim > 2.5 * RIM) & tall | (rim > 5 * RIM) & self.steep)
+        return fragment
+
+    @cached_property
     def _thin(self) -> Bools:
         """Per site: whether its neighbours lie about as near to one plane as is usual on this scan."""
         return self.surface.thickness < AGREED * self.surface.noise
