@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
+from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.inspection.size import Size
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.io import ReadOptions
 from rakelight.core.scan import Scan

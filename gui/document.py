@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from rakelight.core.defects.defect import Defect
-from rakelight.core.inspection.anchors import Anchor
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.inspection.size import Size
+from rakelight.core.inspection.storing.anchors import Anchor
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, FormName, FrameworkName, Settings
@@ -28,7 +28,7 @@ from rakelight.gui.selection import Selection
 from rakelight.gui.viewer.scene import Scene
 
 if TYPE_CHECKING:
-    from rakelight.core.inspection.gauges import Reading
+    from rakelight.core.inspection.measuring.readings import Reading
 
 Loader = Callable[[Progress], tuple[Scan, SavedInspection]]
 
@@ -292,7 +292,7 @@ class Document(QObject):
         elif findings:
 
             def read() -> tuple["Reading", ...]:
-                from rakelight.core.inspection.gauges import read_gauge
+                from rakelight.core.inspection.measuring.readings import read_gauge
 
                 return tuple(read_gauge(gauge, points, findings.result) for gauge in record.gauges)
 

@@ -16,8 +16,8 @@ from rakelight.gui.viewer.scene import Preview
 from rakelight.gui.viewer.surface import Surface
 
 if TYPE_CHECKING:
-    from rakelight.core.inspection.coarse import Coarse
     from rakelight.core.inspection.findings import Findings
+    from rakelight.core.inspection.maps.coarse import Coarse
     from rakelight.core.pipeline.inspector import Inspector
 
 PREVIEW_FROM = 200_000
@@ -48,7 +48,7 @@ class Engine:
         self.own_colours: Array | None = colours(scan)
         self.coarse: Coarse | None = None
         if len(scan) >= PREVIEW_FROM:
-            from rakelight.core.inspection.coarse import coarse_for
+            from rakelight.core.inspection.maps.coarse import coarse_for
 
             self.coarse = coarse_for(scan, self.surface.quick.rows)
         self._inspector: tuple[object, Inspector] | None = None

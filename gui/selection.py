@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings

@@ -12,9 +12,9 @@ from rakelight.core.batch.lot_report import report_lot
 from rakelight.core.batch.part import Part
 from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_files, withdraw
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.decisions import Decision, decided
 from rakelight.core.inspection.findings import Findings, conclude, edits_for, inspect, inspector_for
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.reviewing.decisions import Decision, decided
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, file_hash, open_file
 from rakelight.core.io import READ_FORMATS, read

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.earlier import keep_copies
-from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
 from rakelight.core.inspection.source import file_hash
+from rakelight.core.inspection.storing.earlier import keep_copies
+from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.io import WRITE_FORMATS
 from rakelight.core.io.atomic import cause
 

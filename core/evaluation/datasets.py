@@ -10,7 +10,7 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.truth import labels_from_file, own_labels
-from rakelight.core.inspection.table_plane import find_table
+from rakelight.core.inspection.measuring.table_plane import find_table
 from rakelight.core.io import ReadOptions, read
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Ints

@@ -8,9 +8,9 @@ from typing import Protocol, Self
 import numpy as np
 
 from rakelight.core.defects.defect import Defect, Kind
-from rakelight.core.inspection.anchors import Anchor
 from rakelight.core.inspection.nominal_source import NominalSource
-from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.storing.anchors import Anchor
+from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Bools, Floats, Ints
 

@@ -7,28 +7,29 @@ import numpy as np
 
 from rakelight.core.defects.defect import Defect
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.anchors import Regions, numbered
-from rakelight.core.inspection.colours import colour_range
 from rakelight.core.inspection.edits import Edits, Region
-from rakelight.core.inspection.gauges import Reading, judge_gauge, read_gauge
-from rakelight.core.inspection.items import Item, Listing, dismissed_from, marks_of
-from rakelight.core.inspection.near_form import NearForm, near_form
-from rakelight.core.inspection.nominal_source import NominalSource
-from rakelight.core.inspection.pipe import OnPipe, Pipe, find_pipe
-from rakelight.core.inspection.recipe import Recipe
-from rakelight.core.inspection.record import Record
-from rakelight.core.inspection.regrouping import as_reviewed
-from rakelight.core.inspection.scope import Scope, scope_of
-from rakelight.core.inspection.spacing import nearest_dents
-from rakelight.core.inspection.table_plane import NO_TABLE, table_or_nothing
-from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.inspection.verdicts import (
+from rakelight.core.inspection.judging.gauge_verdicts import judge_gauge
+from rakelight.core.inspection.judging.items import Item, Listing, dismissed_from, marks_of
+from rakelight.core.inspection.judging.regrouping import as_reviewed
+from rakelight.core.inspection.judging.scope import Scope, scope_of
+from rakelight.core.inspection.judging.verdicts import (
     Verdict,
     deciding_depth,
     judge_defect,
     judge_part,
     worth_reporting,
 )
+from rakelight.core.inspection.measuring.colours import colour_range
+from rakelight.core.inspection.measuring.near_form import NearForm, near_form
+from rakelight.core.inspection.measuring.pipe import OnPipe, Pipe, find_pipe
+from rakelight.core.inspection.measuring.readings import Reading, read_gauge
+from rakelight.core.inspection.measuring.spacing import nearest_dents
+from rakelight.core.inspection.measuring.table_plane import NO_TABLE, table_or_nothing
+from rakelight.core.inspection.nominal_source import NominalSource
+from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.storing.anchors import Regions, numbered
+from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.references.nominal.nominal import Nominal, Parts

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.measuring.size import Size
+from rakelight.core.inspection.measuring.table_plane import find_table
 from rakelight.core.inspection.nominal_source import NominalFile, NominalSource
-from rakelight.core.inspection.size import Size
-from rakelight.core.inspection.table_plane import find_table
 from rakelight.core.io import ReadOptions
 from rakelight.core.progress import Progress, silent
 from rakelight.core.references.nominal.nominal import Nominal

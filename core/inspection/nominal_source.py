@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, field_serializer
 
 from rakelight.core.errors import NoFit, RakelightError
-from rakelight.core.inspection.size import Size
+from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.source import file_hash, likeliest, open_file, printable, way_to
 from rakelight.core.inspection.standing_in import standing_in
 from rakelight.core.io import ReadOptions
@@ -190,7 +190,7 @@ def _require_like(scan: Scan, lot: Iterable[Scan]) -> None:
 
 
 def _bare(scan: Scan, exclude_table: bool) -> Scan:
-    from rakelight.core.inspection.table_plane import table_or_nothing
+    from rakelight.core.inspection.measuring.table_plane import table_or_nothing
 
     table = table_or_nothing(scan) if exclude_table and not _is_drawn(scan) else np.zeros(len(scan), bool)
     if scan.faces is not None:

@@ -10,8 +10,8 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from rakelight.core.inspection.nominal_source import NominalSource
+from rakelight.core.inspection.storing.versioned import load_versioned, stamp
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.inspection.versioned import load_versioned, stamp
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.settings import SLIDERS, Settings

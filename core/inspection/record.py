@@ -1,21 +1,14 @@
 """What a person adds for the report: whose part it is, the gauges, and the findings as they were signed."""
 
 import math
-from importlib.metadata import version
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Self
 
 from pydantic import Field
 
-from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Vector
-from rakelight.core.inspection.numbers import time_now
-from rakelight.core.inspection.verdicts import Outcome
+from rakelight.core.inspection.judging.verdicts import Outcome
+from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.settings import Checked
-
-if TYPE_CHECKING:
-    from rakelight.core.inspection.findings import Findings
-
-GaugeKind = Literal["straightedge", "section", "distance"]
 
 DETAILS = {
     "part": "Part",
@@ -26,20 +19,6 @@ DETAILS = {
 }
 SAME_MEASURE = 0.005
 """Measures that differ by less than this share are the same: computers differ in the last digits."""
-
-
-class Gauge(Checked):
-    """Laid between two points of the scan."""
-
-    kind: GaugeKind
-    start: int
-    end: int
-    reported: bool = True
-    limit_mm: float | None = Field(None, ge=0)
-    """A gauge that reads more fails the part."""
-
-    def title(self, number: int) -> str:
-        return f"{self.kind.capitalize()} {number}"
 
 
 class KeptDefect(Checked):
@@ -76,30 +55,6 @@ class Snapshot(Checked):
     defects: tuple[KeptDefect, ...]
     gauges: tuple[Gauge, ...] | None = None
     """Those that have a limit, if any has."""
-
-    @classmethod
-    def of(cls, findings: "Findings", by: str = "") -> Self:
-        measures = KeptDefect.model_fields.keys() - {"position", "verdict"}
-        defects = (
-            KeptDefect(
-                **{name: getattr(defect, name) for name in measures},
-                position=defect.position.tolist(),
-                verdict=findings.defect_verdicts[defect.number].outcome,
-            )
-            for defect in sorted(findings.result.defects, key=lambda defect: defect.number)
-        )
-        return cls(
-            release=version("rakelight"),
-            time=time_now(),
-            by=by,
-            verdict=findings.verdict.outcome,
-            reasons=findings.verdict.reasons,
-            unit=findings.unit,
-            tolerances=findings.tolerances.model_dump(exclude_none=True),
-            suspects=len(findings.result.suspects),
-            defects=tuple(defects),
-            gauges=tuple(reading.gauge for reading in findings.readings.values()) or None,
-        )
 
     def difference(self, now: Self) -> str | None:
         """One sentence if `now` are other findings, or are judged by other limits."""
@@ -151,11 +106,6 @@ class Record(Checked):
         if not self.signed or (last := self.signed[-1]).verdict == verdict:
             return None
         return f"{last.by} signed “{last.verdict}” on {last.time}, but the verdict is now “{verdict}”."
-
-    def sign(self, findings: "Findings") -> Self:
-        if not self.operator.strip():
-            raise RakelightError("Enter the operator's name to sign.")
-        return self.changed(signed=(*self.signed, Snapshot.of(findings, self.operator.strip())))
 
     def carried_over(self) -> Self:
         """What still holds for the next scan at the same bench."""

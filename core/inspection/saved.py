@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_serializer, field_validator
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.earlier import keep_copies
 from rakelight.core.inspection.edits import Edits, Vector
-from rakelight.core.inspection.point_set import PointSet
 from rakelight.core.inspection.record import Record, Snapshot
+from rakelight.core.inspection.reviewing.signing import snapshot_of
 from rakelight.core.inspection.source import Source, likeliest, way_to
+from rakelight.core.inspection.storing.earlier import keep_copies
+from rakelight.core.inspection.storing.point_set import PointSet
+from rakelight.core.inspection.storing.versioned import load_versioned, stamp
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.inspection.versioned import load_versioned, stamp
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.settings import SLIDERS, Settings
 
@@ -71,7 +72,7 @@ class SavedInspection(BaseModel):
             edits=findings.edits,
             notes=notes,
             record=findings.record,
-            findings=Snapshot.of(findings),
+            findings=snapshot_of(findings),
         )
 
     @classmethod
@@ -134,7 +135,7 @@ class SavedInspection(BaseModel):
         """With the findings that follow from it, if they are known, and their numbers."""
         if findings is None:
             return self.model_copy(update={"findings": None})
-        return self.model_copy(update={"findings": Snapshot.of(findings), "edits": findings.edits})
+        return self.model_copy(update={"findings": snapshot_of(findings), "edits": findings.edits})
 
     def for_changed_scan(self, scan: Source) -> Self:
         """All that still applies after `ScanChanged`, for the source that `open_as_it_is` returned."""

@@ -4,13 +4,14 @@ import numpy as np
 
 from rakelight.core.defects.defect import Section
 from rakelight.core.inspection.findings import Findings
-from rakelight.core.inspection.flat_map import flat_map
-from rakelight.core.inspection.gauges import judge_gauge, read_gauge
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.gauge_verdicts import judge_gauge
+from rakelight.core.inspection.judging.items import Item
+from rakelight.core.inspection.maps.flat_map import flat_map
+from rakelight.core.inspection.maps.sections import without_form
+from rakelight.core.inspection.measuring.pipe import axial_profile
+from rakelight.core.inspection.measuring.profiles import section_across
+from rakelight.core.inspection.measuring.readings import read_gauge
 from rakelight.core.inspection.numbers import as_limit, counted, shown_unit, with_unit
-from rakelight.core.inspection.pipe import axial_profile
-from rakelight.core.inspection.profiles import section_across
-from rakelight.core.inspection.sections import without_form
 from rakelight.core.progress import Progress
 from rakelight.core.report import listings, pictures, wording
 from rakelight.core.report.blocks import Block, Card, Cell, Figure, Figures, Heading

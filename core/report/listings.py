@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from rakelight.core.inspection.findings import Findings
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
 from rakelight.core.inspection.numbers import (
     POWERS,
     coordinates,

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from rakelight.core.inspection.findings import Findings
-from rakelight.core.inspection.flat_map import FlatMap
-from rakelight.core.inspection.items import Item
-from rakelight.core.inspection.pipe import clock
+from rakelight.core.inspection.judging.items import Item
+from rakelight.core.inspection.maps.flat_map import FlatMap
+from rakelight.core.inspection.measuring.pipe import clock
 from rakelight.core.report.pictures import COLOURS, deviation_colours
 from rakelight.core.report.plots import Ticks, axis
 from rakelight.core.report.tables import write_csv

@@ -7,9 +7,9 @@ from pathlib import PureWindowsPath
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.sensitivity import Sensitivity
 from rakelight.core.inspection.findings import Findings
-from rakelight.core.inspection.gauges import Reading
+from rakelight.core.inspection.measuring.readings import Reading
 from rakelight.core.inspection.numbers import percent, shown_unit, time_now, with_unit
-from rakelight.core.inspection.record import Snapshot
+from rakelight.core.inspection.reviewing.signing import snapshot_of
 from rakelight.core.inspection.source import Source
 from rakelight.core.progress import Progress, silent
 from rakelight.core.report import listings, wording
@@ -50,7 +50,7 @@ def write_report(
     if record.limited != {number: reading.gauge for number, reading in findings.readings.items()}:
         raise RakelightError("The verdict does not count these gauges' limits: give the record to `inspect`.")
     signed = record.signed[-1] if record.signed else None
-    difference = signed.difference(Snapshot.of(findings)) if signed else None
+    difference = signed.difference(snapshot_of(findings)) if signed else None
     shown = Illustrations(scan, findings, MOST_PICTURED)
     blocks: list[Block] = [Facts(record.details)] if record.details else []
     blocks += _verdict(findings, difference, shown.readings)

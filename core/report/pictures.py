@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from rakelight.core.defects.defect import Defect
-from rakelight.core.inspection.items import Item, Mark, marks_of
+from rakelight.core.inspection.judging.items import Item, Mark, marks_of
 from rakelight.core.report.canvas import Canvas, Frame, axes_facing
 from rakelight.core.report.plots import round_step
 from rakelight.core.result import Result

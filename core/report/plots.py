@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.defects.defect import Section
+from rakelight.core.inspection.maps.sections import curves
 from rakelight.core.inspection.numbers import plain
-from rakelight.core.inspection.sections import curves
 from rakelight.core.support.arrays import Floats, Ints
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 432, 8, 146

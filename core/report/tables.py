@@ -13,9 +13,10 @@ import numpy as np
 from rakelight.core.defects.defect import Defect, Gap
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
-from rakelight.core.inspection.items import Item, State
-from rakelight.core.inspection.pipe import clock
-from rakelight.core.inspection.record import DETAILS, Snapshot
+from rakelight.core.inspection.judging.items import Item, State
+from rakelight.core.inspection.measuring.pipe import clock
+from rakelight.core.inspection.record import DETAILS
+from rakelight.core.inspection.reviewing.signing import snapshot_of
 from rakelight.core.inspection.source import Source, printable
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.io.spreadsheet import as_text
@@ -111,7 +112,7 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "nominal": _nominal(findings),
         "stray_points": int(np.count_nonzero(result.strays)),
         "diameter": 2 * findings.pipe.radius if findings.pipe else None,
-        "differs_from_signed": bool(signed and signed[-1].difference(Snapshot.of(findings))),
+        "differs_from_signed": bool(signed and signed[-1].difference(snapshot_of(findings))),
         "record": findings.record.model_dump(include=set(DETAILS)),
         "defects": defect_rows(findings),
         "suspects": _regions(findings, "suspect"),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rakelight.core.evaluation.virtual import Pressed, Shown, VirtualDefect
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
 from rakelight.core.inspection.numbers import with_unit
 from rakelight.core.report.pictures import close_up
 

@@ -6,8 +6,8 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 from rakelight.core.fit import Fit
+from rakelight.core.inspection.measuring.pipe import OnPipe, clock
 from rakelight.core.inspection.numbers import counted, figure, measured, percent, plain, shown_unit, with_unit
-from rakelight.core.inspection.pipe import OnPipe, clock
 from rakelight.core.inspection.tolerances import KINDS, Tolerances, unit_of
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
@@ -15,7 +15,7 @@ from rakelight.core.settings import FRAMEWORKS, SLIDERS
 if TYPE_CHECKING:  # the window words numbers before it has loaded the detector
     from rakelight.core.defects.defect import Defect
     from rakelight.core.inspection.findings import Findings
-    from rakelight.core.inspection.gauges import Reading
+    from rakelight.core.inspection.measuring.readings import Reading
 
 MEASURES = {"depth": 1, "length": 1, "width": 1, "width_to_depth": 0, "area": 2, "volume": 3}
 """With the power of length that each is."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.inspection import numbers
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.progress import Progress
 from rakelight.core.support.arrays import Bools
 from rakelight.gui.commands.group import Group, describe
@@ -150,7 +150,7 @@ class Correcting(Group):
         scan = self.document.scan
 
         def work(progress: Progress) -> Bools:
-            from rakelight.core.inspection.table_plane import find_table
+            from rakelight.core.inspection.measuring.table_plane import find_table
 
             return find_table(scan)
 

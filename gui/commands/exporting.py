@@ -105,7 +105,7 @@ class Exporting(Group):
         points = self.document.scan.points
 
         def writer(findings: "Findings", progress: Progress) -> None:
-            from rakelight.core.inspection.flat_map import flat_map
+            from rakelight.core.inspection.maps.flat_map import flat_map
             from rakelight.core.report.maps import write_grid
 
             write_grid(path, flat_map(points, findings), findings.unit)

@@ -9,12 +9,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.decisions import Decision, decided
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.reviewing.decisions import Decision, decided
 from rakelight.core.inspection.saved import SavedInspection
-from rakelight.core.inspection.size import Size
 from rakelight.core.inspection.source import ScanChanged, printable
 from rakelight.core.progress import Cancelled, Progress
 from rakelight.core.scan import Scan
@@ -279,7 +279,7 @@ class Lots(Group):
 
     def _apply(self) -> None:
         if lot := self.lot:
-            from rakelight.core.inspection.table_plane import excluded_table
+            from rakelight.core.inspection.measuring.table_plane import excluded_table
 
             state = self.document.state
             self._recipe, self._unranked = (

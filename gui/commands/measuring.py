@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMainWindow
 
-from rakelight.core.inspection.record import Gauge, GaugeKind
+from rakelight.core.inspection.measuring.gauge import Gauge, GaugeKind
 from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.group import Group
 from rakelight.gui.document import Document

@@ -13,7 +13,7 @@ from rakelight.core.errors import NoFit
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.nominal_source import NominalFile, NominalMissing, NominalSource, Place
 from rakelight.core.inspection.numbers import counted
-from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.io import READ_FORMATS
 from rakelight.core.progress import Progress
 from rakelight.core.settings import FormName
@@ -168,7 +168,7 @@ class Nominals(Group):
         )
 
         def work(progress: Progress) -> NominalSource:
-            from rakelight.core.inspection.table_plane import excluded_table
+            from rakelight.core.inspection.measuring.table_plane import excluded_table
 
             table = bool(excluded_table(scan, excluded).any())
             source = NominalSource.of(paths, read).changed(exclude_table=table)
@@ -190,8 +190,8 @@ class Nominals(Group):
         spacing = result.facts.spacing if result else dot
 
         def work(progress: Progress) -> NominalSource:
-            from rakelight.core.inspection.marking import excluded_zones
-            from rakelight.core.inspection.table_plane import excluded_table
+            from rakelight.core.inspection.measuring.table_plane import excluded_table
+            from rakelight.core.inspection.reviewing.marking import excluded_zones
 
             table = excluded_table(scan, edits.excluded)
             zones = excluded_zones(scan.points, edits.excluded.mask(len(scan)) & ~table, spacing)
@@ -222,8 +222,8 @@ class Nominals(Group):
             return
 
         def work(progress: Progress) -> NominalSource:
-            from rakelight.core.inspection.marking import zones_of
-            from rakelight.core.inspection.table_plane import excluded_table
+            from rakelight.core.inspection.measuring.table_plane import excluded_table
+            from rakelight.core.inspection.reviewing.marking import zones_of
 
             zones = zones_of(scan.points, findings, excluded_table(scan, findings.edits.excluded))
             return source.changed(zones=tuple(dict.fromkeys((*source.zones, *zones))))

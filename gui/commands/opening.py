@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.exported_labels import with_exclusions, with_labels
+from rakelight.core.inspection.measuring.size import Size
+from rakelight.core.inspection.reviewing.exported_labels import with_exclusions, with_labels
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
-from rakelight.core.inspection.size import Size
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample, printable
 from rakelight.core.io import READ_FORMATS, AmbiguousColumns, ReadOptions
 from rakelight.core.io.exports.labelled import is_export

@@ -66,7 +66,7 @@ class Recipes(Group):
             return
 
         def work(progress: Progress) -> None:
-            from rakelight.core.inspection.table_plane import excluded_table
+            from rakelight.core.inspection.measuring.table_plane import excluded_table
 
             removed = bool(excluded_table(scan, state.edits.excluded).any())
             read = state.scan.read.changed(override=False)  # It was meant for this file alone.

@@ -7,9 +7,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from rakelight.core.defects.defect import Kind
-from rakelight.core.inspection import items
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging import items
+from rakelight.core.inspection.judging.items import Item
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.tolerances import KINDS
 from rakelight.core.result import Result

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.record import Snapshot
+from rakelight.core.inspection.reviewing.signing import sign, snapshot_of
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs.both_findings import show_both
 from rakelight.gui.document import Document
@@ -39,7 +40,7 @@ class Signing(Group):
         wait_while(lambda: document.analysis.pending)
         if findings := document.analysis.findings:
             try:
-                document.change("Sign", record=document.state.record.sign(findings))
+                document.change("Sign", record=sign(document.state.record, findings))
             except RakelightError as error:
                 self.unnamed.emit()
                 self.say(str(error))
@@ -65,9 +66,9 @@ class Signing(Group):
             self._just_opened, kept = False, self._kept()
             if kept is None:
                 self.say("No findings were saved with this inspection, so they were worked out afresh")
-            elif not self.document.modified and (difference := kept.difference(Snapshot.of(findings))):
+            elif not self.document.modified and (difference := kept.difference(snapshot_of(findings))):
                 self.banner.tell(difference, ("Show both", self._show_both))
 
     def _show_both(self) -> None:
         if (kept := self._kept()) and (findings := self.document.analysis.findings):
-            show_both(self.window, kept, Snapshot.of(findings))
+            show_both(self.window, kept, snapshot_of(findings))

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.decisions import Decision, decisions_in
 from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.numbers import counted
+from rakelight.core.inspection.reviewing.decisions import Decision, decisions_in
 from rakelight.core.io import ReadOptions
 from rakelight.core.progress import Progress
 from rakelight.gui.commands.group import Group
@@ -93,7 +93,7 @@ class WholeLot(Group):
 
         def work(progress: Progress) -> NominalSource:
             from rakelight.core.inspection.lot_nominal import lot_nominal
-            from rakelight.core.inspection.table_plane import excluded_table
+            from rakelight.core.inspection.measuring.table_plane import excluded_table
 
             table = bool(excluded_table(engine.scan, excluded).any())
             return lot_nominal(lot.paths(), read, table, progress=progress)

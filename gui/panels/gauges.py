@@ -4,8 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.numbers import as_limit, limit_unit
-from rakelight.core.inspection.record import Gauge
 from rakelight.gui.commands.measuring import Measuring
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.number_edit import NumberEdit

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor
 
 from rakelight.core.inspection import numbers
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
 from rakelight.core.report import wording
 from rakelight.gui import theme
 

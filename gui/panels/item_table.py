@@ -4,7 +4,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView
 
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
 from rakelight.core.inspection.tolerances import KINDS
 from rakelight.gui.document import Document
 from rakelight.gui.panels.item_model import COLUMNS, OUTCOMES, ItemModel

@@ -11,10 +11,10 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from rakelight.core.defects.defect import Section
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
+from rakelight.core.inspection.maps.sections import curves, without_form
+from rakelight.core.inspection.measuring.pipe import axial_profile
 from rakelight.core.inspection.numbers import shown_unit, with_unit
-from rakelight.core.inspection.pipe import axial_profile
-from rakelight.core.inspection.sections import curves, without_form
 from rakelight.core.report.wording import design_groups
 from rakelight.gui import theme
 from rakelight.gui.derived import Derived

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
-from rakelight.core.inspection.record import DETAILS, Record, Snapshot
+from rakelight.core.inspection.record import DETAILS, Record
+from rakelight.core.inspection.reviewing.signing import snapshot_of
 from rakelight.gui.commands.signing import Signing
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.parts import STRETCH, button, column, label, row, set_role
@@ -49,7 +50,7 @@ class RecordPanel(QWidget):
             with QSignalBlocker(self.notes):
                 self.notes.setPlainText(state.notes)
         signed = state.record.signed[-1] if state.record.signed else None
-        difference = signed.difference(Snapshot.of(findings)) if signed and findings else None
+        difference = signed.difference(snapshot_of(findings)) if signed and findings else None
         words = f"Signed by {signed.by} on {signed.time}: {signed.verdict}." if signed else "Not signed."
         dissent = findings and state.record.dissent(findings.verdict.outcome)
         self.status.setText(dissent or difference or words)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rakelight.core.inspection.items import Mark
+from rakelight.core.inspection.judging.items import Mark
 from rakelight.core.support.arrays import Array, Floats
 from rakelight.gui.viewer import views
 from rakelight.gui.viewer.camera import Camera

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
 from vtkmodules.vtkRenderingCore import vtkPolyDataMapper
 
-from rakelight.core.inspection.items import Mark
+from rakelight.core.inspection.judging.items import Mark
 from rakelight.core.support.arrays import Array
 from rakelight.gui.viewer.baking import Frame
 from rakelight.gui.viewer.camera import Camera

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from rakelight.core.inspection.items import Mark
+from rakelight.core.inspection.judging.items import Mark
 from rakelight.core.inspection.numbers import shown_unit
 from rakelight.gui import theme
 from rakelight.gui.derived import Derived
@@ -20,7 +20,7 @@ from rakelight.gui.widgets.plot import plot_widget, title_axes
 
 if TYPE_CHECKING:
     from rakelight.core.inspection.findings import Findings
-    from rakelight.core.inspection.flat_map import FlatMap
+    from rakelight.core.inspection.maps.flat_map import FlatMap
     from rakelight.core.support.arrays import Floats
 
 MOST_PLACED = 300
@@ -159,6 +159,6 @@ class FlatView(QWidget):
 
 
 def _map_of(points: "Floats", findings: "Findings") -> "FlatMap":
-    from rakelight.core.inspection.flat_map import flat_map
+    from rakelight.core.inspection.maps.flat_map import flat_map
 
     return flat_map(points, findings)

@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPolygonF
 
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
 from rakelight.core.support.arrays import Floats
 from rakelight.gui.viewer import picking
 from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.surface import Surface
 
 if TYPE_CHECKING:
-    from rakelight.core.inspection.gauges import Reading
+    from rakelight.core.inspection.measuring.readings import Reading
 
 MOST_NUMBERS, MOST_SELECTED = 10, 80
 """In one view. More would hide the part, and zooming in brings up the others."""

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from rakelight.core.inspection.colours import colour_range
+from rakelight.core.inspection.measuring.colours import colour_range
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 from rakelight.gui.viewer.surface import Patch, Surface

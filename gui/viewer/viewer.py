@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPointF, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QPolygonF
 
-from rakelight.core.inspection.items import Item
+from rakelight.core.inspection.judging.items import Item
 from rakelight.core.inspection.saved import Camera as SavedCamera
 from rakelight.core.progress import Progress
 from rakelight.core.support.arrays import Floats

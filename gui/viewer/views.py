@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyvista as pv
 
-from rakelight.core.inspection.items import Mark
+from rakelight.core.inspection.judging.items import Mark
 from rakelight.core.report.wording import design_groups
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Array, Floats, Ints

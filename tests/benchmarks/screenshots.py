@@ -12,7 +12,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy.spatial import KDTree
 
-from rakelight.core.inspection.record import Gauge, Record
+from rakelight.core.inspection.measuring.gauge import Gauge
+from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.reviewing.signing import sign
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.report.page import write_report
 from rakelight.gui.main_window import MainWindow
@@ -133,7 +135,7 @@ def tour(window, folder):
 def report(window, folder):
     """Its first two pages, side by side."""
     document = window.document
-    record = Record(part="Wing panel", serial="0417", operator="R. Roe").sign(document.analysis.findings)
+    record = sign(Record(part="Wing panel", serial="0417", operator="R. Roe"), document.analysis.findings)
     findings = replace(document.analysis.findings, record=record)
     write_report(folder / "report.pdf", document.scan, document.state.scan, findings)
     pages = pypdfium2.PdfDocument(folder / "report.pdf")

@@ -9,9 +9,9 @@ import pytest
 from rakelight.core import RakelightError, read
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import follow, inspect
-from rakelight.core.inspection.marking import zones_of
 from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.reviewing.marking import zones_of
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import open_file
 from rakelight.core.references.nominal.good import GoodPart

@@ -11,6 +11,7 @@ from rakelight.core.batch.lot import Lot
 from rakelight.core.batch.summary import read_rows
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.reviewing.signing import sign
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanChanged, open_sample
 
@@ -28,7 +29,7 @@ def signed(cli, make_scan):
     scan = saved.scan.reopen()
     near = ((scan.points - scan.points[2500]) ** 2).sum(axis=1).argsort()[:20]
     inputs = scan, saved.settings, saved.tolerances.changed(max_count=0), saved.edits.paint(near)
-    record = saved.record.changed(operator="QA 2").sign(inspect(*inputs))
+    record = sign(saved.record.changed(operator="QA 2"), inspect(*inputs))
     SavedInspection.of(saved.scan, inspect(*inputs, record=record), "Cracked").save(INSPECTION)
     return SavedInspection.load(INSPECTION)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rakelight.core import read, samples
-from rakelight.core.inspection.coarse import COARSE_POINTS
+from rakelight.core.inspection.maps.coarse import COARSE_POINTS
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.gui import engine
 

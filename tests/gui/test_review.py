@@ -275,7 +275,7 @@ def test_the_signed_findings_are_kept_and_another_answer_is_shown_beside_them(
         return found.relabelled(found.labels & (found.defect_id != 1))
 
     monkeypatch.setattr(Inspector, "run", blind)
-    monkeypatch.setattr("rakelight.core.inspection.record.version", lambda _: "9.0")
+    monkeypatch.setattr("rakelight.core.inspection.reviewing.signing.version", lambda _: "9.0")
     user.window.open(tmp_path / "signed.rakelight")
     user.wait()
     assert user.message.startswith("Rakelight 9.0 finds otherwise than was signed by R. Roe")

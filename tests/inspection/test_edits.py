@@ -3,7 +3,7 @@ import pytest
 
 from rakelight.core import RakelightError
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.storing.point_set import PointSet
 
 LEFT, RIGHT = (30, 50, 1.0, 5), (70, 50, 0.6, 3)
 

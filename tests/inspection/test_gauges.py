@@ -9,11 +9,13 @@ from scipy.spatial.transform import Rotation
 from rakelight.core import Result, Settings
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude
-from rakelight.core.inspection.flat_map import flat_map
-from rakelight.core.inspection.gauges import judge_gauge, read_gauge
-from rakelight.core.inspection.pipe import axial_profile, clock
-from rakelight.core.inspection.record import Gauge, Record
-from rakelight.core.inspection.sections import curves, without_form
+from rakelight.core.inspection.judging.gauge_verdicts import judge_gauge
+from rakelight.core.inspection.maps.flat_map import flat_map
+from rakelight.core.inspection.maps.sections import curves, without_form
+from rakelight.core.inspection.measuring.gauge import Gauge
+from rakelight.core.inspection.measuring.pipe import axial_profile, clock
+from rakelight.core.inspection.measuring.readings import read_gauge
+from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.result import Facts
 

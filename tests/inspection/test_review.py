@@ -6,7 +6,7 @@ import pytest
 from rakelight.core.defects.defect import Feature, Suspect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude
-from rakelight.core.inspection.items import merged, remarked, split
+from rakelight.core.inspection.judging.items import merged, remarked, split
 from rakelight.core.inspection.tolerances import Tolerances
 from tests.inspection.conftest import GRID
 

@@ -7,7 +7,9 @@ import pytest
 from rakelight.core import RakelightError, Settings
 from rakelight.core.inspection.edits import Edits, Regrouping, Remark
 from rakelight.core.inspection.findings import inspect
-from rakelight.core.inspection.record import Gauge, Record, Snapshot
+from rakelight.core.inspection.measuring.gauge import Gauge
+from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.reviewing.signing import sign, snapshot_of
 from rakelight.core.inspection.saved import Camera, SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample
 from rakelight.core.inspection.tolerances import Tolerances
@@ -155,7 +157,7 @@ def test_a_review_and_its_signed_findings_are_kept_and_a_later_release_is_told_f
     edits = first.edits.reject(first.result.defects[0], first.result).confirm([defect])
     edits = edits.regroup(Regrouping(anchor, plane)).remark([Remark(anchor, "pit", "Prüfen")])
     record = Record(operator="R. Roe", serial="7", gauges=[Gauge(kind="section", start=1, end=2)])
-    record = record.sign(inspect(scan, None, tolerances, edits))
+    record = sign(record, inspect(scan, None, tolerances, edits))
     before = SavedInspection.of(source, inspect(scan, None, tolerances, edits, record=record))
     before.save(tmp_path / "a.rakelight")
 
@@ -163,7 +165,7 @@ def test_a_review_and_its_signed_findings_are_kept_and_a_later_release_is_told_f
     assert (after, after.edits.numbers) == (before, before.edits.numbers)
     (signed,), now = (
         after.record.signed,
-        Snapshot.of(inspect(scan, after.settings, after.tolerances, after.edits)),
+        snapshot_of(inspect(scan, after.settings, after.tolerances, after.edits)),
     )
     assert 1 not in [each.number for each in signed.defects]
     assert signed.difference(now) is None
@@ -172,4 +174,4 @@ def test_a_review_and_its_signed_findings_are_kept_and_a_later_release_is_told_f
         now.changed(release="9.0", defects=deeper)
     )
     with pytest.raises(RakelightError, match="operator"):
-        Record().sign(first)
+        sign(Record(), first)

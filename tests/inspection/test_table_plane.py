@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from rakelight.core import RakelightError, Scan
-from rakelight.core.inspection.table_plane import find_table
+from rakelight.core.inspection.measuring.table_plane import find_table
 from rakelight.core.samples import SAMPLES, sample
 
 

@@ -7,9 +7,9 @@ from rakelight.core import RakelightError
 from rakelight.core.defects.defect import Suspect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude, inspect
+from rakelight.core.inspection.judging.verdicts import judge_defect
 from rakelight.core.inspection.numbers import measured
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.inspection.verdicts import judge_defect
 from rakelight.core.report.wording import limits_stated, scope
 from rakelight.core.samples import generate, sample
 from tests.inspection.conftest import GRID

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from rakelight.core.batch.lot import Lot
 from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.reviewing.signing import sign
 from rakelight.core.inspection.saved import SavedInspection
 from tests.report.test_page import Page
 from tests.report.test_pdf import pages_of
@@ -10,7 +11,7 @@ from tests.report.test_pdf import pages_of
 
 def test_a_lots_report_counts_ranks_pictures_and_says_who_signed(tmp_path, judged):
     (scan, source, passed), failed = judged(max_depth_mm=5), judged(max_depth_mm=0.1)[2]
-    signed, lot = Record(operator="<R. Roe>").sign(passed), Lot(tmp_path, tmp_path, {})
+    signed, lot = sign(Record(operator="<R. Roe>"), passed), Lot(tmp_path, tmp_path, {})
     for name, findings, record in (("a", passed, signed), ("b #2", passed, Record()), ("c", failed, signed)):
         own = source.model_copy(update={"sample": None, "path": Path(f"{name}.ply")})
         lot.keep(f"{name}.ply", scan, SavedInspection.of(own, replace(findings, record=record)), findings)

@@ -9,9 +9,11 @@ import pytest
 from rakelight.core.defects.defect import Feature, Gap, Suspect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude
-from rakelight.core.inspection.flat_map import flat_map
+from rakelight.core.inspection.maps.flat_map import flat_map
+from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.numbers import figure, measured, percent
-from rakelight.core.inspection.record import Gauge, Record
+from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.reviewing.signing import sign
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.progress import Cancelled
 from rakelight.core.report import page
@@ -169,7 +171,7 @@ def test_suspects_gaps_design_and_lower_bounds_are_reported(report, panel):
 def test_the_record_the_gauges_and_the_signature_are_reported(report, judged):
     scan, source, findings = judged(max_depth_mm=5)
     gauges = [Gauge(kind="distance", start=0, end=end, reported=end == 9) for end in (9, 900)]
-    record = Record(part="<b>Wing", serial="SN-7", operator="R. Roe", gauges=gauges).sign(findings)
+    record = sign(Record(part="<b>Wing", serial="SN-7", operator="R. Roe", gauges=gauges), findings)
     text = report(scan, source, replace(findings, record=record)).text
     distance = figure(np.linalg.norm(scan.points[9] - scan.points[0]))
     for fact in ("<b>Wing", "SN-7", "R. RoeSigned by", f"Distance 1 {distance} mm"):

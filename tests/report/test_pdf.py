@@ -12,6 +12,7 @@ from rakelight.core.inspection.findings import conclude
 from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.numbers import coordinates
 from rakelight.core.inspection.record import Record
+from rakelight.core.inspection.reviewing.signing import sign
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.report.blocks import Heading, Paragraph, Report
 from rakelight.core.report.page import write_report
@@ -52,7 +53,7 @@ def test_a_pass_is_short_and_says_beside_it_what_it_assumed(pdf, panel):
 def test_what_a_user_typed_stays_text(pdf, judged):
     scan, source, findings = judged(max_depth_mm=0.7)
     notes = '#read("report.typ") *bold* $x^2$ <b>]) // Ωμέγα Жёлоб'
-    record = Record(part="= \\u{41}\tend", serial="x" * 300, operator="Zoë Ñandú").sign(findings)
+    record = sign(Record(part="= \\u{41}\tend", serial="x" * 300, operator="Zoë Ñandú"), findings)
     source = source.model_copy(update={"sample": None, "path": Path("private", "#1 [a].ply")})
     text = " ".join(pdf(scan, source, replace(findings, record=record), notes))
     for fact in (notes, "= \\u{41} end", "#1 [a].ply", "Zoë Ñandú", "Signed by"):
@@ -76,7 +77,7 @@ def test_no_heading_ends_a_page(tmp_path):
 
 def test_every_verdict_says_if_another_was_signed(pdf, judged):
     scan, source, failed = judged(max_depth_mm=0.1)
-    record = Record(operator="R. Roe").sign(failed)
+    record = sign(Record(operator="R. Roe"), failed)
     pages = pdf(scan, source, replace(judged(max_depth_mm=5)[2], record=record))
     assert "R. Roe signed “fail”" in pages[0][: pages[0].index("As signed")]
     assert " ".join(pages).count("signed: fail") == len(failed.result.defects)

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import inspector_for
-from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, silent
 from rakelight.core.result import Result

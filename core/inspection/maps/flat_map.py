@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.ndimage import binary_closing, binary_erosion, distance_transform_edt
 
-from rakelight.core.inspection.items import Mark
-from rakelight.core.inspection.pipe import TURN, clock
+from rakelight.core.inspection.judging.items import Mark
+from rakelight.core.inspection.measuring.pipe import TURN, clock
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:

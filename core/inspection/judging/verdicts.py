@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from rakelight.core.defects.defect import Defect, Suspect
+from rakelight.core.inspection.judging.scope import Scope
 from rakelight.core.inspection.numbers import as_limit, limit_unit, measured, percent, plain, with_unit
-from rakelight.core.inspection.scope import Scope
 from rakelight.core.inspection.tolerances import Limits, Tolerances
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.items import Item, remarked
+from rakelight.core.inspection.judging.items import Item, remarked
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Floats, Ints
 

@@ -8,10 +8,9 @@ import numpy as np
 from rakelight.core.defects.defect import Section
 from rakelight.core.defects.plane_section import PlaneSection
 from rakelight.core.geometry.plane_cut import GAP
+from rakelight.core.inspection.measuring.gauge import Gauge
+from rakelight.core.inspection.measuring.profiles import Profile, profile
 from rakelight.core.inspection.numbers import measured, shown_unit, with_unit
-from rakelight.core.inspection.profiles import Profile, profile
-from rakelight.core.inspection.record import Gauge
-from rakelight.core.inspection.verdicts import PARTLY_SEEN, UNKNOWN_UNIT, Verdict, judge_length
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Floats
 
@@ -92,22 +91,6 @@ def read_gauge(gauge: Gauge, points: Floats, result: Result) -> Reading:
         at=line.place(cut.distance[widest], cut.scan[widest]),
         at_least=bool(unseen),
         uncertainty=SURE * line.noise,
-    )
-
-
-def judge_gauge(reading: Reading, unit: str | None) -> Verdict:
-    """Against its own limit. As for a defect, a lower bound can break that, but never meet it."""
-    gauge = reading.gauge
-    if gauge.limit_mm is None:
-        return Verdict("inconclusive", ("It has no limit.",))
-    if unit is None:
-        return Verdict("inconclusive", (UNKNOWN_UNIT,))
-    if reading.value is None:
-        return Verdict("inconclusive", ("It has no reading.",))
-    name = READS[gauge.kind].capitalize()
-    verdict = judge_length(name, reading.value, reading.uncertainty, reading.at_least, gauge.limit_mm, unit)
-    return (
-        Verdict("inconclusive", (PARTLY_SEEN,)) if verdict.outcome == "pass" and reading.at_least else verdict
     )
 
 

@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.geometry.forms import largest_plane
-from rakelight.core.inspection.point_set import PointSet
+from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats
 

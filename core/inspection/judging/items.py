@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from rakelight.core.defects.defect import Defect, Feature, Kind, Suspect
-from rakelight.core.inspection.anchors import Regions, anchor_of
 from rakelight.core.inspection.edits import Edits, Regrouping, Remark
+from rakelight.core.inspection.judging.verdicts import Outcome, Verdict, could_fail
+from rakelight.core.inspection.storing.anchors import Regions, anchor_of
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.inspection.verdicts import Outcome, Verdict, could_fail
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Array, Floats, Ints
 

@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from rakelight.core.defects.defect import Defect
-from rakelight.core.inspection.anchors import Regions
 from rakelight.core.inspection.edits import Edits, Vector
-from rakelight.core.inspection.profiles import profile
+from rakelight.core.inspection.measuring.profiles import profile
+from rakelight.core.inspection.storing.anchors import Regions
 from rakelight.core.result import Result
 from rakelight.core.support.arrays import Floats, Ints
 

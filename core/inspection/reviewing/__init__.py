@@ -1,0 +1,1 @@
+"""What a person does with findings: signing them, and carrying decisions to other parts."""
