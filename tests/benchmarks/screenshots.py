@@ -135,7 +135,7 @@ def tour(window, folder):
 def report(window, folder):
     """Its first two pages, side by side."""
     document = window.document
-    record = sign(Record(part="Wing panel", serial="0417", operator="R. Roe"), document.analysis.findings)
+    record = sign(Record(part="Wing panel", serial="0417", operator="QA 2"), document.analysis.findings)
     findings = replace(document.analysis.findings, record=record)
     write_report(folder / "report.pdf", document.scan, document.state.scan, findings)
     pages = pypdfium2.PdfDocument(folder / "report.pdf")
