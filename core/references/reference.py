@@ -178,7 +178,7 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     if (unmarked := classes.form | (classes.design > 0)).any():
         traits, classes = sources.judged(sources.released(traits, unmarked, searched=False))
     estimate, suspect, height = _with_suspects(traits, classes)
-    wide = traits.regions.clear & ~traits.slender
+    wide = traits.regions.clear & ~traits.linear
     taken = wide[traits.regions.number] | (first.design > 0)[marks.regions.number]
     scratch, level = scratches(surface, sources.smooth.patches, sources.outward, taken)
     if (line := widened(surface.links, scratch > 0) & ~taken).any():

@@ -34,7 +34,7 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
     sigma = np.where(estimate.source == Source.NOMINAL, estimate.sigma, np.inf)
     if reference.repeats and width < TWINNED * np.sqrt(len(surface.sites)) * surface.site_spacing:
         twins = reference.repeats.estimate
-        sigma = np.where((twins.source == Source.TWINS) & np.isinf(sigma), twins.sigma, sigma)
+        sigma = np.where((twins.source == Source.TWINS) & np.isinf(sigma), twins.sigma + twins.waves, sigma)
     if reference.smooth:
         spanned = _spanned(
             reference.smooth.scales, surface.floor, np.pi * (width / 2 / surface.site_spacing) ** 2

@@ -31,6 +31,7 @@ FOOT = 1 / 3  # the most of its ground that a thing's lowest third covers: a len
 UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
 LONG = 48.0  # in pitches: as far as the wider patches of look-alikes reach across
 SLENDER = 2.0  # length over width from which a region has a direction
+SPARSE = 0.25  # share of the rectangle around it that a region fills, if it is made of lines
 ALIKE = 1.35  # ratio of sizes within which features are the same, as a scanner's blur shows them
 
 
@@ -186,6 +187,12 @@ class Traits:
     def slender(self) -> Bools:
         slender: Bools = self.axes[1][:, 2] > SLENDER * self.axes[1][:, 1]
         return slender
+
+    @cached_property
+    def linear(self) -> Bools:
+        """It is slender, or it covers little of its extent, as scratches that cross do."""
+        linear: Bools = self.slender | (self.width**2 < SPARSE * 12 * self.axes[1][:, 1:].prod(axis=1))
+        return linear
 
     @cached_property
     def endless(self) -> Bools:

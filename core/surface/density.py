@@ -68,13 +68,22 @@ def _graded(points: Floats, radius: float, half_octaves: Ints) -> Floats:
 
 
 def _sheet(points: Floats, radius: float) -> Ints:
-    """Thin at `radius` or more, until neighbourhoods are sheets, and not scan lines or noise."""
+    """Thin at `radius` or more, until neighbourhoods are sheets, and not scan lines or noise.
+
+    Thinning flattens noise. What it makes thicker is fine shape, such as a thread, and that must be kept.
+    """
+    before: tuple[Ints, float] | None = None
     while len(taken := spread_out(points, radius)) >= PROBES:
         seeds = points[taken].astype(np.float64)
         neighbours = quick_tree(seeds).query(seeds[:: len(seeds) // PROBES], NEIGHBOURS + 1)[1]
         least, middle, most = tangent_planes(seeds, neighbours)[1].T
-        if np.mean(middle < LINE * most) < 0.03 and np.mean(least > BLOB * middle) < 0.5:
-            break
+        if np.mean(middle < LINE * most) < 0.03:
+            thickness = float(np.median(least / (middle + 1e-30)))
+            if thickness < BLOB:
+                break
+            if before and thickness > 1.1 * before[1]:
+                return before[0]
+            before = before or ((taken, thickness) if thickness < 2 * BLOB else None)
         radius *= 1.4
     return taken
 

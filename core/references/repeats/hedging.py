@@ -46,8 +46,7 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions, featured: Boo
     void = (size > COMPACT * outline**2) | torn
     void |= size > np.where(lopsided > ONE_SIDED, FACE, MOST) * len(zone)
     void[0] = False
-    # What averaging has not removed from sigma is waves, which grow on beyond the last sound surface.
-    waves = np.sqrt(np.maximum(np.where(estimate.known, estimate.sigma, 0) ** 2 - estimate.scatter**2 / 9, 0))
+    # Waves grow on beyond the last sound surface.
     growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE * len(zone)), 1) / 2
     growth[0] = 0
     # What little departs from a form that all the rest keeps may be damage, even if it lies to one side.
@@ -56,7 +55,7 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions, featured: Boo
     # Away from a border, damage that is narrower than a patch would show in the patches too.
     small &= (size > STEP * PATCH_NODES) | (np.bincount(zone, featured | surface.borders) > 0)
     lost = void & (~small | torn)
-    sigma = np.where(lost[zone], np.inf, estimate.sigma + growth[zone] * waves)
+    sigma = np.where(lost[zone], np.inf, estimate.sigma + growth[zone] * estimate.waves)
     unsure = small[zone] & (~lost[zone] | regions.clear[regions.number])
     doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
     return replace(estimate, sigma=sigma, doubt=doubt)
