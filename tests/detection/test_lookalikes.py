@@ -1,0 +1,109 @@
+"""Scans as a camera gives them, on which no motion of the whole part holds: alone, and with like parts."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from rakelight.core import Nominal, Scan, detect
+from rakelight.core.errors import NoFit
+from rakelight.core.references.calibration import measured
+from rakelight.core.references.estimate import REASONS, Doubt
+from rakelight.core.samples import LABEL_FIELD, generate, sample
+from rakelight.core.surface.building import build_surface
+from rakelight.core.surface.view import facing
+from tests.detection import shapes
+from tests.detection.shapes import dent, dice, scanned
+
+POINTS = 20_000
+VIEW = np.array([0, 0, 500, 1.0])
+
+
+def union(seed, dented_at=()):
+    """Its thread starts at another place on each, so that no pose lays one on another."""
+    points = sample("union", POINTS, seed, defects=False).points.copy()
+    points[:, 0] -= 0.45 * seed * np.clip(-(points[:, 0] + 2) / 2, 0, 1)
+    push = sum((dent(3, 0.6)(points[:, 0] - x, points[:, 1] - y) for x, y in dented_at), np.zeros(POINTS))
+    return Scan(points + np.outer(push, (0, 0, 1)), unit="mm", viewpoint=VIEW), push
+
+
+def test_damage_on_a_blurred_thread_and_on_ribs_is_found_measured_and_ranked_first():
+    made = generate("union", 25_000, 1)
+    result, truth = detect(made.scan), made.scan.fields[LABEL_FIELD]
+    assert sorted(each.kind for each in result.defects) == ["bump", "dent"]
+    for found in result.defects:
+        assert abs(found.depth - 0.6) < found.uncertainty < 0.15
+    assert result.labels[truth == 1].mean() > 0.8
+    assert roc_auc_score(truth[truth >= 0], result.scores[truth >= 0]) > 0.98
+
+
+@pytest.mark.parametrize(("points", "seed"), [(25_000, 2), (60_000, 3)])
+def test_a_flawless_moulding_has_no_defect(points, seed):
+    result = detect(sample("union", points, seed, defects=False))
+    assert result.defects == ()
+    assert result.assessed.mean() > 0.9
+
+
+def test_a_dent_of_the_claimed_depth_on_a_thread_is_not_shown_as_sound():
+    scan, _ = union(0)
+    first, gaps = detect(scan), np.hypot(scan.points[:, 0] + 12, scan.points[:, 1])
+    depth = np.median(first.detectable_at(5)[gaps < 2.5])
+    assert 0.1 < depth < 0.8
+    result = detect(Scan(scan.points + dent(2.5, depth)(gaps, 0)[:, None] * first.normals, viewpoint=VIEW))
+    assert (result.assessed & ~result.labels)[gaps < 1.2].mean() < 0.5
+
+
+def test_sigma_is_local_and_defects_do_not_raise_it():
+    rng = np.random.default_rng(0)
+    rim = np.arange(4000) < 600
+    misses = rng.normal(0, np.where(rim, 10, 1))
+    misses[-40:] = 60
+    sigma = measured(misses, [rim * 1.0, rng.random(4000)], np.ones(4000, bool), 0.1)
+    assert (np.median(sigma[rim]), np.median(sigma[~rim])) == pytest.approx((10, 1), rel=0.15)
+
+
+def test_faces_that_a_shadow_parts_all_face_the_scanner():
+    points, _ = scanned(shapes.plate, count=5000)
+    surface = build_surface(points)
+    torn = surface.turned(np.where(surface.sites[:, 0] > 0.5, -1.0, 1.0))
+    assert np.ptp(facing(torn, Scan(points, viewpoint=VIEW)).normals[:, 2]) < 0.1
+    ball = scanned(shapes.ball, count=5000)[0]
+    surface = build_surface(ball)
+    assert facing(surface, Scan(ball, viewpoint=VIEW)) is surface
+
+
+@pytest.fixture(scope="module")
+def good():
+    return Nominal([union(seed)[0] for seed in range(4)])
+
+
+def test_good_parts_help_without_any_alignment(good):
+    scan, push = union(4, [(-12, 2)])
+    result = detect(scan, nominal=good)
+    assert len(result.defects) == 1
+    assert dice(result.labels, push) > 0.8
+    assert result.fit.pose is None
+    assert "patch by patch" in result.notices[0]
+
+
+def test_another_part_is_refused_by_good_parts_and_by_a_lot(good):
+    for nominal in (good, Nominal(good.parts[:3], trusted=False)):
+        with pytest.raises(NoFit, match="another part"):
+            detect(sample("bolt", POINTS, defects=False), nominal=nominal)
+
+
+def test_a_lot_shows_what_one_part_has_and_doubts_what_all_have():
+    scans, pushes = zip(
+        *(union(seed, [(1.5, -3)] + [(-12, 2)] * (seed == 0)) for seed in range(5)), strict=True
+    )
+    result = detect(scans[0], nominal=Nominal(scans, trusted=False))
+    own, shared = (pushes[0] < -0.3) & (scans[0].points[:, 0] < -5), pushes[0] < -0.3
+    assert result.fit.title == "4 other parts of its lot"
+    assert result.labels[own].mean() > 0.9
+    assert (result.assessed & ~result.labels)[shared & ~own].mean() < 0.1
+    assert REASONS[Doubt.SHARED] in [each.reason for each in result.suspects]
+
+
+def test_a_large_lot_has_a_bounded_bank():
+    assert Nominal.bank_rows(3) == [0, 1, 2]
+    assert len(rows := Nominal.bank_rows(200)) < 20
+    assert (rows[0], rows[-1]) == (0, 199)

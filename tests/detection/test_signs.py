@@ -1,0 +1,110 @@
+"""Damage that is no region off its surroundings still keeps a part from passing."""
+
+import numpy as np
+import pytest
+
+from rakelight.core import RakelightError, Scan, detect
+from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.findings import inspect
+from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.references.estimate import REASONS, Doubt
+from tests.detection import shapes
+from tests.detection.damage import tube
+from tests.detection.shapes import NOISE, dent, scanned
+
+ABOVE = np.array([0, 0, 1.0, 0])
+
+
+@pytest.fixture(scope="module")
+def plate():
+    return scanned(shapes.plate)[0]
+
+
+def judged(points, limit=0.3, edits=None):
+    return inspect(Scan(points, unit="mm", viewpoint=ABOVE), None, Tolerances(max_depth_mm=limit), edits)
+
+
+def lifted(points, heights):
+    return points + np.outer(heights, (0, 0, 1))
+
+
+def only_suspect(findings, doubt):
+    assert findings.verdict.outcome == "inconclusive"
+    (suspect,) = findings.result.suspects
+    assert suspect.reason == REASONS[doubt]
+    return suspect
+
+
+@pytest.mark.parametrize("missing", [None, 1])
+def test_a_gap_in_a_row_of_studs_is_a_suspect_and_the_end_of_the_row_is_not(plate, missing):
+    number = np.round(plate[:, 0] / 9)
+    heads = np.clip(1 - ((plate[:, 0] - 9 * number) ** 2 + plate[:, 1] ** 2) / 7, 0, 1)
+    findings = judged(lifted(plate, heads * (np.abs(number) < 4) * (number != missing)))
+    if missing is None:
+        assert findings.verdict.outcome == "pass"
+    else:
+        assert only_suspect(findings, Doubt.ABSENT).position[:2] == pytest.approx((9, 0), abs=2)
+
+
+def test_repeated_blows_are_one_suspect_and_not_design(plate):
+    marks = dent(4, 0.6)(plate[:, 0] % 13 - 6.5, plate[:, 1] - 5) * (np.abs(plate[:, 0]) < 39)
+    findings = judged(lifted(plate, marks))
+    assert np.isin(np.flatnonzero(marks < -0.4), only_suspect(findings, Doubt.BLOWS).indices).all()
+
+
+def test_a_puncture_is_a_suspect_but_a_row_of_holes_or_an_exclusion_is_not(plate):
+    hole = np.hypot(plate[:, 0] - 7, plate[:, 1]) < 4
+    assert only_suspect(judged(plate[~hole]), Doubt.HOLE).depth == pytest.approx(8, rel=0.3)
+    assert judged(plate, edits=Edits().exclude(hole)).verdict.outcome == "pass"
+    row = (np.hypot(plate[:, 0] % 16 - 8, plate[:, 1]) < 4) & (np.abs(plate[:, 0]) < 32)
+    assert judged(plate[~row]).verdict.outcome == "pass"
+
+
+def test_a_pit_of_three_points_blocks_a_pass_and_a_stray_does_not(plate):
+    rank = np.argsort(np.argsort(np.hypot(plate[:, 0] - 3, plate[:, 1] + 11)))
+    assert judged(lifted(plate, -1.0 * (rank < 3))).verdict.outcome != "pass"
+    assert judged(lifted(plate, -1.0 * (rank < 1))).verdict.outcome == "pass"
+
+
+def test_a_gentle_step_to_the_border_is_a_suspect(plate):
+    step = -0.6 * np.clip((plate[:, 0] - 12) / 12, 0, 1) - plate[:, 1] ** 2 / 700
+    findings = judged(lifted(plate, step))
+    assert findings.verdict.outcome != "pass"
+    assert not (findings.result.assessed & ~findings.result.labels)[plate[:, 0] > 26].mean() > 0.5
+
+
+def test_a_band_worn_over_a_third_of_a_tube_does_not_pass():
+    points, _ = scanned(tube, count=30_000)
+    points[:, :2] *= 1 + dent(np.ptp(points[:, 2]) / 5, 0.6)(points[:, 2], 0)[:, None] / 18
+    assert inspect(Scan(points, unit="mm"), None, Tolerances(max_depth_mm=0.3)).verdict.outcome != "pass"
+
+
+def test_scratches_that_fade_and_cross_are_each_one_defect():
+    points, _ = scanned(shapes.plate, count=120_000)
+    x, y, _ = points.T
+    fading = np.abs(x + 20) > 3
+    grooves = (np.abs(y - 0.2 * x) < 0.2) & (np.abs(x) < 33) & fading | (np.abs(x - 10) < 0.2) & (
+        np.abs(y) < 25
+    )
+    defects = detect(Scan(lifted(points, -12 * NOISE * grooves), viewpoint=ABOVE)).defects
+    assert sorted(each.length for each in defects) == pytest.approx([50, 67], rel=0.1)
+    assert max(each.width for each in defects) < 0.8
+
+
+def test_a_boss_is_no_bump_and_a_dent_on_its_top_is_found():
+    points, _ = scanned(shapes.plate, count=30_000)
+    x, y, _ = points.T
+    hollow = dent(3, 0.4)(x - 4, y)
+    result = detect(Scan(lifted(points, 5 * (np.maximum(abs(x), abs(y)) < 14) + hollow), viewpoint=ABOVE))
+    (found,) = result.defects
+    assert (found.kind, found.depth) == ("dent", pytest.approx(0.4, rel=0.15))
+    assert [each.depth for each in result.suspects] == pytest.approx([5], rel=0.1)
+
+
+def test_a_wide_dent_must_be_deeper_than_a_narrow_one_on_a_free_form():
+    points, _ = scanned(shapes.plate)
+    result = detect(lifted(points, np.sin(points[:, 0] / 13) * np.sin(points[:, 1] / 17 + points[:, 0] / 31)))
+    narrow, wide = (np.median(result.detectable_at(width)) for width in (6, 40))
+    assert 3 * NOISE < narrow <= 1.01 * np.median(result.detectable) < wide
+    with pytest.raises(RakelightError, match="width"):
+        result.detectable_at(0)
