@@ -18,7 +18,7 @@ def measured(misses: Floats, causes: list[Floats], sound: Bools, floor: float) -
     rows = np.flatnonzero(sound)
     rows = rows[:: 1 + len(rows) // SAMPLE]
     if not len(rows):
-        return np.full(len(misses), np.inf)
+        return np.full(len(misses), floor)
     table /= table[rows].mean(axis=0) + 1e-30
     squares = (misses[rows] / floor) ** 2
     variance = np.full(len(rows), 1 + squares.mean())

@@ -27,6 +27,7 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
     differ &= np.abs(before.level - after.level) > weaker.sigma
     differ = widened(surface.links, differ & (surface.smoothed(differ) > 0.5), 2)
     unexplained = ~weaker.held & (np.abs(weaker.offset) > AGREED * weaker.scatter)
+    unexplained &= np.minimum(stronger.sigma, np.abs(stronger.offset)) < np.abs(weaker.offset)
     doubted = (weaker.doubt > 0) & (stronger.doubt == 0)
     precise = stronger.sigma < np.where(weaker.held & ~doubted, 1, AGREED) * weaker.sigma
     precise &= ~weaker.held | (stronger.doubt == 0)

@@ -18,7 +18,7 @@ from rakelight.core.references.lookalikes.source import POOLED, Lookalikes, look
 from rakelight.core.references.points import Points, doubled, points_of
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.references.repeats.source import Repeats, repeats_source, search
-from rakelight.core.references.scratches import scratches
+from rakelight.core.references.scratches import scratches, unspanned
 from rakelight.core.references.signs.absences import absences
 from rakelight.core.references.signs.departures import departures
 from rakelight.core.references.signs.holes import punctures
@@ -181,6 +181,7 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     wide = traits.regions.clear & ~traits.linear
     taken = wide[traits.regions.number] | (first.design > 0)[marks.regions.number]
     scratch, level = scratches(surface, sources.smooth.patches, sources.outward, taken)
+    scratch = unspanned(scratch, spread(surface.links, traits.regions.numbers_of(traits.regions.clear), 2))
     if (line := widened(surface.links, scratch > 0) & ~taken).any():
         estimate, suspect = estimate.with_rows_of(sources.smooth.patches, line), suspect * ~line
     regions, repeats = regions_of(surface, estimate), sources.repeats

@@ -16,6 +16,7 @@ THIN = 2.0  # in pitches: how far a site may lie beside the line of another
 MOST = 60  # lines that are followed
 ALIGNED = 0.9  # cosine between the directions of one scratch
 SHORTEST = 30.0  # in pitches: spans find what is shorter
+WHOLE = 0.9  # share of a line: with so much of it in one region, spans have found it
 CROWDED = 0.2  # share of the plain sites: with more of them marked, the marks are the surface's texture
 
 
@@ -50,6 +51,22 @@ def scratches(surface: Surface, patches: Estimate, outward: Floats, taken: Bools
             ):
                 number[sites], level[sites] = number.max() + 1, (extremes * noise)[sites]
     return number, level
+
+
+def unspanned(scratch: Ints, found: Ints) -> Ints:
+    """The scratches that spans have not found whole, and those that cross them, numbered anew.
+
+    `found` numbers the spans' regions, which measure a scratch better than its single points do.
+    """
+    at = np.flatnonzero(scratch)
+    regions, region = np.unique(found[at], return_inverse=True)
+    shared = np.zeros((scratch.max() + 1, len(regions)), int)
+    np.add.at(shared, (scratch[at], region), 1)
+    touched = shared[:, regions > 0]
+    kept = touched.max(axis=1, initial=0) < WHOLE * shared.sum(axis=1)
+    kept |= (touched[:, touched[kept].any(axis=0)] > 0).any(axis=1)
+    numbers: Ints = (np.cumsum(kept) * kept).astype(np.int32)[scratch]
+    return numbers
 
 
 def _lines(places: Floats) -> list[Ints]:
