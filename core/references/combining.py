@@ -7,12 +7,14 @@ import numpy as np
 from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, Estimate, Source
 from rakelight.core.references.lookalikes.source import Lookalikes
 from rakelight.core.references.regions import regions_of
+from rakelight.core.references.smooth.blend import PATCH_NODES
 from rakelight.core.support.arrays import Bools
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
 MARGIN = 3  # links around a mark that its own estimate still covers
 REACH = 10  # links: as far as the narrower patches of look-alikes reach
+FEATURED = 0.1  # share of a region and its surroundings that features take up, if it lies among them
 SAME = 0.4  # share of a region: with more of it in a known mark, it is that mark
 
 
@@ -80,8 +82,11 @@ def with_lookalikes(
     )
 
 
-def with_rings(surface: Surface, estimate: Estimate, alike: Lookalikes | None) -> Estimate:
-    """With the regions that look-alikes found, but for those that are found already."""
+def with_rings(surface: Surface, estimate: Estimate, alike: Lookalikes | None, featured: Bools) -> Estimate:
+    """With the regions that look-alikes found, but for those that are found already.
+
+    A free form has no true like, so a wide region on plain surface is left to the spans.
+    """
     if alike is None or not alike.found.any():
         return estimate
     marks, count = regions_of(surface, estimate), alike.found.max() + 1
@@ -89,5 +94,8 @@ def with_rings(surface: Surface, estimate: Estimate, alike: Lookalikes | None) -
     again = np.bincount(alike.found, found, count) > SAME * np.bincount(alike.found, None, count)
     clear = np.bincount(alike.found, np.abs(alike.estimate.offset) > CLEAR * alike.estimate.sigma, count) > 0
     again |= ~clear & (np.bincount(alike.found, found, count) > 0)
+    around = spread(surface.links, alike.found, REACH) * ~widened(surface.links, found, 2 * MARGIN)
+    plain = np.bincount(around, featured, count) < FEATURED * np.bincount(around, None, count)
+    again |= plain & (np.bincount(alike.found, None, count) > PATCH_NODES)
     own = -alike.estimate.island
     return estimate.with_rows_of(alike.estimate, (own > 0) & ~again[np.minimum(own, count - 1)])

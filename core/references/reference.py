@@ -174,7 +174,7 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     marks, first = sources.judged(estimate)
     things = np.isin(first.doubt, THINGS) & (marks.regions.size > FACE)
     estimate = sources.released(marks, first.form | (first.design > 0) | things, searched=True)
-    traits, classes = sources.judged(with_rings(surface, estimate, sources.alike))
+    traits, classes = sources.judged(with_rings(surface, estimate, sources.alike, sources.featured))
     if (unmarked := classes.form | (classes.design > 0)).any():
         traits, classes = sources.judged(sources.released(traits, unmarked, searched=False))
     estimate, suspect, height = _with_suspects(traits, classes)
