@@ -64,7 +64,9 @@ def _seconded(traits: Traits) -> Floats:
     """
     regions, estimate = traits.regions, traits.estimate
     source, loose = estimate.source[regions.peak], estimate.sigma[regions.peak] > traits.scatter
-    asked = ~traits.enclosed & (traits.steep | (regions.size < FACE))
+    # An edge or a rim makes a strip or a step stand out. It does not make a round, gentle mark.
+    blow = ~traits.steep & ~traits.slender & ~traits.crowded & (regions.size >= SHAPED)
+    asked = ~traits.enclosed & (traits.steep | (regions.size < FACE)) & ~blow
     asked |= (source == Source.TWINS) & traits.explained & (traits.steep | loose)
     asked &= (source != Source.TWINS) | traits.copied | (traits.unexplained < SEED)
     among = traits.explained & traits.crowded
@@ -80,13 +82,12 @@ def _by_shape(traits: Traits, number: int, facing: float) -> Doubt:
     size, explained = traits.regions.size[number], traits.explained[number]
     if traits.row[number]:
         return Doubt.ONE_TWIN
+    # What lies farther off than a patch is wide, and has its like elsewhere, is a feature with its own faces.
+    towering = traits.regions.depth[number] > 2 * RADIUS * traits.surface.site_spacing
     if traits.estimate.source[traits.regions.peak[number]] == Source.LOOKALIKES:
-        # Farther from its like than a patch is wide, it is something that its like lacks.
-        return (
-            Doubt.PART
-            if traits.regions.depth[number] > 2 * RADIUS * traits.surface.site_spacing
-            else Doubt.NONE
-        )
+        return Doubt.PART if towering else Doubt.NONE
+    if towering and traits.steep[number] and traits.copied[number]:
+        return Doubt.PART if facing > 0 else Doubt.MACHINED
     large = size > LARGE * len(traits.body) or (facing > 0 and explained and size > PATCH_NODES)
     if facing >= 0 and large and traits.is_a_thing(number):
         return Doubt.PART

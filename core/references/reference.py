@@ -201,6 +201,8 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     ):
         free = (size > height * (suspect > 0)) & ~regions.clear[regions.number]
         suspect, height = np.where(free, doubt, suspect), np.where(free, size, height)
+    if sources.alike:
+        points = replace(points, agrees=points.agrees & ~surface.per_point(sources.alike.unmatched(estimate)))
     design = design_of(surface, repeats, signs, marks.regions, first.design)
     return Reference(
         estimate, regions, points, suspect, height, sources.smooth, repeats, None, sources.alike, design

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR, Source
+from rakelight.core.references.estimate import AGREED, CLEAR, Source
 from rakelight.core.references.lookalikes.patches import RADIUS
 from rakelight.core.references.lookalikes.sweep import LEVELS
 from rakelight.core.references.reference import Reference
@@ -34,7 +34,9 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
     sigma = np.where(estimate.source == Source.NOMINAL, estimate.sigma, np.inf)
     if reference.repeats and width < TWINNED * np.sqrt(len(surface.sites)) * surface.site_spacing:
         twins = reference.repeats.estimate
-        sigma = np.where((twins.source == Source.TWINS) & np.isinf(sigma), twins.sigma + twins.waves, sigma)
+        sigma = np.where(
+            (twins.source == Source.TWINS) & np.isinf(sigma), twins.sigma + twins.waves / 2, sigma
+        )
     if reference.smooth:
         spanned = _spanned(
             reference.smooth.scales, surface.floor, np.pi * (width / 2 / surface.site_spacing) ** 2
@@ -44,11 +46,11 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
     if alike := reference.lookalikes:
         following = 1 + (radius / (FOLLOWING * RADIUS * 2 ** LEVELS[0])) ** 2
         scatter = surface.smoothed(np.where(alike.patches.known, alike.patches.scatter, estimate.scatter), 2)
-        theirs = np.where(
-            alike.patches.known, 0.9 * scatter * following * (1 + (3 * BLUR / radius) ** 2), np.inf
-        )
+        theirs = np.where(alike.patches.known, scatter * following * (1 + (3 * BLUR / radius) ** 2), np.inf)
         sigma = np.minimum(sigma, theirs)
-    sigma = np.maximum(LUCK * (1 + (BLUR / radius) ** 2) * sigma, 3 * estimate.scatter / CLEAR)
+    # Noise frays the outline of a faint dent, and that of a wide one so much that it is not enclosed.
+    least = AGREED * estimate.scatter * np.clip(radius / NARROW, 1, 2)
+    sigma = np.maximum(LUCK * (1 + (BLUR / radius) ** 2) * sigma, least / CLEAR)
     return np.where(estimate.known, sigma, np.inf)
 
 

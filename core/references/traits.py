@@ -15,8 +15,9 @@ from rakelight.core.references.smooth.growth import UPRIGHT
 from rakelight.core.references.smooth.scales import STEP
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import quantiles
+from rakelight.core.surface.borders import borders_of
 from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import spread, widened
+from rakelight.core.surface.links import NEIGHBOURS, Links, spread, widened
 from rakelight.core.surface.surface import Surface
 
 ENCLOSED = 0.6  # share of a ring: with less of it sound, the region is among edges or at a rim
@@ -145,15 +146,31 @@ class Traits:
         return crowded
 
     @cached_property
+    def _rim(self) -> Floats:
+        """The share of it at which the scan ends, as seen along the estimate's normal.
+
+        The steep walls of a pit seem to end everywhere, though their points cover its ground.
+        """
+        surface, estimate = self.surface, self.estimate
+        asked = surface.borders & self.body & (self.regions.significance > DOUBTFUL)[self.regions.number]
+        if not asked.any():
+            return self.mean(asked)
+        feet = surface.sites - estimate.offset[:, None] * estimate.normal
+        near = quick_tree(feet).query(feet[asked], min(2 * NEIGHBOURS, len(feet) - 1) + 1)[1][:, 1:]
+        start = np.r_[0, np.cumsum(asked)] * near.shape[1]
+        links = Links(start.astype(np.int32), near.ravel().astype(np.int32))
+        return self.mean(asked & borders_of(feet, estimate.normal, links))
+
+    @cached_property
     def shadowed(self) -> Bools:
         """The scan ends along much of it, as it does at the walls of a deep pocket."""
         return self.mean(self.surface.borders) > RIM
 
     @cached_property
     def fragment(self) -> Bools:
-        """It is deeper than it is wide and mostly rim, as what a scanner catches of a wall or a floor is."""
-        rim, tall = self.mean(self.surface.borders), self.regions.depth > self.width / 2
-        fragment: Bools = self.compared & ((rim > 2.5 * RIM) & tall | (rim > 5 * RIM) & self.steep)
+        """It is steep and largely rim, as what a scanner catches of a wall or a floor is."""
+        tall = self.regions.depth > self.width / 2
+        fragment: Bools = (self._rim > RIM) & tall | (self._rim > 4 * RIM) & self.steep
         return fragment
 
     @cached_property

@@ -45,6 +45,13 @@ class Lookalikes:
         """The share of the wider patches that have one of their best look-alikes on another scan."""
         return float((self.swept[0].poses.donor > 0).any(axis=1).mean())
 
+    def unmatched(self, estimate: Estimate) -> Bools:
+        """Per site: whether it lies off its look-alikes, and `estimate` knows no better."""
+        off = (np.abs(self.unexplained) > SEED) & (
+            self.level * np.sign(self.unexplained) > self.patches.scatter
+        )
+        return off & ((estimate.source == Source.LOOKALIKES) | ~estimate.held)
+
     def turned(self, signs: Floats) -> "Lookalikes":
         """With estimates for sites whose normals are the outward ones times 1 or −1."""
         patches, estimate = self.patches.turned(signs), self.estimate.turned(signs)
@@ -66,7 +73,9 @@ def lookalike_source(bank: Bank, wanted: Bools, progress: Progress) -> Lookalike
         unexplained = averaged(surface.links, unexplained, known * 1.0)
     # What no ring confirms must not be clear just from the patches.
     level = averaged(surface.links, offset, known * 1.0)
-    sigma = np.maximum(ALLOWANCE * scatter, np.maximum(np.abs(level), np.abs(offset) / 2) / (DOUBTFUL - 1))
+    sigma = np.maximum(
+        ALLOWANCE * scatter, np.maximum(np.abs(level) / (DOUBTFUL - 1), np.abs(offset) / (CLEAR - 1))
+    )
     patches = Estimate.of(Source.LOOKALIKES, offset, normal, np.where(known, sigma, np.inf), scatter)
     progress(STAGE, 0.7)
     source = Lookalikes(

@@ -11,7 +11,7 @@ from rakelight.core.references.matching import Matches, compare, compare_all, mo
 from rakelight.core.references.regions import regions_of
 from rakelight.core.references.repeats.hedging import hedged
 from rakelight.core.references.repeats.part import Part
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import (
@@ -30,6 +30,7 @@ LANDS = 0.2  # share of the surface around a site that a motion must lay on the 
 NEARLY = 0.8  # a motion serves where it holds at least so well, beside the best there
 APART = 1.2  # in widths of a mark: a twin within the same mark must be so far away to say anything
 NEIGHBOURHOOD = 4.0  # in pitches: a nearer twin is the same place
+ROUNDS, GROWING, MOST_DISPLACED = 4, 0.03, 0.6  # the last two are shares of the scan
 MAJORITY = 2  # twins from which their median can tell which place is the odd one
 
 
@@ -98,7 +99,7 @@ def _shares(level: Level, nodes: Ints, tallies: Floats, rounds: int) -> list[Flo
 
 
 def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
-    """Twice: the second time, surface that the first found displaced is no one's twin."""
+    """Again and again, while much surface is found displaced. That is no one's twin, and sets no sigma."""
     surface, own = part.surface, np.arange(len(choice))[:, None]
     offsets, twin = compare(part.target, part.movers, motions, choice, own)
     in_chunks(_apart, len(own), surface.sites, surface.pitch, marks, Matches(offsets, twin))
@@ -109,15 +110,18 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
         & (marks.number[twin] > 0)
         & (np.abs(offsets) > part.tolerance[:, None])
     ] = np.nan
-    first = _estimate(part, Matches(offsets, twin), motions, choice)
+    displaced = np.zeros(len(own), bool)
+    first = _estimate(part, Matches(offsets, twin), motions, choice, displaced)
     regions = regions_of(surface, first)
-    displaced = widened(
-        surface.links, ((regions.significance > CLEAR / 2) & (regions.share(few) < 0.5))[regions.number], 2
-    )
-    if displaced.any():
+    for turn in range(ROUNDS):
+        off = ((regions.significance > CLEAR / 2) & (regions.share(few) < 0.5))[regions.number]
+        further = widened(surface.links, off, 2) & ~displaced
+        if further.mean() <= GROWING * (turn > 0) or (turn and (displaced | further).mean() > MOST_DISPLACED):
+            break
+        displaced |= further
         offsets[displaced[twin]] = np.nan
         few = np.isfinite(offsets).sum(axis=1) < MAJORITY
-        first = _estimate(part, Matches(offsets, twin), motions, choice)
+        first = _estimate(part, Matches(offsets, twin), motions, choice, displaced)
         regions = regions_of(surface, first)
     lone = spread(surface.links, regions.numbers_of(regions.clear & (regions.share(few) >= 0.5)), 2) > 0
     estimate = replace(first, doubt=np.where(lone, Doubt.ONE_TWIN, Doubt.NONE).astype(np.int8))
@@ -125,17 +129,17 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
     return Twins(estimate, np.where(np.isfinite(offsets), twin, -1), motions, choice)
 
 
-def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints) -> Estimate:
+def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints, displaced: Bools) -> Estimate:
     surface, count = part.surface, len(choice)
     offset, spread_, normal = np.zeros(count), np.full(count, np.inf), surface.normals.copy()
     in_chunks(_medians, count, matches, part.normals, motions, choice, offset, spread_, normal)
     known = np.isfinite(spread_)
-    weights = known * surface.counts
+    weights, sound = known * surface.counts, known & ~displaced
     level = averaged(surface.links, offset, weights)
     # No twin's own error counts for more than its shape accounts for: beyond that it is damage.
     sizes = []
     for values in (level, offset):
-        typical = max(deviation_of(values[known]), surface.floor)
+        typical = max(deviation_of(values[sound if sound.any() else known]), surface.floor)
         most = np.hypot(3 * typical, surface.thickness)
         own = np.sqrt(
             averaged(surface.links, averaged(surface.links, np.minimum(values**2, most**2), weights), weights)
