@@ -12,7 +12,8 @@ from rakelight.core.surface.links import components, spread, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
 ALIKE = dict.fromkeys((Doubt.MACHINED, Doubt.PART, Doubt.SWEPT, Doubt.OPEN), 1.15)
-ALIKE |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS, Doubt.ABSENT), 1.15) | {Doubt.FRAGMENT: np.inf}
+ALIKE |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS, Doubt.ABSENT), 1.15)
+ALIKE |= dict.fromkeys((Doubt.FRAGMENT, Doubt.ELSEWHERE), np.inf)
 """The doubts whose suspects are one decision, each with the ratio within which their heights are alike."""
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 

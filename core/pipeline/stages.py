@@ -9,7 +9,7 @@ from rakelight.core.errors import NoFit, RakelightError
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.references.nominal.overruling import reference_with
-from rakelight.core.references.nominal.patchwise import fit_of, is_patchwise
+from rakelight.core.references.nominal.patchwise import fit_of, is_patchwise, where_pose_fails
 from rakelight.core.references.nominal.sides import stated_outside
 from rakelight.core.references.nominal.source import Comparison, excluded_by, with_form, with_parts
 from rakelight.core.references.reference import Reference, fit_reference
@@ -68,13 +68,18 @@ class Stages:
 
     def _fitted(self, flip: bool, comparison: Comparison | None, progress: Progress) -> Reference:
         own = partial(fit_reference, self.surface, self.signs * (-1 if flip else 1), self.known, progress)
+        nominal = self._nominal
+        if not nominal:
+            return reference_with(self.surface, comparison, own) if comparison else own()
+
+        def patchwise() -> Reference:
+            return own(nominal.others(self._scan, self.surface, portion(progress, 0, 0)))
+
         if comparison:
-            return reference_with(self.surface, comparison, own)
-        if not self._nominal:
-            return own()
-        reference = own(self._nominal.others(self._scan, self.surface, portion(progress, 0, 0)))
+            return where_pose_fails(reference_with(self.surface, comparison, own), nominal, patchwise)
+        reference = patchwise()
         assert reference.lookalikes
-        return replace(reference, fit=fit_of(self.surface, self._nominal, reference.lookalikes))
+        return replace(reference, fit=fit_of(self.surface, nominal, reference.lookalikes))
 
     def _comparison(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
         """A flip also lets the side be aligned that the scan states as its inside, if it states one."""

@@ -46,6 +46,7 @@ class Doubt(IntEnum):
     BLOWS = 16
     DEPARTURE = 17
     FRAGMENT = 18
+    ELSEWHERE = 19
 
 
 REASONS = {
@@ -62,11 +63,12 @@ REASONS = {
     Doubt.MOVED: "It lies elsewhere than on the nominal, as a part does that has moved on its carrier.",
     Doubt.LAYER: "The surface is still there beneath it, so it may be a second pass of the scanner.",
     Doubt.ABSENT: "The pattern has a feature here that the part lacks.",
-    Doubt.HOLE: "It is a hole in plain surface, or a spot with no returns. Its width stands for its depth.",
+    Doubt.HOLE: "It is a hole in plain surface, or a spot with no returns. Its width is given as its depth.",
     Doubt.SPECK: "A few points stand off together, as in a fine pit or on a grain of dust.",
     Doubt.BLOWS: "It repeats regularly, but is shaped like a blow, as the marks of a roller are.",
     Doubt.DEPARTURE: "It drifts off a form that the rest of the part keeps, as wear or a bend does.",
     Doubt.FRAGMENT: "Only a scrap of it was scanned, at a rim or in a shadow, as happens on steep walls.",
+    Doubt.ELSEWHERE: "The good parts have this shape too, though not quite at this place.",
     Doubt.EXTRA: "Something that the nominal lacks is joined to the part here.",
 }
 

@@ -49,10 +49,10 @@ class Reference:
     smooth: Smooth | None
     repeats: Repeats | None
     """Both are None where a nominal covers the whole scan."""
-    fit: Fit | None = None
-    lookalikes: Lookalikes | None = None
-    """None on a plain part."""
+    lookalikes: Lookalikes | None
+    """None on a plain part too."""
     design: Design | None = None
+    fit: Fit | None = None
 
     def unusual(self, surface: Surface) -> Floats:
         """Per site: how many scatters the surface around it lies to one side, flagged or not."""
@@ -62,7 +62,11 @@ class Reference:
         )
         if self.lookalikes is None:
             return left
-        return np.where(self.lookalikes.patches.known, np.abs(self.lookalikes.unexplained), left)
+        return np.where(
+            self.lookalikes.patches.known & (estimate.source != Source.NOMINAL),
+            np.abs(self.lookalikes.unexplained),
+            left,
+        )
 
     @cached_property
     def noise(self) -> float:
@@ -205,7 +209,7 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
         points = replace(points, agrees=points.agrees & ~surface.per_point(sources.alike.unmatched(estimate)))
     design = design_of(surface, repeats, signs, marks.regions, first.design)
     return Reference(
-        estimate, regions, points, suspect, height, sources.smooth, repeats, None, sources.alike, design
+        estimate, regions, points, suspect, height, sources.smooth, repeats, sources.alike, design
     )
 
 

@@ -47,7 +47,7 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
         following = 1 + (radius / (FOLLOWING * RADIUS * 2 ** LEVELS[0])) ** 2
         scatter = surface.smoothed(np.where(alike.patches.known, alike.patches.scatter, estimate.scatter), 2)
         theirs = np.where(alike.patches.known, scatter * following * (1 + (3 * BLUR / radius) ** 2), np.inf)
-        sigma = np.minimum(sigma, theirs)
+        sigma = np.where(estimate.source == Source.NOMINAL, sigma, np.minimum(sigma, theirs))
     # Noise frays the outline of a faint dent, and that of a wide one so much that it is not enclosed.
     least = AGREED * estimate.scatter * np.clip(radius / NARROW, 1, 2)
     sigma = np.maximum(LUCK * (1 + (BLUR / radius) ** 2) * sigma, least / CLEAR)

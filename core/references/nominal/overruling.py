@@ -20,7 +20,7 @@ STRIP = 2  # links: a narrower strip is too small for any source to judge, and i
 def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], Reference]) -> Reference:
     """`own` fits the reference from the scan alone, and is called only if that is needed."""
     estimate, deviation = comparison.estimate, comparison.deviation
-    suspect, height, smooth, repeats = comparison.suspect, comparison.height, None, None
+    suspect, height, other = comparison.suspect, comparison.height, None
     taken = estimate.known | comparison.seam
     inner = ~widened(surface.links, taken, STRIP)
     if inner.any():
@@ -29,7 +29,6 @@ def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], R
         deviation = np.where(surface.per_point(rest), deviations(surface, estimate), deviation)
         theirs = rest & (suspect == 0)
         suspect, height = np.where(theirs, other.suspect, suspect), np.where(theirs, other.height, height)
-        smooth, repeats = other.smooth, other.repeats
     # Design widens the surface's tolerance, so that what is deeper still shows.
     accepted = comparison.accepted
     sigma, scatter = (
@@ -49,4 +48,5 @@ def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], R
         np.where(unsure, np.abs(regions.level), height),
     )
     points = points_of(surface, estimate, regions, 0.0, deviation)
-    return Reference(estimate, regions, points, suspect, height, smooth, repeats, comparison.fit)
+    sources = (other.smooth, other.repeats, other.lookalikes) if other else (None, None, None)
+    return Reference(estimate, regions, points, suspect, height, *sources, fit=comparison.fit)

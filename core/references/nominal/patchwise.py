@@ -3,6 +3,8 @@
 Mouldings vary, a thread starts anywhere and a nut turns, and each scan shows another side.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -10,9 +12,11 @@ import numpy as np
 from rakelight.core.errors import NoFit
 from rakelight.core.fit import Fit
 from rakelight.core.progress import Progress, silent
+from rakelight.core.references.estimate import Doubt
 from rakelight.core.references.lookalikes.source import Lookalikes
 from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.references.nominal.source import with_parts
+from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import regions_of
 from rakelight.core.support.arrays import evenly
 from rakelight.core.support.statistics import deviation_of
@@ -26,6 +30,10 @@ GOOD = (
     "The good parts differ too much to be aligned as a whole, so the scan was compared with them patch by "
     "patch. A bow, or a whole feature that is missing or out of place, may not show."
 )
+LOOSELY = (
+    "Aligned as a whole, the scan differs from the good parts in many places that have their like on them. "
+    "So it was compared patch by patch, and those places are one suspect."
+)
 LOT = (
     "It was compared with the rest of its lot, which cannot show damage that most of the lot shares. "
     "What stands out on this scan alone, but is on the others too, is a suspect."
@@ -36,14 +44,38 @@ def is_patchwise(nominal: Nominal, progress: Progress = silent) -> bool:
     """Whether it is a lot, or good parts that do not fit each other. Marked regions and pairs need a pose."""
     if not nominal.trusted:
         return True
-    if (
-        len(nominal.parts) < 2
-        or nominal.zones
-        or nominal.pairs
-        or any(each.faces is not None for each in nominal.parts)
-    ):
+    if len(nominal.parts) < 2 or _needs_a_pose(nominal):
         return False
     return nominal.prepared("patchwise", lambda: _disagree(nominal, progress))
+
+
+def where_pose_fails(aligned: Reference, nominal: Nominal, patchwise: Callable[[], Reference]) -> Reference:
+    """`aligned`, unless it differs from good scans in many places, most of which have their like on them.
+
+    That is how a scanner's shadows and smear turn with the part. Those places become one suspect.
+    """
+    regions = aligned.regions
+    if _needs_a_pose(nominal) or np.count_nonzero(regions.clear) <= SPRUNG**2:
+        return aligned
+    other = patchwise()
+    assert aligned.fit
+    assert other.lookalikes
+    found = other.regions.clear[other.regions.number]
+    matched = regions.clear & (regions.share(found | (other.suspect > 0)) == 0)
+    if other.lookalikes.kinship < KIN or matched.sum() < regions.clear.sum() / 2:
+        return aligned
+    differs = (regions.clear[regions.number] | (aligned.suspect > 0)) & ~found & (other.suspect == 0)
+    height = np.where(aligned.suspect > 0, aligned.height, np.abs(regions.level))
+    return replace(
+        other,
+        suspect=np.where(differs, np.int8(Doubt.ELSEWHERE), other.suspect),
+        height=np.where(differs, height, other.height),
+        fit=aligned.fit._replace(notices=(*aligned.fit.notices, LOOSELY)),
+    )
+
+
+def _needs_a_pose(nominal: Nominal) -> bool:
+    return bool(nominal.zones or nominal.pairs or any(each.faces is not None for each in nominal.parts))
 
 
 def _disagree(nominal: Nominal, progress: Progress) -> bool:
