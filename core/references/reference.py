@@ -131,16 +131,16 @@ class Sources:
         ribs = traits.explained & traits.crowded & (marks.side * self.outward[marks.peak] > 0)
         return heights * ~ribs[marks.number]
 
-    def released(self, traits: Traits, chosen: Bools, searched: bool) -> Estimate:
-        """The estimate without its `chosen` regions, whose sites are judged as faces of their own."""
+    def released(self, traits: Traits, chosen: Bools, searched: Bools) -> Estimate:
+        """The estimate without its `chosen` regions, of which the `searched` get spans of their own."""
         surface, marks = self.surface, traits.regions
         if not chosen.any():
             return traits.estimate
-        own = chosen[
-            spread(surface.links, marks.numbers_of(chosen | (marks.significance > DOUBTFUL)), MARGIN)
-        ]
-        searched &= bool(np.count_nonzero(own & ~self.featured) > FACE)
-        plain = self.smooth.narrow(surface, own) if searched else self.smooth.patches
+        number = spread(surface.links, marks.numbers_of(chosen | (marks.significance > DOUBTFUL)), MARGIN)
+        own, within = chosen[number], (chosen & searched)[number]
+        plain = self.smooth.patches
+        if np.count_nonzero(within & ~self.featured) > FACE:
+            plain = self.smooth.narrow(surface, within)
         return traits.estimate.with_rows_of(with_lookalikes(surface, plain, self.alike, self.featured), own)
 
 
@@ -177,10 +177,10 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     progress("Telling damage from design", 0.85)
     marks, first = sources.judged(estimate)
     things = np.isin(first.doubt, THINGS) & (marks.regions.size > FACE)
-    estimate = sources.released(marks, first.form | (first.design > 0) | things, searched=True)
+    estimate = sources.released(marks, first.form | (first.design > 0) | things, searched=first.design == 0)
     traits, classes = sources.judged(with_rings(surface, estimate, sources.alike, sources.featured))
     if (unmarked := classes.form | (classes.design > 0)).any():
-        traits, classes = sources.judged(sources.released(traits, unmarked, searched=False))
+        traits, classes = sources.judged(sources.released(traits, unmarked, searched=np.zeros_like(unmarked)))
     estimate, suspect, height = _with_suspects(traits, classes)
     wide = traits.regions.clear & ~traits.linear
     taken = wide[traits.regions.number] | (first.design > 0)[marks.regions.number]

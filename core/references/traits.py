@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Estimate, Source
@@ -53,9 +54,21 @@ class Traits:
         regions = self.regions
         return (regions.number > 0) & (np.abs(regions.level) > regions.depth[regions.number] / 5)
 
+    @cached_property
+    def _rows(self) -> Ints:
+        return np.flatnonzero(self.body)
+
+    @cached_property
+    def _means(self) -> csr_array:
+        """Times values at `_rows`, it gives their mean in each region."""
+        number, count = self.regions.number[self._rows], len(self.regions.size)
+        entries = 1 / np.bincount(number)[number], (number, np.arange(len(number)))
+        return csr_array(entries, (count, len(number)))
+
     def mean(self, values: Floats | Bools) -> Floats:
         """Over each one's body."""
-        return self.regions.share(values * self.body) / (self.regions.share(self.body) + 1e-30)
+        means: Floats = self._means @ values[self._rows]
+        return means
 
     @cached_property
     def width(self) -> Floats:
@@ -192,13 +205,18 @@ class Traits:
         return (self.mean(tilted) > 0.25) | (self.regions.depth > self.width / 4) | self.level_topped
 
     @cached_property
+    def _moments(self) -> tuple[Floats, Floats]:
+        """Its centre and its covariance."""
+        sites = self.surface.sites[self._rows]
+        centre = self._means @ sites
+        x = sites - centre[self.regions.number[self._rows]]
+        return centre, (self._means @ (x[:, :, None] * x[:, None]).reshape(-1, 9)).reshape(-1, 3, 3)
+
+    @cached_property
     def axes(self) -> tuple[Floats, Floats, Floats]:
-        """Its centre, its deviations along its principal axes from the least on, and the longest axis."""
-        sites = self.surface.sites
-        centre = np.stack([self.mean(each) for each in sites.T], axis=1)
-        x = (sites - centre[self.regions.number]).T
-        variances, ways = np.linalg.eigh(np.array([[self.mean(a * b) for a in x] for b in x]).T)
-        return centre, np.sqrt(np.maximum(variances, 1e-30)), ways[:, :, 2]
+        """Its centre, its standard deviations along its principal axes from the least on, and the longest."""
+        variances, ways = np.linalg.eigh(self._moments[1])
+        return self._moments[0], np.sqrt(np.maximum(variances, 1e-30)), ways[:, :, 2]
 
     @cached_property
     def slender(self) -> Bools:
@@ -224,16 +242,20 @@ class Traits:
     def row(self) -> Ints:
         """A number for each row of two or more slots or ribs of one length side by side, or 0."""
         regions, (centre, sizes, way) = self.regions, self.axes
-        at = np.flatnonzero(
-            self.slender & self.copied & (regions.size >= SHAPED) & (regions.significance > CLEAR / 2)
-        )
+        at = np.flatnonzero(self.copied & (regions.size >= SHAPED) & (regions.significance > CLEAR / 2))
         length, steps = np.sqrt(12) * sizes[at, 2], centre[at, None] - centre[at]
-        beside = (np.abs(np.vecdot(steps, way[at])) < length / 5) & (
+        # Each row is a region, and each column the slot that it may lie beside. Two slots may be one region.
+        along = np.sqrt(12 * np.abs(np.vecdot(way[at] @ self._moments[1][at], way[at])))
+        beside = self.slender[at] & (np.abs(np.log((along + 1e-30) / length)) < np.log(ALIKE))
+        beside &= (np.abs(np.vecdot(steps, way[at])) < length / 5) & (
             np.linalg.norm(steps, axis=2) < 1.5 * length
         )
-        beside &= (np.abs(way[at] @ way[at].T) > 0.95) & (length[:, None] < ALIKE * length)
+        deep = np.abs(np.log(regions.depth[at, None] / regions.depth[at])) < np.log(ALIKE)
+        beside &= np.where(
+            self.slender[at, None], np.abs(way[at] @ way[at].T) > 0.95, self.steep[at, None] & deep
+        )
         beside &= regions.side[at, None] == regions.side[at]
-        family, rows = connected_components(beside & beside.T, directed=False)[1], np.zeros(len(centre), int)
+        family, rows = connected_components(beside, directed=False)[1], np.zeros(len(centre), int)
         rows[at] = (family + 1) * (np.bincount(family)[family] >= 2)
         return rows
 
