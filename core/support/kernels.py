@@ -72,9 +72,18 @@ def kernel(function: F) -> F:
 
 
 def inner(function: F) -> F:
-    """For a function that only kernels call. Inlined, it need not count references to its arrays."""
+    """For a function that only kernels call, and that neither makes an array nor returns one.
+
+    It counts no references to its arguments, which in a hot loop costs more than the arithmetic.
+    """
     _fingerprint(function)
-    return register_jitable(forceinline=True, error_model="numpy")(function)
+    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+
+
+def allocating(function: F) -> F:
+    """For a function that only kernels call, and that makes arrays."""
+    _fingerprint(function)
+    return register_jitable(error_model="numpy")(function)
 
 
 @inner

@@ -23,7 +23,7 @@ from rakelight.core.references.smooth.ring import (
 )
 from rakelight.core.references.smooth.seeds import Seeds
 from rakelight.core.support.arrays import Array, Floats, Ints
-from rakelight.core.support.kernels import in_chunks, inner, kernel, wide
+from rakelight.core.support.kernels import allocating, in_chunks, inner, kernel, wide
 from rakelight.core.support.statistics import MEDIAN_TO_DEVIATION, quantile
 from rakelight.core.surface.links import dot
 
@@ -70,7 +70,7 @@ def _spans(first: int, last: int, sites: Sites, seeds: Seeds, breadth: float, re
     return [_settle(sites, window, seeds, n, breadth, grown, records[n]) for n in range(first, last)]
 
 
-@inner
+@allocating
 def _settle(
     sites: Sites, window: Window, seeds: Seeds, number: int, breadth: float, grown: Ints, found: Patch
 ) -> Ints:
@@ -123,7 +123,7 @@ def _settle(
     return np.empty(0, np.int32)
 
 
-@inner
+@allocating
 def _relief(sites: Sites, window: Window, ring: Ints) -> tuple[float, float]:
     """The ring's standard deviation by its median, and by its 80th percentile, which notices rough spots."""
     sizes = np.empty(len(ring))
@@ -134,7 +134,7 @@ def _relief(sites: Sites, window: Window, ring: Ints) -> tuple[float, float]:
     return typical, min(max(quantile(sizes, 0.8) / 1.2816, sites.nodes.floor), FAINT * typical)
 
 
-@inner
+@allocating
 def _bulk(sites: Sites, window: Window, region: Ints, side: float) -> float:
     """The depth that a fifth of the region reaches."""
     step = 1 + len(region) // 500
@@ -170,7 +170,7 @@ def _outline(
     return size
 
 
-@inner
+@allocating
 def _with_margin(
     sites: Sites, window: Window, hull: Floats, found: Patch, region: Ints, margin_end: int
 ) -> Ints:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import inner
+from rakelight.core.support.kernels import allocating, inner
 from rakelight.core.support.penalty import shrunk, slope
 from rakelight.core.support.statistics import MEDIAN_TO_DEVIATION, quantile
 from rakelight.core.surface.borders import tangents
@@ -112,7 +112,7 @@ def soundness(residual: float, scatter: float) -> float:
     return 1 - anomaly / size
 
 
-@inner
+@allocating
 def scatter_of(residuals: Floats, weights: Floats) -> float:
     """The standard deviation, by the median, of the residuals that have any weight to speak of."""
     sizes, count = np.empty(len(residuals)), 0
@@ -122,7 +122,7 @@ def scatter_of(residuals: Floats, weights: Floats) -> float:
     return MEDIAN_TO_DEVIATION * quantile(sizes[:count], 0.5) if count else 0.0
 
 
-@inner
+@allocating
 def fit(patch: Patch, nodes: Nodes, ids: Ints, weights: Floats, terms: int, probe: int) -> None:
     """Fit `patch` to the nodes `ids`, alternating least squares with the threshold on residuals.
 
@@ -211,7 +211,7 @@ def _tabulate(table: Floats, us: Floats, vs: Floats, ws: Floats) -> None:
         table[-1, n] = w
 
 
-@inner
+@allocating
 def _solve(
     patch: Patch,
     table: Floats,
@@ -229,15 +229,11 @@ def _solve(
     where d is its size and s² the variance that chance gives one c. Returns s².
     """
     terms, count = len(table) - 1, table.shape[1]
-    weighted = np.empty(count)
+    weighted = np.empty((terms + 1, count))
     for a in range(terms + 1):
         for n in range(count):
-            weighted[n] = weights[n] * table[a, n]
-        for b in range(a + 1):
-            total = 0.0
-            for n in range(count):
-                total += weighted[n] * table[b, n]
-            factor[a, b] = total
+            weighted[a, n] = weights[n] * table[a, n]
+    np.dot(weighted, table.T, factor)
     total_weight = factor[0, 0] + 1e-9
     # w² could fit the noise that it is made of, unless γ costs more than that gains.
     factor[GAMMA, GAMMA] += total_weight * noise**2 + 1e-4 * factor[terms, terms]

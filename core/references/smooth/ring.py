@@ -15,7 +15,7 @@ from rakelight.core.references.smooth.patch import (
     soundness,
 )
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import inner, wide
+from rakelight.core.support.kernels import allocating, inner, wide
 from rakelight.core.surface.borders import SECTORS, sector
 from rakelight.core.surface.links import Links, dot
 
@@ -51,7 +51,7 @@ class Window(NamedTuple):
     taken: Bools
 
 
-@inner
+@allocating
 def new_window(count: int) -> Window:
     """Room for a window on `count` sites."""
     inside, facing, taken = np.zeros(count, np.bool_), np.zeros(count, np.bool_), np.zeros(count, np.bool_)
@@ -73,7 +73,7 @@ def clear(window: Window, size: int) -> None:
         window.inside[window.walk[n]] = False
 
 
-@inner
+@allocating
 def surround(sites: Sites, window: Window, size: int, patch: Patch, breadth: float) -> tuple[Ints, int, int]:
     """Extend the walk beyond a region of `size` sites that faces the way of `patch`, layer by layer.
 
@@ -108,7 +108,7 @@ def surround(sites: Sites, window: Window, size: int, patch: Patch, breadth: flo
     return ring[: min(count, MOST)], margin_end, tail
 
 
-@inner
+@allocating
 def span(sites: Sites, window: Window, ring: Ints, end: int, probe: int, patch: Patch) -> Floats:
     """Fit `patch` to the ring, starting from the window's residuals and then replacing them.
 
@@ -138,7 +138,7 @@ def smoothed(sites: Sites, window: Window, site: int) -> float:
     return float(total / weight)
 
 
-@inner
+@allocating
 def hull_of(points: Floats, ring: Ints, weights: Floats, patch: Patch) -> Floats:
     """The convex hull of the ring's sound sites in the patch's plane, as rows of a u + b v + c ≤ 0."""
     flat, count, first = np.empty((len(ring), 2)), 0, 0
@@ -172,7 +172,7 @@ def enclosed(sites: Sites, hull: Floats, patch: Patch, site: int) -> bool:
     return bool(len(hull) > 2 and beyond <= slack and dot(sites.nodes.normals, site, patch.axes, 2) > -FACING)
 
 
-@inner
+@allocating
 def surrounded(points: Floats, region: Ints, ring: Ints, weights: Floats, patch: Patch) -> float:
     """The share of directions in which the sites of a region have sound ring."""
     flat, step, found, tried = np.empty((len(ring), 2)), 1 + len(region) // 12, 0, 0
@@ -187,7 +187,7 @@ def surrounded(points: Floats, region: Ints, ring: Ints, weights: Floats, patch:
     return found / tried
 
 
-@inner
+@allocating
 def divided(links: Links, window: Window, ring: Ints, bar: float, end: int) -> bool:
     """Whether the ring falls into pieces, if only sites within `bar` of the span may join them."""
     queue, taken, size, largest = np.empty(end, np.int32), window.taken, 0, 0
