@@ -8,7 +8,7 @@ from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Source
 from rakelight.core.references.lookalikes.patches import RADIUS
 from rakelight.core.references.lookalikes.source import ALLOWANCE, SEED, confirmed
 from rakelight.core.references.smooth.blend import PATCH_NODES
-from rakelight.core.references.traits import FACE, SHAPED, Traits
+from rakelight.core.references.traits import FACE, RIM, SHAPED, Traits
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
 LARGE = 0.05  # share of the scan from which a thing may be a part of its own, and no mark on one
@@ -86,7 +86,12 @@ def _by_shape(traits: Traits, number: int, facing: float) -> Doubt:
     towering = traits.regions.depth[number] > 2 * RADIUS * traits.surface.site_spacing
     if traits.estimate.source[traits.regions.peak[number]] == Source.LOOKALIKES:
         return Doubt.PART if towering else Doubt.NONE
-    if towering and traits.steep[number] and traits.copied[number]:
+    if (
+        towering
+        and traits.steep[number]
+        and traits.copied[number]
+        and (facing > 0 or traits.rim[number] > RIM / 2)
+    ):
         return Doubt.PART if facing > 0 else Doubt.MACHINED
     large = size > LARGE * len(traits.body) or (facing > 0 and explained and size > PATCH_NODES)
     if facing >= 0 and large and traits.is_a_thing(number):

@@ -8,6 +8,7 @@ from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Doubt, E
 from rakelight.core.references.lookalikes.source import Lookalikes
 from rakelight.core.references.regions import regions_of
 from rakelight.core.references.smooth.blend import PATCH_NODES
+from rakelight.core.references.traits import Traits
 from rakelight.core.support.arrays import Bools
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
@@ -48,15 +49,18 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
 def unsettled(surface: Surface, estimate: Estimate, featured: Bools) -> Bools:
     """Per site: whether look-alikes could tell more than `estimate` does.
 
-    They can near `featured` surface that has no exact twins, and where marks lie close together, as slots do.
+    They can near `featured` surface that has no exact twins, and where sharp marks lie close together.
     """
     links, marks = surface.links, regions_of(surface, estimate)
     number = spread(links, marks.numbers_of(marks.significance > DOUBTFUL), MARGIN)
     exact = (
         (estimate.source == Source.TWINS) & (estimate.sigma < AGREED * surface.noise) & (estimate.doubt == 0)
     )
-    wanted = widened(links, featured & ~exact & (number == 0), REACH)
-    near = spread(links, number, REACH)
+    traits = Traits(surface, estimate, marks, featured, None)
+    # A blow bends the patches around it, but is no feature. Nor need the odd site between twins any help.
+    blows = (number > 0) & ~(traits.linear | traits.steep)[number]
+    inexact = featured & (surface.smoothed(exact, 2) < 0.5) & (number == 0) & ~widened(links, blows, MARGIN)
+    wanted, near = widened(links, inexact, REACH), spread(links, number * ~blows, REACH)
     own, other = np.repeat(near, np.diff(links.start)), near[links.to]
     wanted |= (np.bincount(own[(own != other) & (other > 0)], minlength=len(marks.size)) > 0)[near] & (
         near > 0

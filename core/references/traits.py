@@ -159,7 +159,7 @@ class Traits:
         return crowded
 
     @cached_property
-    def _rim(self) -> Floats:
+    def rim(self) -> Floats:
         """The share of it at which the scan ends, as seen along the estimate's normal.
 
         The steep walls of a pit seem to end everywhere, though their points cover its ground.
@@ -183,7 +183,7 @@ class Traits:
     def fragment(self) -> Bools:
         """It is steep and largely rim, as what a scanner catches of a wall or a floor is."""
         tall = self.regions.depth > self.width / 2
-        fragment: Bools = (self._rim > RIM) & tall | (self._rim > 4 * RIM) & self.steep
+        fragment: Bools = (self.rim > RIM) & tall | (self.rim > 4 * RIM) & self.steep
         return fragment
 
     @cached_property

@@ -20,7 +20,7 @@ from rakelight.core.surface.surface import Surface
 TRUSTED = 2.5  # a ring may be this much smoother than the scan at large and still be believed
 OPEN = 0.3  # share of an outline: with more of it open, the region may be a flank of the part's form
 WALLED = 0.2  # share of a region: with more of it upright, it is a boss, a pocket or a bore
-BROAD = 2.5  # times the usual ring, for a second try at a span that is unsure
+BROAD = 2.5  # times the usual ring, for a further try at each span
 SAME = 1.5  # a region that shares its peak with a stronger one counts only if this much larger
 
 
@@ -87,9 +87,8 @@ def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progr
     normals = found.records["patch"]["axes"][again, 2]
     seeds = seeds_from(regions, normals, finest.blend.offset, int(LARGEST * count))
     for n, breadth in enumerate((1.0, BROAD)):
-        found = _joined(
-            found, grow_spans(sites, seeds, breadth, portion(progress, 0.7 + 0.15 * n, 0.85 + 0.15 * n))
-        )
+        step = portion(progress, 0.7 + 0.15 * n, 0.85 + 0.15 * n)
+        found = _joined(found, grow_spans(sites, seeds, breadth, step))
     return _distinct(surface, scales, found)
 
 
