@@ -8,11 +8,12 @@ from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Source
 from rakelight.core.references.lookalikes.patches import RADIUS
 from rakelight.core.references.lookalikes.source import ALLOWANCE, SEED, confirmed
 from rakelight.core.references.smooth.blend import PATCH_NODES
-from rakelight.core.references.traits import FACE, RIM, SHAPED, Traits
+from rakelight.core.references.traits import FACE, SHAPED, Traits
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
 LARGE = 0.05  # share of the scan from which a thing may be a part of its own, and no mark on one
 PLAIN = 10.0  # in scatters: so deep a region is not called sound just because its estimate is unsure
+OBVIOUS = 5 * CLEAR  # significance that a span across an edge or a corner does not reach
 ROW = 3  # like features side by side that are a design: two may be one blow of a forked tool
 
 
@@ -27,18 +28,20 @@ class Classes(NamedTuple):
     """The `Doubt` that makes it a suspect, or 0."""
 
 
-def classified(traits: Traits, outward: Floats) -> Classes:
-    """`outward` is 1 or −1 per site where the outside is known, or 0."""
+def classified(traits: Traits, outward: Floats, spanned: Bools) -> Classes:
+    """Per site: `outward` is 1 or −1 where the outside is known, or 0; `spanned` is where a span lies."""
     regions = traits.regions
     standing, given = regions.significance > DOUBTFUL, traits.estimate.doubt[regions.peak]
     if not standing.any():
         return Classes(standing, *np.zeros((2, len(standing)), np.int8))
-    significance, facing = _seconded(traits), regions.side * outward[regions.peak]
+    facing = regions.side * outward[regions.peak]
+    significance = _seconded(traits, (facing <= 0) & (traits.mean(spanned) > 0.8))
     # Look-alikes follow what is gentle, and agree with damage that is repeated. So that needs a person.
     vouched = regions.clear & (~traits.steep | (traits.enclosed & (regions.size >= SHAPED)))
     twinned = traits.estimate.source[regions.peak] == Source.TWINS
     vouched |= regions.clear & ~traits.copied & (twinned | ~traits.shadowed)
     vouched |= (regions.significance > 2 * CLEAR) & (regions.size > PATCH_NODES) & (facing <= 0)
+    vouched |= (regions.significance > OBVIOUS) & (regions.size >= SHAPED) & traits.tapering & (facing <= 0)
     # Blows sink the surface. What stands out among features and has its like is one of them.
     vouched &= ~(traits.explained & traits.crowded & (facing > 0))
     deep = regions.depth > PLAIN * traits.usual_scatter
@@ -56,7 +59,7 @@ def classified(traits: Traits, outward: Floats) -> Classes:
     return Classes(form, design, doubt * marks)
 
 
-def _seconded(traits: Traits) -> Floats:
+def _seconded(traits: Traits, sunk: Bools) -> Floats:
     """Each region's significance, once look-alikes have had their say.
 
     A span or a twin vouches for a region only from sound surface on all sides of it. Among edges and at rims,
@@ -64,10 +67,13 @@ def _seconded(traits: Traits) -> Floats:
     """
     regions, estimate = traits.regions, traits.estimate
     source, loose = estimate.source[regions.peak], estimate.sigma[regions.peak] > traits.scatter
-    # An edge or a rim makes a strip or a step stand out. It does not make a round, gentle mark.
-    blow = ~traits.steep & ~traits.slender & ~traits.crowded & (regions.size >= SHAPED)
+    # An edge or a rim makes a strip or a step stand out. It makes no round mark, gentle or conical.
+    cone = traits.tapering & (traits.rim == 0) & (regions.significance > OBVIOUS)
+    blow = (~traits.steep | cone) & ~traits.slender & ~traits.crowded & (regions.size >= SHAPED)
     asked = ~traits.enclosed & (traits.steep | (regions.size < FACE)) & ~blow
-    asked |= (source == Source.TWINS) & traits.explained & (traits.steep | loose)
+    # The walls of a wide, ragged hollow are like each other, which does not make it design.
+    hollow = traits.enclosed & (regions.size > FACE) & (traits.mean(traits.featured) > 0.5) & sunk
+    asked |= (source == Source.TWINS) & traits.explained & (traits.steep | loose) & ~hollow
     asked &= (source != Source.TWINS) | traits.copied | (traits.unexplained < SEED)
     among = traits.explained & traits.crowded
     measured = np.minimum(regions.significance, regions.depth / (ALLOWANCE * traits.scatter + 1e-30))
@@ -86,12 +92,8 @@ def _by_shape(traits: Traits, number: int, facing: float) -> Doubt:
     towering = traits.regions.depth[number] > 2 * RADIUS * traits.surface.site_spacing
     if traits.estimate.source[traits.regions.peak[number]] == Source.LOOKALIKES:
         return Doubt.PART if towering else Doubt.NONE
-    if (
-        towering
-        and traits.steep[number]
-        and traits.copied[number]
-        and (facing > 0 or traits.rim[number] > RIM / 2)
-    ):
+    pocket = traits.shadowed[number] and not traits.tapering[number]
+    if towering and traits.steep[number] and traits.copied[number] and (facing > 0 or pocket):
         return Doubt.PART if facing > 0 else Doubt.MACHINED
     large = size > LARGE * len(traits.body) or (facing > 0 and explained and size > PATCH_NODES)
     if facing >= 0 and large and traits.is_a_thing(number):

@@ -102,7 +102,7 @@ class Sources:
 
     def judged(self, estimate: Estimate) -> tuple[Traits, Classes]:
         traits = Traits(self.surface, estimate, regions_of(self.surface, estimate), self.featured, self.alike)
-        return traits, classified(traits, self.outward)
+        return traits, classified(traits, self.outward, self.smooth.estimate.source == Source.SPAN)
 
     def signs(self, estimate: Estimate, points: Points, found: Bools) -> list[tuple[Ints, Floats]]:
         """Further doubts, each with a height per site. Sites that are `found` already account for some."""
@@ -233,7 +233,7 @@ def _with_shared(compared: Reference, alone: Reference) -> Reference:
     shared &= (np.abs(regions.level) > alone.points.outline) & ~own.clear[own.number]
     suspect, height = (
         np.where(shared, np.int8(Doubt.SHARED), compared.suspect),
-        np.where(shared, np.abs(regions.level), compared.height),
+        np.where(shared, regions.depth[regions.number], compared.height),
     )
     return replace(compared, suspect=suspect, height=height)
 

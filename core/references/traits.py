@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from rakelight.core.geometry.slippage import velocities
 from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Estimate, Source
 from rakelight.core.references.lookalikes.source import SEED, Lookalikes
 from rakelight.core.references.regions import Regions, endless
-from rakelight.core.references.repeats.slides import velocities
 from rakelight.core.references.smooth.blend import PATCH_NODES
 from rakelight.core.references.smooth.growth import UPRIGHT
 from rakelight.core.references.smooth.scales import STEP
@@ -183,7 +183,7 @@ class Traits:
     def fragment(self) -> Bools:
         """It is steep and largely rim, as what a scanner catches of a wall or a floor is."""
         tall = self.regions.depth > self.width / 2
-        fragment: Bools = (self.rim > RIM) & tall | (self.rim > 4 * RIM) & self.steep
+        fragment: Bools = (self.rim > RIM) & tall & ~self.tapering | (self.rim > 4 * RIM) & self.steep
         return fragment
 
     @cached_property
@@ -197,6 +197,11 @@ class Traits:
         sizes = np.abs(self.estimate.offset)
         top = self.quantile(sizes, 0.8)
         return self.mean(sizes > 0.9 * top[self.regions.number]) > 0.6
+
+    @cached_property
+    def tapering(self) -> Bools:
+        """Much of it lies halfway down, as on the wall of a cone, where the floor of a pocket has nothing."""
+        return self.mean(np.abs(self.estimate.offset) < 0.6 * self.regions.depth[self.regions.number]) > 1 / 3
 
     @cached_property
     def steep(self) -> Bools:

@@ -19,9 +19,11 @@ VIEW = np.array([0, 0, 500, 1.0])
 
 
 def union(seed, dented_at=()):
-    """Its thread starts at another place on each, so that no pose lays one on another."""
+    """Its thread and its ribs start at other places on each, so that no pose lays one on another."""
     points = sample("union", POINTS, seed, defects=False).points.copy()
     points[:, 0] -= 0.45 * seed * np.clip(-(points[:, 0] + 2) / 2, 0, 1)
+    turned = (points[:, 1] + 1j * points[:, 2]) * np.exp(0.05j * seed * np.clip(points[:, 0] - 5, 0, 1))
+    points[:, 1:] = np.c_[turned.real, turned.imag]
     push = sum((dent(3, 0.6)(points[:, 0] - x, points[:, 1] - y) for x, y in dented_at), np.zeros(POINTS))
     return Scan(points + np.outer(push, (0, 0, 1)), unit="mm", viewpoint=VIEW), push
 

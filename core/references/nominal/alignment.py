@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from rakelight.core.geometry.icp import improved
+from rakelight.core.geometry.slippage import velocities
 from rakelight.core.references.matching import moved, rigid
 from rakelight.core.references.nominal.model import Landing, Model, Samples
 from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
@@ -166,12 +167,8 @@ class Aligner:
         )
         centre, steps = points.mean(axis=0), np.linspace(-1, 1, SWEEP, endpoint=False)[:, None]
         size = np.sqrt(points.var(axis=0).sum())
-        terms = np.c_[np.cross(points - centre, normals) / size, normals]
-        weight = np.ones(len(terms))
-        for _ in range(4):
-            speeds, slides = np.linalg.eigh((terms.T * weight) @ terms / weight.sum())
-            weight = 1 / (1 + (terms @ slides[:, 0]) ** 2 / SLIDING) ** 2
-        slides = slides[:, speeds < SLIDING][:, :3]
+        twists, slips = velocities((points - centre) / size, normals)
+        slides = np.linalg.qr(twists[:3][np.quantile(slips[:3], 0.7, axis=1) ** 2 < SLIDING].T)[0]
         # Any mix of slides is one too: part them into those that turn and those that do not.
         slides = slides @ np.linalg.eigh(slides[:3].T @ slides[:3])[1]
         axes, sweeps = [], []

@@ -20,6 +20,7 @@ from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import regions_of
 from rakelight.core.support.arrays import evenly
 from rakelight.core.support.statistics import deviation_of
+from rakelight.core.surface.links import components
 from rakelight.core.surface.surface import Surface
 
 TRIED = 3  # good parts that are laid on each other
@@ -87,7 +88,9 @@ def _disagree(nominal: Nominal, progress: Progress) -> bool:
             comparison = with_parts(donors[first].surface, scan, Nominal(other), False, silent)
         except NoFit:
             continue
-        if np.count_nonzero(regions_of(donors[first].surface, comparison.estimate).clear) <= SPRUNG:
+        surface = donors[first].surface
+        excused = components(surface.links, (comparison.suspect == Doubt.IMPRECISE).astype(np.int32)).max()
+        if np.count_nonzero(regions_of(surface, comparison.estimate).clear) + excused <= SPRUNG:
             return False
         fitted = True
     return fitted or len(nominal.parts) > TRIED

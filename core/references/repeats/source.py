@@ -15,6 +15,7 @@ from rakelight.core.references.repeats.symmetries import proposals, symmetries
 from rakelight.core.references.repeats.voting import Marks, Twins, chosen, vote
 from rakelight.core.references.smooth.scales import Scale
 from rakelight.core.references.smooth.source import Smooth
+from rakelight.core.references.traits import SHAPED
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
@@ -68,7 +69,12 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
         found.append(vote(part, motions, choice, _marks(surface, estimate)))
         before, estimate = estimate, overruled(surface, estimate, found[-1].estimate)
     progress(STAGE, 0.4)
-    marks, around = regions_of(surface, before), _marks(surface, estimate)
+    # What only the last slide finds is a mark too, so that no step can clear it unasked.
+    around, last = _marks(surface, estimate), regions_of(surface, estimate)
+    before = before.with_rows_of(
+        estimate, (last.clear & (last.size >= SHAPED))[spread(surface.links, last.number, 1)]
+    )
+    marks = regions_of(surface, before)
     regular = np.zeros(surface.sites.shape[:1], bool)
     if len(steps := symmetries(part, searched.proposed, around.number)):
         found.append(twins := vote(part, steps, chosen(part, steps, around), around))

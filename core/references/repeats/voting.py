@@ -114,12 +114,14 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
     first = _estimate(part, Matches(offsets, twin), motions, choice, displaced)
     regions = regions_of(surface, first)
     for turn in range(ROUNDS):
-        off = ((regions.significance > CLEAR / 2) & (regions.share(few) < 0.5))[regions.number]
-        further = widened(surface.links, off, 2) & ~displaced
-        if further.mean() <= GROWING * (turn > 0) or (turn and (displaced | further).mean() > MOST_DISPLACED):
+        off = (regions.significance > CLEAR / 2) & (regions.share(few) < 0.5)
+        # At a border, a motion that is only nearly true lifts off, and that is a part of its error.
+        within = widened(surface.links, (off & (regions.share(surface.borders) == 0))[regions.number], 2)
+        grown = np.mean(within & ~displaced) > GROWING and np.mean(within | displaced) < MOST_DISPLACED
+        if not (grown if turn else off.any()):
             break
-        displaced |= further
-        offsets[displaced[twin]] = np.nan
+        displaced |= within
+        offsets[(within if turn else widened(surface.links, off[regions.number], 2))[twin]] = np.nan
         few = np.isfinite(offsets).sum(axis=1) < MAJORITY
         first = _estimate(part, Matches(offsets, twin), motions, choice, displaced)
         regions = regions_of(surface, first)
