@@ -43,7 +43,9 @@ def classified(traits: Traits, outward: Floats, spanned: Bools) -> Classes:
     vouched |= (regions.significance > 2 * CLEAR) & (regions.size > PATCH_NODES) & (facing <= 0)
     vouched |= (regions.significance > OBVIOUS) & (regions.size >= SHAPED) & traits.tapering & (facing <= 0)
     # Blows sink the surface. What stands out among features and has its like is one of them.
-    vouched &= ~(traits.explained & traits.crowded & (facing > 0))
+    vouched &= ~(traits.explained & (traits.crowded | (twinned & traits.steep)) & (facing > 0))
+    # Where a thread or a rib ends, the motion that repeats it ceases to hold.
+    vouched &= ~(traits.explained & traits.crowded & twinned & (traits.shadowed | ~traits.enclosed))
     deep = regions.depth > PLAIN * traits.usual_scatter
     form = standing & (
         ((significance < DOUBTFUL) & ~vouched) | ((given == Doubt.OPEN) & regions.clear & ~deep)

@@ -177,7 +177,9 @@ def _concluded(sources: Sources, estimate: Estimate, signs: Floats, progress: Pr
     progress("Telling damage from design", 0.85)
     marks, first = sources.judged(estimate)
     things = np.isin(first.doubt, THINGS) & (marks.regions.size > FACE)
-    estimate = sources.released(marks, first.form | (first.design > 0) | things, searched=first.design == 0)
+    # Spans have searched the faces of anything that they did not cover whole.
+    hidden = (first.design == 0) & (marks.mean(sources.smooth.estimate.source == Source.SPAN) > 0.25)
+    estimate = sources.released(marks, first.form | (first.design > 0) | things, hidden)
     traits, classes = sources.judged(with_rings(surface, estimate, sources.alike, sources.featured))
     if (unmarked := classes.form | (classes.design > 0)).any():
         traits, classes = sources.judged(sources.released(traits, unmarked, searched=np.zeros_like(unmarked)))

@@ -18,13 +18,11 @@ POINTS = 20_000
 VIEW = np.array([0, 0, 500, 1.0])
 
 
-def union(seed, dented_at=()):
-    """Its thread and its ribs start at other places on each, so that no pose lays one on another."""
+def union(seed, dents=()):
+    """Each has warped in its own way as it cooled, so that no pose lays one on another."""
     points = sample("union", POINTS, seed, defects=False).points.copy()
-    points[:, 0] -= 0.45 * seed * np.clip(-(points[:, 0] + 2) / 2, 0, 1)
-    turned = (points[:, 1] + 1j * points[:, 2]) * np.exp(0.05j * seed * np.clip(points[:, 0] - 5, 0, 1))
-    points[:, 1:] = np.c_[turned.real, turned.imag]
-    push = sum((dent(3, 0.6)(points[:, 0] - x, points[:, 1] - y) for x, y in dented_at), np.zeros(POINTS))
+    points[:, 2] += 0.3 * np.sin(points[:, 0] / 9 + 2.4 * seed) * np.cos(points[:, 1] / 9 + 1.3 * seed)
+    push = sum((dent(3, depth)(*(points[:, :2] - at).T) for *at, depth in dents), np.zeros(POINTS))
     return Scan(points + np.outer(push, (0, 0, 1)), unit="mm", viewpoint=VIEW), push
 
 
@@ -79,7 +77,7 @@ def good():
 
 
 def test_good_parts_help_without_any_alignment(good):
-    scan, push = union(4, [(-12, 2)])
+    scan, push = union(4, [(-12, 2, 0.6)])
     result = detect(scan, nominal=good)
     assert len(result.defects) == 1
     assert dice(result.labels, push) > 0.8
@@ -95,13 +93,13 @@ def test_another_part_is_refused_by_good_parts_and_by_a_lot(good):
 
 def test_a_lot_shows_what_one_part_has_and_doubts_what_all_have():
     scans, pushes = zip(
-        *(union(seed, [(1.5, -3)] + [(-12, 2)] * (seed == 0)) for seed in range(5)), strict=True
+        *(union(seed, [(-17, -5, 0.6)] + [(-9, 4, -0.6)] * (seed == 0)) for seed in range(5)), strict=True
     )
     result = detect(scans[0], nominal=Nominal(scans, trusted=False))
-    own, shared = (pushes[0] < -0.3) & (scans[0].points[:, 0] < -5), pushes[0] < -0.3
+    own, shared = pushes[0] > 0.3, pushes[0] < -0.3
     assert result.fit.title == "4 other parts of its lot"
     assert result.labels[own].mean() > 0.9
-    assert (result.assessed & ~result.labels)[shared & ~own].mean() < 0.1
+    assert (result.assessed & ~result.labels)[shared].mean() < 0.1
     assert REASONS[Doubt.SHARED] in [each.reason for each in result.suspects]
 
 

@@ -6,6 +6,7 @@ import pytest
 from rakelight.core import Inspector, detect
 from rakelight.core.samples import LABEL_FIELD, generate, sample
 from rakelight.core.settings import FRAMEWORKS
+from rakelight.core.surface.building import build_surface
 from tests.detection import shapes
 from tests.detection.shapes import dent, dice, pit, posed, scanned, scratch
 
@@ -89,3 +90,8 @@ def test_a_knock_on_an_edge_is_measured_against_the_rest_of_that_edge():
     (found,) = result.defects
     assert result.labels[push > 0.3].mean() > 0.8
     assert found.depth == pytest.approx(0.8 / 2**0.5, rel=0.2)
+
+
+def test_a_thread_that_is_barely_resolved_keeps_its_sites():
+    for seed in range(2):
+        assert len(build_surface(sample("bolt", 20_000, seed, defects=False).points).sites) > 15_000

@@ -108,3 +108,23 @@ def test_a_wide_dent_must_be_deeper_than_a_narrow_one_on_a_free_form():
     assert 3 * NOISE < narrow <= 1.01 * np.median(result.detectable) < wide
     with pytest.raises(RakelightError, match="width"):
         result.detectable_at(0)
+
+
+def test_the_same_blow_on_five_teeth_is_not_design():
+    def gear(count, rng):
+        points, normals = tube(count, rng)
+        turn = np.arctan2(points[:, 1], points[:, 0])
+        tooth = np.round(6 * turn / np.pi)
+        blows = dent(3.5, 0.5)(points[:, 2], 20 * (turn - tooth * np.pi / 6)) * (np.abs(tooth) <= 2)
+        return points + (2 * np.clip(0.5 + np.cos(12 * turn), 0, 1) + blows)[:, None] * normals, normals
+
+    points = scanned(gear, count=60_000)[0]
+    assert inspect(Scan(points, unit="mm"), None, Tolerances(max_depth_mm=0.35)).verdict.outcome != "pass"
+
+
+def test_deep_cones_that_are_alike_are_defects():
+    def cone(u, v):
+        return -3 * np.clip(1 - np.hypot(u, v) / 2.5, 0, None)
+
+    points, moved = scanned(shapes.saddle, *(((x, y, 0), cone) for x, y in ((-9, 3), (-2, 5), (21, -17))))
+    assert detect(points).labels[moved < -0.5].mean() > 0.95
