@@ -111,7 +111,9 @@ class Estimate:
     @property
     def waves(self) -> Floats:
         """The part of sigma that is not noise, and so does not average out over a wider region."""
-        return np.sqrt(np.maximum(np.where(self.known, self.sigma, 0) ** 2 - self.scatter**2 / 9, 0))
+        variance = np.where(self.known, self.sigma, 0) ** 2 - self.scatter**2 / 9
+        waves: Floats = np.sqrt(np.maximum(variance, 0))
+        return waves
 
     def with_rows_of(self, other: Self, chosen: Bools) -> Self:
         """This estimate, but the other at the chosen sites."""

@@ -127,4 +127,6 @@ def test_deep_cones_that_are_alike_are_defects():
         return -3 * np.clip(1 - np.hypot(u, v) / 2.5, 0, None)
 
     points, moved = scanned(shapes.saddle, *(((x, y, 0), cone) for x, y in ((-9, 3), (-2, 5), (21, -17))))
-    assert detect(points).labels[moved < -0.5].mean() > 0.95
+    result = detect(points)
+    assert len(result.defects) == 3
+    assert result.labels[(moved < -0.5) & ~result.strays].all()

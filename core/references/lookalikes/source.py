@@ -47,9 +47,8 @@ class Lookalikes:
 
     def unmatched(self, estimate: Estimate) -> Bools:
         """Per site: whether it lies off its look-alikes, and `estimate` knows no better."""
-        off = (np.abs(self.unexplained) > SEED) & (
-            self.level * np.sign(self.unexplained) > self.patches.scatter
-        )
+        off: Bools = np.abs(self.unexplained) > SEED
+        off &= self.level * np.sign(self.unexplained) > self.patches.scatter
         return off & ((estimate.source == Source.LOOKALIKES) | ~estimate.held)
 
     def turned(self, signs: Floats) -> "Lookalikes":

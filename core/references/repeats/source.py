@@ -23,6 +23,7 @@ from rakelight.core.surface.surface import Surface
 FADING, FLOOR = 0.38, 0.18  # shares of a dent in its lowest third and its top fifth are 0.45 and 0.11
 GENTLE = 0.15  # depth over width of a blow, at most
 LARGE = 0.05  # share of the scan: a smaller mark may be a scratch
+CORNER = 1 / 8  # share of a sheet that one corner takes up, at most
 STAGE = "Looking for repeats"
 
 
@@ -96,7 +97,7 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
     # A slide that is only nearly true lifts off at the corners of a curved sheet, and that is no mark.
     lifted = (
         (before.source[marks.peak] == Source.TWINS)
-        & (marks.size < LARGE * len(high))
+        & (marks.size < CORNER * len(high))
         & (marks.share(surface.borders) > 0)
     )
     explained &= ~lifted | design | endless(surface, marks.numbers_of(marks.clear) * high, len(lifted))

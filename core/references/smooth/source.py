@@ -96,8 +96,8 @@ def _estimate(surface: Surface, scales: list[Scale], spans: Spans) -> Estimate:
     """The patches, under those spans that are precise or that find something."""
     patches, sigmas = _patches(surface, scales), _sigmas(surface, scales, spans.records)
     # A wide span with half a ring is far more often the part's form than damage, unless it is very clear.
-    whole = (spans.records["ringed"] > 0.9) | (spans.records["size"] < MOST)
-    bar = DOUBTFUL + ~whole * 3 * CLEAR * (1 - spans.records["ringed"])
+    wide = np.minimum(spans.records["size"] / MOST, 1) ** 4 * (spans.records["ringed"] <= 0.9)
+    bar = DOUBTFUL + wide * 3 * CLEAR * (1 - spans.records["ringed"])
     telling = np.maximum(np.abs(spans.records["depth"]) / bar, np.median(patches.scatter)) > sigmas
     # Clear spans prevail over faint ones, and then wide over narrow, whose rings are themselves displaced.
     order = np.lexsort(
