@@ -49,7 +49,8 @@ class Lookalikes:
         """Per site: whether it lies off its look-alikes, and `estimate` knows no better."""
         off: Bools = np.abs(self.unexplained) > SEED
         off &= self.level * np.sign(self.unexplained) > self.patches.scatter
-        return off & ((estimate.source == Source.LOOKALIKES) | ~estimate.held)
+        off &= (estimate.source == Source.LOOKALIKES) | ~estimate.held
+        return off
 
     def turned(self, signs: Floats) -> "Lookalikes":
         """With estimates for sites whose normals are the outward ones times 1 or −1."""
