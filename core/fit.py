@@ -11,7 +11,7 @@ class Fit(NamedTuple):
     title: str
     """What the scan was compared with."""
     covered: float
-    """The share of its points that the nominal speaks for."""
+    """The share of its points that the nominal covers."""
     deviation: float
     """The typical distance between the two: a standard deviation that damage does not raise."""
     overlay: Floats

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR
+from rakelight.core.references.estimate import SIGNIFICANT
 from rakelight.core.references.reference import Reference
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import inner, kernel
@@ -10,7 +10,7 @@ from rakelight.core.surface.links import Links
 from rakelight.core.surface.surface import Surface
 
 SADDLE = 0.6  # of the shallower peak: dents that meet above this depth are two
-FEWEST = 6  # sites in a dent of its own
+LEAST_DENT_SITES = 6  # sites in a dent of its own
 ROUND = (
     1.25  # spread of a basin's sites over that of a disc: a longer one is a stretch of a scratch or crease
 )
@@ -20,20 +20,22 @@ def basins(surface: Surface, reference: Reference, labelled: Bools) -> Ints:
     """A number per site, of which those of the `labelled` sites count."""
     regions, region = reference.regions, reference.points.region
     at = np.flatnonzero(labelled)
-    found = np.where(regions.significance[region] > CLEAR / 2, region, 0)
+    found = np.where(regions.significance[region] > SIGNIFICANT / 2, region, 0)
     side = regions.side[found]
     depth = np.maximum(side * regions.level, 0)
     order = at[np.argsort(-depth[at], kind="stable")]
     basin = _flood(
-        surface.links, surface.sites, surface.area, side, depth, CLEAR * reference.estimate.sigma, order
+        surface.links, surface.sites, surface.area, side, depth, SIGNIFICANT * reference.estimate.sigma, order
     )
     # What is too shallow to be a dent of its own belongs to the deepest in its region, linked or not.
     peaks = order[basin[order] == order]
     numbers, first = np.unique(found[peaks], return_index=True)
     deepest = np.zeros(len(regions.size), int)
     deepest[numbers] = peaks[first]
-    small = np.bincount(basin[at], minlength=len(basin))[peaks] < FEWEST
-    slight = peaks[(found[peaks] > 0) & (small | (depth[peaks] < CLEAR * reference.estimate.sigma[peaks]))]
+    small = np.bincount(basin[at], minlength=len(basin))[peaks] < LEAST_DENT_SITES
+    slight = peaks[
+        (found[peaks] > 0) & (small | (depth[peaks] < SIGNIFICANT * reference.estimate.sigma[peaks]))
+    ]
     owner = np.arange(len(basin))
     owner[slight] = deepest[found[slight]]
     # A chain is one defect, even where it breaks off or crosses another.
@@ -43,7 +45,7 @@ def basins(surface: Surface, reference: Reference, labelled: Bools) -> Ints:
 
 @kernel
 def _flood(
-    links: Links, sites: Floats, area: Floats, side: Floats, depth: Floats, clear: Floats, order: Ints
+    links: Links, sites: Floats, area: Floats, side: Floats, depth: Floats, least_depth: Floats, order: Ints
 ) -> Ints:
     """Drain the sites from the deepest up, merging basins as they meet. Returns each site's deepest one."""
     parent, sums = np.full(len(sites), -1), np.zeros((len(sites), 5))
@@ -61,7 +63,7 @@ def _flood(
             if parent[j] >= 0 and side[i] * side[j] >= 0:
                 a, b = _root(parent, i), _root(parent, j)
                 a, b = (a, b) if depth[a] >= depth[b] else (b, a)
-                apart = depth[i] < SADDLE * depth[b] and depth[b] - depth[i] > clear[b] / 2
+                apart = depth[i] < SADDLE * depth[b] and depth[b] - depth[i] > least_depth[b] / 2
                 if a != b and not (apart and _is_round(sums, b)):
                     parent[b] = a
                     for n in range(5):

@@ -8,7 +8,7 @@ from rakelight.core.defects.defect import Defect, Kind
 from rakelight.core.defects.depth import deepest
 from rakelight.core.defects.extent import SLENDER, extent
 from rakelight.core.defects.section import Cut
-from rakelight.core.references.estimate import AGREED, CLEAR, Estimate, Source
+from rakelight.core.references.estimate import AGREED, SIGNIFICANT, Estimate, Source
 from rakelight.core.references.matching import moved
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.repeats.voting import Twins
@@ -86,23 +86,25 @@ class Gauge:
         Where they stand out from the reference, that serves, so that λ does not change the depth.
         """
         reference, surface = self._reference, self._surface
-        if reference.regions.clear[reference.points.region[sites]].mean() > 0.5:
+        if reference.regions.significant[reference.points.region[sites]].mean() > 0.5:
             return reference.estimate, True
         nominal = (reference.estimate.known & (reference.estimate.source == Source.NOMINAL))[
             sites
         ].mean() > 0.5
         if nominal or not (reference.smooth and reference.repeats):
             return reference.estimate, bool(nominal)
-        found = [twins.estimate for twins in reference.repeats.twins if self._speak_for(twins, sites)]
+        found = [twins.estimate for twins in reference.repeats.twins if self._twins_cover(twins, sites)]
         if spanned := reference.smooth.across(surface, sites, self._left_out):
             found.append(spanned)
         if not found:
             return reference.estimate, False
         best = min(found, key=lambda estimate: np.median(estimate.sigma[sites]))
         sigma = np.median(best.sigma[sites])
-        return best, bool(AGREED * sigma < max(np.abs(best.offset[sites]).max(), CLEAR * reference.noise))
+        return best, bool(
+            AGREED * sigma < max(np.abs(best.offset[sites]).max(), SIGNIFICANT * reference.noise)
+        )
 
-    def _speak_for(self, twins: Twins, sites: Ints) -> bool:
+    def _twins_cover(self, twins: Twins, sites: Ints) -> bool:
         """Whether nearly all of these sites have twins, most of which are not labelled themselves."""
         others = twins.sites[sites]
         apart = np.sum((others >= 0) & ~self._labelled[others], axis=1) > np.sum(others >= 0, axis=1) / 2

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.frameworks.evidence import BELOW_CLEAR, Evidence, doubted
+from rakelight.core.frameworks.evidence import BELOW_SIGNIFICANT, Evidence, doubted
 from rakelight.core.frameworks.plate import Plate
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import CLEAR
+from rakelight.core.references.estimate import SIGNIFICANT
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.smooth.scales import automatic_k
 from rakelight.core.settings import Settings
@@ -47,7 +47,7 @@ class Framework(ABC):
 
     def automatic(self) -> dict[str, float]:
         """The values of `lam`, `k` and `smoothness` for this scan."""
-        return {"lam": CLEAR, "k": automatic_k(self.surface), "smoothness": 1.0}
+        return {"lam": SIGNIFICANT, "k": automatic_k(self.surface), "smoothness": 1.0}
 
     @abstractmethod
     def judge(self, settings: Settings, progress: Progress) -> Judgement:
@@ -64,12 +64,12 @@ class Framework(ABC):
     def claim(self, settings: Settings) -> float:
         """The depth in sigmas from which a defect is flagged, or is left as a suspect.
 
-        What is clear is always one or the other. Anything fainter shows only for a low λ, and only as far as
+        What is significant is always one or the other. Anything fainter shows only for a low λ, as far as
         k and the smoothness do not hide it again.
         """
         (lam, k, smoothness), usual = settings.sliders(), self.automatic()
         hiding = float(np.exp(abs(np.log(k / usual["k"])) + abs(np.log(smoothness))))
-        return CLEAR * max(lam / usual["lam"], min(hiding * lam / usual["lam"], 1))
+        return SIGNIFICANT * max(lam / usual["lam"], min(hiding * lam / usual["lam"], 1))
 
     def evidence(self, k: int) -> Evidence:
         """Pooled over more sites as k exceeds its automatic value."""
@@ -96,7 +96,7 @@ class Framework(ABC):
         offsets: Floats = self.reference.estimate.offset * (1 - 1 / (1 + size**8))[regions.number]
         return offsets
 
-    def credited(self, significance: Floats) -> Floats:
+    def capped_significance(self, significance: Floats) -> Floats:
         """Each region's significance, as far as it counts.
 
         A suspect stays below the automatic λ. Above that λ, a region counts as far as the surface around it
@@ -116,18 +116,18 @@ class Framework(ABC):
         regions = self.reference.regions
         unusual = np.zeros(len(regions.size))
         np.maximum.at(unusual, regions.number, self.unusual())
-        return np.where(doubted(self.reference), BELOW_CLEAR, CLEAR * (1.01 + unusual))
+        return np.where(doubted(self.reference), BELOW_SIGNIFICANT, SIGNIFICANT * (1.01 + unusual))
 
     def _background(self) -> Floats:
         points, estimate, per_point = self.reference.points, self.reference.estimate, self.surface.per_point
         scatter, unusual = np.hypot(estimate.scatter, estimate.sigma), self.unusual()
         lone = np.abs(points.deviation) * points.agrees * per_point((LONE / scatter).astype(np.float32))
-        around = per_point((BELOW_CLEAR * unusual / (unusual + 1)).astype(np.float32))
+        around = per_point((BELOW_SIGNIFICANT * unusual / (unusual + 1)).astype(np.float32))
         return self.surface.per_scan_point(np.maximum(lone, around))
 
     def _sound(self) -> Bools:
         reference, per_point = self.reference, self.surface.per_point
-        points, clear = reference.points, reference.regions.clear
-        outline = np.where(clear[points.region], points.outline, np.inf).astype(np.float32)
+        points, significant = reference.points, reference.regions.significant
+        outline = np.where(significant[points.region], points.outline, np.inf).astype(np.float32)
         sound = points.agrees & (points.depth < per_point(outline)) & per_point(reference.suspect == 0)
         return self.surface.per_scan_point(sound)

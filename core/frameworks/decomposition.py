@@ -8,7 +8,7 @@ import numpy as np
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.waves import ripples
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import CLEAR
+from rakelight.core.references.estimate import SIGNIFICANT
 from rakelight.core.settings import SLIDERS, Settings
 from rakelight.core.support.arrays import Floats, Ints, read_only
 from rakelight.core.support.kernels import kernel
@@ -81,10 +81,10 @@ class Decomposition(Framework):
     def _scoring(self, k: int, shift: Floats, shed: Floats) -> Solution:
         """In a region: depth over the outline's, up to the region's significance. Elsewhere: the waves."""
         reference, evidence = self.reference, self.evidence(k)
-        region, scale = reference.points.region, CLEAR * evidence.gain / reference.points.outline
+        region, scale = reference.points.region, SIGNIFICANT * evidence.gain / reference.points.outline
         lift = scale * reference.regions.side[region] * (evidence.blur * evidence.level - shift)
         left = np.maximum(-np.sign(shed) * shift, 0) / reference.estimate.sigma
-        most = self.credited(evidence.significance(shift))[region]
+        most = self.capped_significance(evidence.significance(shift))[region]
         return Solution(shift, scale * (1 - evidence.blur), lift, left, most)
 
     def _depths(self, near: float) -> Floats:

@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 
 from rakelight.core.frameworks.widths import LINKED, pooled
-from rakelight.core.references.estimate import CLEAR
+from rakelight.core.references.estimate import SIGNIFICANT
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import Regions
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import NEIGHBOURS
 from rakelight.core.surface.surface import Surface
 
-BELOW_CLEAR = 0.9 * CLEAR  # the most that counts of what only a person can decide
+BELOW_SIGNIFICANT = 0.9 * SIGNIFICANT  # the most that counts of what only a person can decide
 POOLING = 4.0  # the most that averaging gains: a part of any estimate's error is not noise
 
 
@@ -50,7 +50,9 @@ class Evidence:
     @classmethod
     def of(cls, surface: Surface, reference: Reference, breadth: float) -> Self:
         regions, estimate, breadth = reference.regions, reference.estimate, max(breadth, 1)
-        level = pooled(surface, regions.level, estimate.held * surface.counts, 1 + LINKED * (breadth - 1))
+        level = pooled(
+            surface, regions.level, estimate.independent * surface.counts, 1 + LINKED * (breadth - 1)
+        )
         kept = (lasting(surface, reference) / estimate.sigma) ** 2
         gain = np.minimum((kept + (1 - kept) / breadth) ** -0.5, POOLING)
         inside = np.flatnonzero(regions.number)

@@ -20,7 +20,7 @@ class Plate:
     """u minimises Σᵢ wᵢ (rᵢ − uᵢ)² + smoothness · (ℓ / 2π)⁴ Σᵢ (Δu)ᵢ², where ℓ² = REACH² k points' area.
 
     It has one unknown per node of a level. wᵢ is the precision of the reference, and 0 in a suspect.
-    A nominal is what the part should be, so u is 0 wherever one speaks.
+    A nominal is what the part should be, so u is 0 wherever one applies.
     """
 
     def __init__(self, surface: Surface, reference: Reference, k: int, smoothness: float) -> None:

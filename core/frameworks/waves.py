@@ -17,7 +17,7 @@ from rakelight.core.surface.surface import Surface
 
 
 class Waves(NamedTuple):
-    """Per site. Both are 0 where no wide patch fits, as among features, and where a nominal speaks."""
+    """Per site. Both are 0 where no wide patch fits, as among features, and where a nominal applies."""
 
     height: Floats
     """Of the reference over the wide patches."""
@@ -45,13 +45,13 @@ def ripples(surface: Surface, reference: Reference, k: int, cache: Cache) -> Flo
 
 
 def _at_scale(surface: Surface, reference: Reference, number: int) -> Waves:
-    """The patches are fitted to the reference, in which no clear dent is left to pull them.
+    """The patches are fitted to the reference, in which no significant dent is left to pull them.
 
     A node of it is as noisy as the finest patches. So they are fitted again, to the mean height of each cell.
     """
     estimate, level, above = reference.estimate, surface.level(number), surface.level(number + 2)
     at, feet = level.sites, surface.sites - estimate.offset[:, None] * estimate.normal
-    sound = ~reference.regions.clear[reference.points.region] & (
+    sound = ~reference.regions.significant[reference.points.region] & (
         np.abs(estimate.offset) < STRAY * estimate.scatter
     )
     roughness, counts = np.where(estimate.known, estimate.scatter, np.inf)[at], np.bincount(level.cell)

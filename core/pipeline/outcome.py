@@ -12,8 +12,8 @@ from rakelight.core.defects.suspects import suspects_of
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.waves import ripples
 from rakelight.core.pipeline.stages import Stages
+from rakelight.core.references.detectability import sigma_at, widths_of
 from rakelight.core.references.reference import Reference
-from rakelight.core.references.sight import sigma_at, widths_of
 from rakelight.core.references.smooth.scales import automatic_k
 from rakelight.core.result import Facts, Result
 from rakelight.core.settings import Settings

@@ -1,4 +1,4 @@
-"""Sigma as this scan shows it: how far held-out predictions miss at comparable places."""
+"""The look-alikes' sigma, from how far their predictions miss at comparable places of this scan."""
 
 import numpy as np
 from scipy.optimize import nnls
@@ -8,11 +8,11 @@ from rakelight.core.surface.links import towards_neighbours
 from rakelight.core.surface.surface import Surface
 
 SAMPLE = 4000  # misses that a fit reads, at most
-WILD = 3.0  # in deviations: a miss counts for no more, so that defects do not raise their own sigma
+WILD = 3.0  # in sigmas: a miss counts for no more, so that defects do not raise their own sigma
 ROUNDS = 5  # of reweighting
 
 
-def measured(misses: Floats, causes: list[Floats], sound: Bools, floor: float) -> Floats:
+def fitted_sigma(misses: Floats, causes: list[Floats], sound: Bools, floor: float) -> Floats:
     """Per site: σ = √(floor² + b₀ + Σ bₖ causeₖ²), with the b ≥ 0 that make the `sound` misses likeliest."""
     table = np.stack([np.ones(len(misses)), *causes], axis=1) ** 2
     rows = np.flatnonzero(sound)

@@ -11,7 +11,7 @@ from rakelight.core.references.repeats.source import Repeats
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.surface import Surface
 
-ALIKE = 0.1  # relative difference of height or width
+SIZE_TOLERANCE = 0.1  # relative difference of height or width
 
 
 class Design(NamedTuple):
@@ -57,6 +57,8 @@ def _families(surface: Surface, repeats: Repeats, signs: Floats, design: Ints) -
     sizes = np.c_[marks.depth, np.bincount(marks.number, surface.area)][design]
     typical = np.log([np.median(sizes[family == each], axis=0) for each in range(family.max() + 1)])
     side = np.sign(np.bincount(family, (marks.side * signs[marks.peak])[design]))
-    similar = (np.abs(typical[:, None] - typical) < (ALIKE, 2 * ALIKE)).all(axis=2) & (side[:, None] == side)
+    similar = (np.abs(typical[:, None] - typical) < (SIZE_TOLERANCE, 2 * SIZE_TOLERANCE)).all(axis=2) & (
+        side[:, None] == side
+    )
     families: Ints = connected_components(similar, directed=False)[1][family]
     return families

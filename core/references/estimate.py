@@ -8,13 +8,13 @@ import numpy as np
 
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
-CLEAR = 8.0  # significance that a textured but flawless surface does not reach by chance
-DOUBTFUL = 2 * CLEAR / 3  # from here on, a deep region is a suspect
-AGREED = 3.0  # in deviations: what lies closer is the same surface
+SIGNIFICANT = 8.0  # significance that a textured but flawless surface does not reach by chance
+NOTABLE = 2 * SIGNIFICANT / 3  # significance from which a region stands out; a deep one is then a suspect
+AGREED = 3.0  # in standard deviations: what lies closer is the same surface
 
 
 class Source(IntEnum):
-    """Where an estimate comes from. A later one overrules an earlier."""
+    """Where an estimate comes from. Only a nominal always overrules the others: see combining.py."""
 
     PATCHES = 0
     """The finest patches, which follow any dent: they count only where no wider estimate disagrees."""
@@ -50,6 +50,7 @@ class Doubt(IntEnum):
 
 
 REASONS = {
+    # For a significant region that the sliders leave unflagged.
     Doubt.NONE: "It stands out clearly, but these settings do not flag it.",
     Doubt.UNSURE: "The surface around it is too curved or too rough to tell it from the part's form.",
     Doubt.OPEN: "It runs on over an edge, so it may be the start of a designed face.",
@@ -87,8 +88,8 @@ class Estimate:
     """How far its single points could be off."""
     source: Ints
     doubt: Ints
-    island: Ints
-    """A number for each unsure span, or 0. What stands out from one says nothing of the surface beside it."""
+    group: Ints
+    """Sites of different groups never join in a region. Above 0 for an unsure span, below for a ring."""
 
     @classmethod
     def of(cls, source: Source, offset: Floats, normal: Floats, sigma: Floats, scatter: Floats) -> Self:
@@ -103,10 +104,10 @@ class Estimate:
         return known
 
     @property
-    def held(self) -> Bools:
-        """Where the evidence owes nothing to the site's own neighbourhood."""
-        held: Bools = self.known & (self.source != Source.PATCHES)
-        return held
+    def independent(self) -> Bools:
+        """Where there is evidence that is not just a smooth fit through the site's own neighbourhood."""
+        independent: Bools = self.known & (self.source != Source.PATCHES)
+        return independent
 
     @property
     def waves(self) -> Floats:

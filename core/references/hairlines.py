@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR, Estimate
+from rakelight.core.references.estimate import SIGNIFICANT, Estimate
 from rakelight.core.references.points import Points
 from rakelight.core.references.regions import Regions
 from rakelight.core.support.arrays import Floats, Ints
@@ -12,8 +12,8 @@ from rakelight.core.surface.links import components, widened
 from rakelight.core.surface.strays import STRAY
 from rakelight.core.surface.surface import EDGE, Surface
 
-FEWEST = 6  # points of one mark that must stand out clearly, which the strays that are left do not
-PLAIN = EDGE / 3  # the turning of the estimate's normals from which single points may miss a fine feature
+LEAST_CHAIN_POINTS = 6  # significant points in one mark: leftover strays do not line up in such numbers
+MOST_TURNING = EDGE / 3  # of the estimate's normals: beyond it, single points may miss a fine feature
 
 
 def with_hairlines(
@@ -22,8 +22,8 @@ def with_hairlines(
     """With a further region for each chain of points that stand off plain surface."""
     rows = np.flatnonzero(~points.agrees)
     site = np.searchsorted(surface.start, rows, "right") - 1
-    taken = ~estimate.known | (estimate.doubt > 0) | regions.clear[regions.number] | surface.borders
-    free = ~widened(surface.links, taken | (surface.turning(estimate.normal, 1) > PLAIN), 2)
+    taken = ~estimate.known | (estimate.doubt > 0) | regions.significant[regions.number] | surface.borders
+    free = ~widened(surface.links, taken | (surface.turning(estimate.normal, 1) > MOST_TURNING), 2)
     rows, site = rows[free[site]], site[free[site]]
     ratios = points.deviation[rows] / np.hypot(estimate.scatter, estimate.sigma)[site]
     touched = np.bincount(site, minlength=len(free)) > 0
@@ -33,8 +33,8 @@ def with_hairlines(
     order = np.flatnonzero(own)[np.argsort(np.abs(ratios[own]), kind="stable")]
     level, farthest = np.zeros((2, len(free)))
     level[site[order]], farthest[site[order]] = points.deviation[rows[order]], np.abs(ratios[order])
-    counts = np.bincount(chain[site], own & (np.abs(ratios) > CLEAR), chain.max() + 1)
-    kept = np.flatnonzero(counts >= FEWEST)
+    counts = np.bincount(chain[site], own & (np.abs(ratios) > SIGNIFICANT), chain.max() + 1)
+    kept = np.flatnonzero(counts >= LEAST_CHAIN_POINTS)
     if not len(kept):
         return regions, points
     added = np.where(np.isin(chain, kept) & (level != 0), np.searchsorted(kept, chain) + len(regions.size), 0)
@@ -73,7 +73,7 @@ def with_scratches(
         outline=np.where(added, STRAY * noise / 2, points.outline),
         depth=depth,
     )
-    significance = np.maximum(np.abs(level[peaks]) / noise, 1.5 * CLEAR)
+    significance = np.maximum(np.abs(level[peaks]) / noise, 1.5 * SIGNIFICANT)
     return _joined(regions, added, level, peaks, significance), points
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.references.estimate import DOUBTFUL, Estimate
+from rakelight.core.references.estimate import NOTABLE, Estimate
 from rakelight.core.references.regions import Regions
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
@@ -13,7 +13,7 @@ from rakelight.core.surface.links import Links, dot, gap_squared, spread, widene
 from rakelight.core.surface.strays import STRAY
 from rakelight.core.surface.surface import Surface
 
-ALIKE = 2.0  # in scatters: depths that differ by much more lie on either side of a wall
+WALL_STEP = 2.0  # in scatters: depths that differ by much more lie on either side of a wall
 OUTLINE = 1.8  # in scatters: where a defect ends, midway between noise and a clear displacement
 SKIRT, WAVES = 0.25, 25.0  # wavy surface sags around a defect, by this share of its depth or so many waves
 COVERED = 0.7  # in point spacings: with sound points so close beneath it, a region is a second layer
@@ -47,12 +47,12 @@ def points_of(
 ) -> Points:
     """`texture` is the scan's scatter beyond noise. `deviation` is each point's, if a source measured it."""
     deviation = deviations(surface, estimate) if deviation is None else deviation
-    region = spread(surface.links, regions.numbers_of(regions.clear), 1)
-    region = np.where(region, region, spread(surface.links, regions.number, 1)) * estimate.held
-    region *= estimate.island == estimate.island[regions.peak[region]]
+    region = spread(surface.links, regions.numbers_of(regions.significant), 1)
+    region = np.where(region, region, spread(surface.links, regions.number, 1)) * estimate.independent
+    region *= estimate.group == estimate.group[regions.peak[region]]
     depth = np.zeros_like(deviation)
     sites = surface.sites, surface.start, surface.links, surface.area
-    alike = np.where(region > 0, ALIKE * estimate.scatter, 0)
+    alike = np.where(region > 0, WALL_STEP * estimate.scatter, 0)
     in_chunks(_filter, len(region), surface.points, *sites, estimate.offset, alike, deviation, depth)
     depth *= surface.per_point(regions.side[region].astype(np.float32))
     top = regions.depth[region]
@@ -60,7 +60,7 @@ def points_of(
     outline = np.maximum(np.minimum(OUTLINE * estimate.scatter, top / 2), skirt)
     reach = np.where(estimate.known, STRAY * np.hypot(estimate.scatter, estimate.sigma), 0)
     # What nearly stands out is no evidence of sound surface.
-    faint = (regions.significance > DOUBTFUL) & ~regions.clear
+    faint = (regions.significance > NOTABLE) & ~regions.significant
     reach[faint[regions.number] & (np.abs(regions.level) > regions.depth[regions.number] / 3)] = 0
     agrees = np.abs(deviation) < surface.per_point(reach.astype(np.float32))
     return Points(deviation, region, outline + 1e-30, depth, agrees)
@@ -68,7 +68,7 @@ def points_of(
 
 def doubled(surface: Surface, estimate: Estimate, regions: Regions) -> Bools:
     """Per region: whether the surface is still there beneath it, so that it is a ghost."""
-    inside = regions.clear[regions.number]
+    inside = regions.significant[regions.number]
     sites = np.flatnonzero(widened(surface.links, inside, 3) & estimate.known)
     rows, site = surface.points_of(sites), np.repeat(sites, np.diff(surface.start)[sites])
     deviation = deviations(surface, estimate)[rows] if len(rows) else np.zeros(0)

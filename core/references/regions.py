@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR, Doubt, Estimate
+from rakelight.core.references.estimate import SIGNIFICANT, Doubt, Estimate
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.support.statistics import quantile
@@ -13,9 +13,9 @@ from rakelight.core.surface.links import Links, components, dot, spread
 from rakelight.core.surface.strays import STRAY
 from rakelight.core.surface.surface import Surface
 
-FOOT = 2.5  # in sigmas: a region reaches down to here, or to the scatter of single points
+FOOT_SIGMAS = 2.5  # in sigmas: a region reaches down to here, or to the scatter of single points
 SLENDER = 1.5  # variance over that of a disc of the same area, from which a region is not round
-SHARED = 3  # linked sites that must reach a depth for it to count, which stray points do not
+SUPPORTING = 3  # linked sites that must reach a depth for it to count, which stray points do not
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,12 @@ class Regions:
     peak: Ints
     """The site at which that is reached."""
     chains: int = 0
-    """So many of the last are chains of single points, each one defect however often it breaks off."""
+    """How many regions, at the end, are scratches or chains of points. Each is one defect despite gaps."""
 
     @property
-    def clear(self) -> Bools:
+    def significant(self) -> Bools:
         """Per region."""
-        return self.significance > CLEAR
+        return self.significance > SIGNIFICANT
 
     @cached_property
     def members(self) -> list[Ints]:
@@ -63,7 +63,7 @@ def members_of(numbers: Ints, count: int) -> list[Ints]:
     return np.split(order, np.cumsum(np.bincount(numbers[inside], minlength=count))[:-1])
 
 
-def endless(surface: Surface, numbers: Ints, count: int) -> Bools:
+def divides_surroundings(surface: Surface, numbers: Ints, count: int) -> Bools:
     """Per number: whether its sites cut their surroundings in two, as a ring or a bead right across does."""
     links = surface.links
     inner = spread(links, numbers, 1)
@@ -85,29 +85,33 @@ def endless(surface: Surface, numbers: Ints, count: int) -> Bools:
 
 def regions_of(surface: Surface, estimate: Estimate) -> Regions:
     """The finest patches make none: they are fitted to the very surface that they would judge."""
-    held = estimate.held
-    level, shared = np.zeros(len(held)), np.zeros(len(held))
-    kind = held * (1 + estimate.island - estimate.island.min())
-    in_chunks(_levels, len(held), surface.links, estimate.offset, surface.counts, kind, level, shared)
+    independent = estimate.independent
+    level, supported = np.zeros(len(independent)), np.zeros(len(independent))
+    kind = independent * (1 + estimate.group - estimate.group.min())
+    in_chunks(
+        _levels, len(independent), surface.links, estimate.offset, surface.counts, kind, level, supported
+    )
     # In a dense scan a whole pit may lie within one site, whose own points then bear it out.
-    dense = np.flatnonzero(held & (surface.counts > SHARED) & (np.abs(estimate.offset) > estimate.scatter))
+    dense = np.flatnonzero(
+        independent & (surface.counts > SUPPORTING) & (np.abs(estimate.offset) > estimate.scatter)
+    )
     within = _within(surface.points, surface.start, surface.sites, estimate.normal, estimate.offset, dense)
     within -= STRAY * estimate.scatter[dense]
-    dense, within = dense[within > 2 * shared[dense]], within[within > 2 * shared[dense]]
-    level[dense], shared[dense] = estimate.offset[dense], within
-    off = held & (np.abs(level) > np.minimum(FOOT * estimate.sigma, estimate.scatter))
+    dense, within = dense[within > 2 * supported[dense]], within[within > 2 * supported[dense]]
+    level[dense], supported[dense] = estimate.offset[dense], within
+    off = independent & (np.abs(level) > np.minimum(FOOT_SIGMAS * estimate.sigma, estimate.scatter))
     kind = (kind * len(Doubt) + estimate.doubt) * np.sign(level) * off
     number = components(surface.links, kind.astype(np.int32))
     size, inside = np.bincount(number), np.flatnonzero(number)
     # A narrow mark is deeper than its smoothed level, but single sites are noisier than that.
     lone = np.hypot(
-        estimate.sigma[inside], estimate.scatter[inside] / np.sqrt(SHARED * surface.counts[inside])
+        estimate.sigma[inside], estimate.scatter[inside] / np.sqrt(SUPPORTING * surface.counts[inside])
     )
-    broad = np.minimum(np.abs(level[inside]), 2 * shared[inside])
-    ratio = np.maximum(broad / estimate.sigma[inside], shared[inside] / lone)
+    broad = np.minimum(np.abs(level[inside]), 2 * supported[inside])
+    ratio = np.maximum(broad / estimate.sigma[inside], supported[inside] / lone)
     significance, depth, peak = np.zeros(len(size)), np.zeros(len(size)), np.zeros(len(size), int)
     np.maximum.at(significance, number[inside], ratio)
-    np.maximum.at(depth, number[inside], np.maximum(broad, shared[inside]))
+    np.maximum.at(depth, number[inside], np.maximum(broad, supported[inside]))
     top = inside[ratio == significance[number[inside]]]
     peak[number[top]] = top
     return Regions(number, level, np.sign(level[peak]) * (depth > 0), size, depth, significance, peak)
@@ -122,7 +126,7 @@ def _levels(
     counts: Floats,
     kind: Ints,
     level: Floats,
-    shared: Floats,
+    supported: Floats,
 ) -> None:
     """Over a site and its neighbours: the mean without the wildest, and the depth that three reach."""
     for i in range(first, last):
@@ -141,17 +145,17 @@ def _levels(
                 ):
                     wild = j
             level[i] = (total - counts[wild] * offset[wild]) / max(weight - counts[wild], 1.0)
-            shared[i] = min(second, abs(offset[i])) * (side * level[i] > 0)
+            supported[i] = min(second, abs(offset[i])) * (side * level[i] > 0)
 
 
 @kernel
 def _within(points: Floats, start: Ints, sites: Floats, normals: Floats, offset: Floats, at: Ints) -> Floats:
-    """Per site of `at`: the depth, to its own side, that more than `SHARED` of its points reach."""
+    """Per site of `at`: the depth, to its own side, that more than `SUPPORTING` of its points reach."""
     reached = np.empty(len(at))
     for n, i in enumerate(at):
         heights = np.empty(start[i + 1] - start[i])
         for p in range(len(heights)):
             rise = dot(normals, i, points, start[i] + p) - dot(normals, i, sites, i)
             heights[p] = -np.sign(offset[i]) * (offset[i] + rise)
-        reached[n] = -quantile(heights, (SHARED + 0.5) / len(heights))
+        reached[n] = -quantile(heights, (SUPPORTING + 0.5) / len(heights))
     return reached

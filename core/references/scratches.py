@@ -1,8 +1,8 @@
-"""Long, fine scratches. One is like itself all along and fades in places, so only its line tells it."""
+"""Long, fine scratches. One matches itself all along and fades in places, so its line is traced."""
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR, Estimate
+from rakelight.core.references.estimate import SIGNIFICANT, Estimate
 from rakelight.core.references.points import deviations
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import quantiles
@@ -13,7 +13,7 @@ from rakelight.core.surface.surface import EDGE, Surface
 MARKED = 4.0  # in scatters: noise goes so far too, but not along a line
 NEAR, REACH = 24, 10.0  # marked sites that show a line's direction, and how many pitches away they may lie
 THIN = 2.0  # in pitches: how far a site may lie beside the line of another
-MOST = 60  # lines that are followed
+MOST_LINES = 60  # lines that are followed
 ALIGNED = 0.9  # cosine between the directions of one scratch
 SHORTEST = 30.0  # in pitches: spans find what is shorter
 WHOLE = 0.9  # share of a line: with so much of it in one region, spans have found it
@@ -46,7 +46,7 @@ def scratches(surface: Surface, patches: Estimate, outward: Floats, taken: Bools
             sites = sites[np.abs(extremes[sites]) > MARKED]
             if (
                 len(sites)
-                and np.quantile(np.abs(extremes[sites]), 0.75) > CLEAR
+                and np.quantile(np.abs(extremes[sites]), 0.75) > SIGNIFICANT
                 and extremes[sites] @ outward[sites] <= 0
             ):
                 number[sites], level[sites] = number.max() + 1, (extremes * noise)[sites]
@@ -73,7 +73,7 @@ def _lines(places: Floats) -> list[Ints]:
     """The rows of `places`, which are in pitches, that lie along each long line."""
     ways, support = _directions(places)
     free, untried, lines = np.ones(len(places), bool), support > 0, []
-    for _ in range(MOST):
+    for _ in range(MOST_LINES):
         if not untried.any():
             break
         seed = int(np.argmax(support * untried))

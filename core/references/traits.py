@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.geometry.slippage import velocities
-from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Estimate, Source
+from rakelight.core.references.estimate import AGREED, NOTABLE, SIGNIFICANT, Estimate, Source
 from rakelight.core.references.lookalikes.source import SEED, Lookalikes
-from rakelight.core.references.regions import Regions, endless
+from rakelight.core.references.regions import Regions, divides_surroundings
 from rakelight.core.references.smooth.blend import PATCH_NODES
 from rakelight.core.references.smooth.growth import UPRIGHT
 from rakelight.core.references.smooth.scales import STEP
@@ -26,15 +26,15 @@ RIM = 0.08  # share of a region's sites: with more on a border, the scan ends th
 ONE_SIDED = 0.4  # the length of the mean direction to a ring: a whole one has 0, and half of one 0.64
 FACE = STEP * PATCH_NODES  # sites from which a region's own faces can be searched for damage
 SHAPED = 30  # sites that it takes to judge a shape
-COPIED = 0.25  # of a region's height: look-alikes that leave less have its shape elsewhere
+MOST_UNMATCHED = 0.25  # share of a region's height that look-alikes may leave, and still have its shape
 TILTED = 0.9  # cosine between the scan and the estimate, below which a site is on another face
-TALL = 0.15  # height over width of a thing that stands on the surface
-FOOT = 1 / 3  # the most of its ground that a thing's lowest third covers: a lens has 0.28, and a dent 0.45
-UNIFORM = 0.1  # its slope along its length, over that across, if a machine or a torch drew it
+TALL = 0.15  # height over width from which a region may be a boss
+ABRUPT_FOOT_SHARE = 1 / 3  # of a boss's area, at most, is in its lowest third: a lens has 0.28, a dent 0.45
+UNIFORM = 0.1  # the slope along a groove or a weld, over that across it, at most
 LONG = 48.0  # in pitches: as far as the wider patches of look-alikes reach across
 SLENDER = 2.0  # length over width from which a region has a direction
 SPARSE = 0.25  # share of the rectangle around it that a region fills, if it is made of lines
-ALIKE = 1.35  # ratio of sizes within which features are the same, as a scanner's blur shows them
+SIZE_RATIO = 1.35  # ratio of sizes within which features are the same, as a scanner's blur shows them
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,54 +80,56 @@ class Traits:
         return quantiles(values[self.body], self.regions.number[self.body], len(self.regions.size), share)
 
     @cached_property
-    def compared(self) -> Bools:
+    def has_lookalikes(self) -> Bools:
         """Look-alikes were sought for it, and it is not one of their own findings."""
         sought = self.mean(self.lookalikes.wanted if self.lookalikes else self.body & False) > 0.25
-        compared: Bools = sought & (self.estimate.source[self.regions.peak] != Source.LOOKALIKES)
-        return compared
+        has_lookalikes: Bools = sought & (self.estimate.source[self.regions.peak] != Source.LOOKALIKES)
+        return has_lookalikes
 
     @cached_property
-    def unexplained(self) -> Floats:
+    def residual(self) -> Floats:
         """What look-alikes leave of its worst tenth, in scatters of single sites."""
-        left = self.lookalikes.unexplained if self.lookalikes else 0.0
+        left = self.lookalikes.pooled_residual if self.lookalikes else 0.0
         return self.quantile(left * self.regions.side[self.regions.number], 0.9)
 
     @cached_property
     def scatter(self) -> Floats:
-        """How far single sites like its own are missed, by its estimate or by look-alikes."""
+        """The larger of the scatters about its estimate and about its look-alikes."""
         theirs = self.lookalikes.patches.scatter * self.lookalikes.wanted if self.lookalikes else 0.0
         return self.mean(np.maximum(self.estimate.scatter, theirs))
 
     @cached_property
     def usual_scatter(self) -> Floats:
-        """The same, but on plain surface that of its estimate alone, since look-alikes are noisier there."""
+        """`scatter`, but on plain surface that of its estimate alone: look-alikes are noisier there."""
         return np.where(self.mean(self.featured) > 0.5, self.scatter, self.mean(self.estimate.scatter))
 
     @cached_property
-    def copied(self) -> Bools:
-        """Patches elsewhere have most of its shape. So they have of hail, which is no design."""
+    def mostly_matched(self) -> Bools:
+        """Look-alikes match most of its shape. That alone is not design: hail dents match each other too."""
         if not (alike := self.lookalikes):
-            return self.compared
+            return self.has_lookalikes
         level = np.abs(self.regions.level)
         left = np.where(alike.patches.known, np.abs(alike.level), level * self.featured)
-        return self.compared & (self.mean(left) < COPIED * self.mean(level))
+        return self.has_lookalikes & (self.mean(left) < MOST_UNMATCHED * self.mean(level))
 
     @cached_property
-    def explained(self) -> Bools:
-        """They have all of it, as far as they can tell."""
-        return self.copied & (self.unexplained < SEED)
+    def fully_matched(self) -> Bools:
+        """Look-alikes match it to within about their own scatter."""
+        return self.mostly_matched & (self.residual < SEED)
 
     @cached_property
-    def shared(self) -> Bools:
+    def on_other_scans(self) -> Bools:
         """Other scans have it too. Their patches follow a wide dent, so it must be narrower than those."""
-        foreign = self.mean(self.lookalikes.swept[0].foreign if self.lookalikes else self.body & False) > 0.5
-        return self.copied & foreign & (self.steep | self.slender | (self.regions.size < FACE))
+        elsewhere = (
+            self.mean(self.lookalikes.swept[0].on_other_scans if self.lookalikes else self.body & False) > 0.5
+        )
+        return self.mostly_matched & elsewhere & (self.steep | self.slender | (self.regions.size < FACE))
 
     @cached_property
     def enclosed(self) -> Bools:
         """On all sides of it, the scan goes on as one plain face, or as its twins do."""
         surface, estimate, count = self.surface, self.estimate, len(self.regions.size)
-        inside = (self.regions.significance > CLEAR / 2)[self.regions.number]
+        inside = (self.regions.significance > SIGNIFICANT / 2)[self.regions.number]
         inside &= np.abs(self.regions.level) > self.regions.depth[self.regions.number] / 20
         nearest = spread(surface.links, inside * np.arange(len(inside), dtype=np.int32), 5)
         ring = np.flatnonzero((nearest > 0) & ~widened(surface.links, inside, 2))
@@ -150,22 +152,22 @@ class Traits:
         return enclosed
 
     @cached_property
-    def crowded(self) -> Bools:
+    def among_features(self) -> Bools:
         """Much of the surface within a patch's reach of it is featured, as it is around one rib of many."""
         links, count = self.surface.links, len(self.regions.size)
-        numbers = self.regions.numbers_of(self.regions.significance > DOUBTFUL) * self.body
+        numbers = self.regions.numbers_of(self.regions.significance > NOTABLE) * self.body
         ring = spread(links, numbers, 10) * (spread(links, numbers, 4) == 0)
-        crowded: Bools = np.bincount(ring, self.featured, count) > 0.4 * np.bincount(ring, None, count)
-        return crowded
+        among_features: Bools = np.bincount(ring, self.featured, count) > 0.4 * np.bincount(ring, None, count)
+        return among_features
 
     @cached_property
     def rim(self) -> Floats:
         """The share of it at which the scan ends, as seen along the estimate's normal.
 
-        The steep walls of a pit seem to end everywhere, though their points cover its ground.
+        In space, the sparse points on a pit's steep walls all look like borders. Seen from above they do not.
         """
         surface, estimate = self.surface, self.estimate
-        asked = surface.borders & self.body & (self.regions.significance > DOUBTFUL)[self.regions.number]
+        asked = surface.borders & self.body & (self.regions.significance > NOTABLE)[self.regions.number]
         if not asked.any():
             return self.mean(asked)
         feet = surface.sites - estimate.offset[:, None] * estimate.normal
@@ -175,7 +177,7 @@ class Traits:
         return self.mean(asked & borders_of(feet, estimate.normal, links))
 
     @cached_property
-    def shadowed(self) -> Bools:
+    def along_border(self) -> Bools:
         """The scan ends along much of it, as it does at the walls of a deep pocket."""
         return self.mean(self.surface.borders) > RIM
 
@@ -200,7 +202,7 @@ class Traits:
 
     @cached_property
     def tapering(self) -> Bools:
-        """Much of it lies halfway down, as on the wall of a cone, where the floor of a pocket has nothing."""
+        """Much of it is well short of its full depth, as a cone's wall is and a pocket's floor is not."""
         return self.mean(np.abs(self.estimate.offset) < 0.6 * self.regions.depth[self.regions.number]) > 1 / 3
 
     @cached_property
@@ -219,7 +221,7 @@ class Traits:
 
     @cached_property
     def axes(self) -> tuple[Floats, Floats, Floats]:
-        """Its centre, its standard deviations along its principal axes from the least on, and the longest."""
+        """Its centre, its standard deviations along its principal axes (ascending), and its longest axis."""
         variances, ways = np.linalg.eigh(self._moments[1])
         return self._moments[0], np.sqrt(np.maximum(variances, 1e-30)), ways[:, :, 2]
 
@@ -238,7 +240,9 @@ class Traits:
     def endless(self) -> Bools:
         """It cuts its surroundings in two, or runs along an edge or a border."""
         regions = self.regions
-        across = endless(self.surface, regions.numbers_of(regions.clear) * self.body, len(regions.size))
+        across = divides_surroundings(
+            self.surface, regions.numbers_of(regions.significant) * self.body, len(regions.size)
+        )
         long = np.sqrt(12) * self.axes[1][:, 2] > LONG * self.surface.site_spacing
         runs: Bools = across | (self.slender & long & ~self.enclosed)
         return runs
@@ -247,15 +251,17 @@ class Traits:
     def row(self) -> Ints:
         """A number for each row of two or more slots or ribs of one length side by side, or 0."""
         regions, (centre, sizes, way) = self.regions, self.axes
-        at = np.flatnonzero(self.copied & (regions.size >= SHAPED) & (regions.significance > CLEAR / 2))
+        at = np.flatnonzero(
+            self.mostly_matched & (regions.size >= SHAPED) & (regions.significance > SIGNIFICANT / 2)
+        )
         length, steps = np.sqrt(12) * sizes[at, 2], centre[at, None] - centre[at]
         # Each row is a region, and each column the slot that it may lie beside. Two slots may be one region.
         along = np.sqrt(12 * np.abs(np.vecdot(way[at] @ self._moments[1][at], way[at])))
-        beside = self.slender[at] & (np.abs(np.log((along + 1e-30) / length)) < np.log(ALIKE))
+        beside = self.slender[at] & (np.abs(np.log((along + 1e-30) / length)) < np.log(SIZE_RATIO))
         beside &= (np.abs(np.vecdot(steps, way[at])) < length / 5) & (
             np.linalg.norm(steps, axis=2) < 1.5 * length
         )
-        deep = np.abs(np.log(regions.depth[at, None] / regions.depth[at])) < np.log(ALIKE)
+        deep = np.abs(np.log(regions.depth[at, None] / regions.depth[at])) < np.log(SIZE_RATIO)
         beside &= np.where(
             self.slender[at, None], np.abs(way[at] @ way[at].T) > 0.95, self.steep[at, None] & deep
         )
@@ -264,13 +270,15 @@ class Traits:
         rows[at] = (family + 1) * (np.bincount(family)[family] >= 2)
         return rows
 
-    def is_a_thing(self, number: int) -> bool:
+    def is_a_boss(self, number: int) -> bool:
         """Tall, and it rises from its surroundings abruptly."""
         surface, estimate, sites = self.surface, self.estimate, self.regions.members[number]
         area = surface.area[sites] * np.abs(np.vecdot(surface.normals[sites], estimate.normal[sites]))
         depth = self.regions.depth[number]
         heights = np.abs(estimate.offset[sites]) / depth
-        abrupt = area[(heights > 0.03) & (heights < 0.3)].sum() < FOOT * area[heights > 0.03].sum()
+        abrupt = (
+            area[(heights > 0.03) & (heights < 0.3)].sum() < ABRUPT_FOOT_SHARE * area[heights > 0.03].sum()
+        )
         return bool(depth > TALL * np.sqrt(area.sum()) and abrupt)
 
     def is_a_pocket(self, number: int) -> bool:
@@ -291,7 +299,7 @@ class Traits:
         *mirrored, within = np.mean(gaps > 1.1 * np.median(surface.pitch[floor]), axis=1)
         return bool(np.mean(mirrored) < 0.01 + 1.5 * within)
 
-    def is_swept(self, number: int) -> bool:
+    def keeps_one_profile(self, number: int) -> bool:
         """One rigid motion slides it along itself, ends and all."""
         surface, body = self.surface, self._body_of(number)
         if len(body) < SHAPED:

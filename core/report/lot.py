@@ -47,7 +47,7 @@ def write_lot_report(path: str | os.PathLike[str], title: str, entries: Sequence
     blocks: list[Block] = [
         Facts({"Parts": f"{len(entries):,}", **counts}, large=True),
         Paragraph(_signatures(entries)),
-        Heading("Parts", "Worst first. Each part's own report says what its verdict speaks for."),
+        Heading("Parts", "Worst first. Each part's own report says what its verdict covers."),
         Table(columns, list(map(_row, ranked))),
     ]
     return render(

@@ -73,14 +73,12 @@ def limits_stated(tolerances: Tolerances, unit: str | None = "mm") -> dict[str, 
 
 
 def scope(findings: "Findings") -> str:
-    """What the verdict speaks for."""
+    """What the verdict covers."""
     reach, unit = findings.scope, findings.unit
     if not reach.depth:
-        return "The verdict speaks for none of the surface."
+        return "The verdict covers none of the surface."
     depth, typical = with_unit(reach.depth, unit), with_unit(reach.typical_depth, unit)
-    text = (
-        f"The verdict speaks for {percent(reach.covered)} of the surface, and for defects from {depth} deep"
-    )
+    text = f"The verdict covers {percent(reach.covered)} of the surface, and defects from {depth} deep"
     if reach.typical_depth < reach.depth and typical != depth:
         text += f" ({typical} on typical surface)"
     if fit := findings.result.fit:

@@ -8,7 +8,7 @@ from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.links import components, towards_neighbours, widened
 from rakelight.core.surface.surface import Surface
 
-FEWEST = 6  # border sites that it takes to go round a hole
+LEAST_RIM_SITES = 6  # border sites that it takes to go round a hole
 
 
 class Hole(NamedTuple):
@@ -24,7 +24,7 @@ def holes_of(surface: Surface) -> list[Hole]:
     inwards = towards_neighbours(surface.links, surface.sites, at)
     found = []
     for members in np.split(np.argsort(loop, kind="stable"), np.cumsum(np.bincount(loop))):
-        if len(members) >= FEWEST:
+        if len(members) >= LEAST_RIM_SITES:
             centre = surface.sites[at[members]].mean(axis=0)
             radii = surface.sites[at[members]] - centre
             lengths = np.linalg.norm(radii, axis=1)

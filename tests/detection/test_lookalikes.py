@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from rakelight.core import Nominal, Scan, detect
 from rakelight.core.errors import NoFit
-from rakelight.core.references.calibration import measured
+from rakelight.core.references.calibration import fitted_sigma
 from rakelight.core.references.estimate import REASONS, Doubt
 from rakelight.core.samples import LABEL_FIELD, generate, sample
 from rakelight.core.surface.building import build_surface
@@ -57,7 +57,7 @@ def test_sigma_is_local_and_defects_do_not_raise_it():
     rim = np.arange(4000) < 600
     misses = rng.normal(0, np.where(rim, 10, 1))
     misses[-40:] = 60
-    sigma = measured(misses, [rim * 1.0, rng.random(4000)], np.ones(4000, bool), 0.1)
+    sigma = fitted_sigma(misses, [rim * 1.0, rng.random(4000)], np.ones(4000, bool), 0.1)
     assert (np.median(sigma[rim]), np.median(sigma[~rim])) == pytest.approx((10, 1), rel=0.15)
 
 

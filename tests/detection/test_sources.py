@@ -8,7 +8,7 @@ from rakelight.core.references.combining import overruled
 from rakelight.core.references.estimate import Estimate, Source
 from rakelight.core.references.regions import regions_of
 from rakelight.core.references.repeats.part import Part
-from rakelight.core.references.repeats.slides import swept, whole_slides
+from rakelight.core.references.repeats.slides import motions_of_twists, whole_slides
 from rakelight.core.references.repeats.symmetries import proposals, symmetries
 from rakelight.core.references.repeats.voting import Marks, chosen, vote
 from rakelight.core.references.smooth.scales import fit_scales
@@ -36,7 +36,7 @@ def test_a_span_recovers_a_free_form_under_a_dent():
     estimate = smooth_source(surface, fit_scales(surface, silent), silent).estimate
     assert (estimate.source[moved[surface.row_of_site] < -0.1] == Source.SPAN).all()
     assert abs(errors(surface, estimate, moved).mean()) < 1
-    assert regions_of(surface, estimate).clear.sum() == 1
+    assert regions_of(surface, estimate).significant.sum() == 1
 
 
 def test_a_slide_recovers_a_torus_under_a_dent_as_wide_as_its_tube():
@@ -52,7 +52,7 @@ def test_a_slide_recovers_a_torus_under_a_dent_as_wide_as_its_tube():
 def test_a_turn_at_any_rate_gives_a_finite_motion():
     twists = np.zeros((7, 6))
     twists[:, 0] = np.geomspace(1, 1e9, 7)
-    assert np.isfinite(swept(twists, np.ones(3))).all()
+    assert np.isfinite(motions_of_twists(twists, np.ones(3))).all()
 
 
 def test_the_steps_of_a_gear_are_whole_teeth():

@@ -201,7 +201,7 @@ def test_limits_by_kind_are_undone_and_stay_for_the_next_scan(inspecting):
     user.fill(panel.boxes["max_depth_mm"], "0.2")
     user.wait()
     assert {item.kind for item in user.document.selection.listed if item.outcome == "fail"} == {kind}
-    assert user.docks.summary.scope.text().startswith("The verdict speaks for")
+    assert user.docks.summary.scope.text().startswith("The verdict covers")
     tolerances = user.document.state.tolerances
     user.keys("Esc, Ctrl+Z")
     assert (panel.boxes["max_depth_mm"].text(), user.document.state.tolerances.max_depth_mm) == ("", 5)

@@ -196,11 +196,11 @@ def test_surface_counts_only_where_a_fault_would_show(plate):
     result = replace(result, find_detectable=lambda _: depths, facts=replace(result.facts, widest=60))
     assert "would show on only 80% of the surface" in findings(result, max_depth_mm=2).verdict.reason
     assert scope(findings(result, max_depth_mm=2, min_assessed_percent=80)).startswith(
-        "The verdict speaks for 80% of the surface, and for defects from 0.10 mm deep and up to 60 mm wide."
+        "The verdict covers 80% of the surface, and defects from 0.10 mm deep and up to 60 mm wide."
     )
     loose = findings(result, max_depth_mm=4)
     assert loose.verdict.outcome == "pass"
-    assert "100% of the surface, and for defects from 3.0 mm deep (0.10 mm on typical" in scope(loose)
+    assert "100% of the surface, and defects from 3.0 mm deep (0.10 mm on typical" in scope(loose)
 
 
 @pytest.mark.parametrize(

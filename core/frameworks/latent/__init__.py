@@ -103,9 +103,11 @@ class Latent(Framework):
         size = k * len(surface.sites) / len(surface.points)
         waves = waves_of(surface, reference, STEP * size, self.cache)
         faint = faint_marks(surface, reference, waves, POOL * size)
-        mark = spread(surface.links, regions.numbers_of(regions.clear), 2) * estimate.held
+        mark = spread(surface.links, regions.numbers_of(regions.significant), 2) * estimate.independent
         found = np.where(mark, 0, spread(surface.links, faint.number, 2)) * (waves.scatter > 0)
-        weak = spread(surface.links, regions.numbers_of(regions.significance > FAINT), 2) * estimate.held
+        weak = (
+            spread(surface.links, regions.numbers_of(regions.significance > FAINT), 2) * estimate.independent
+        )
         region = np.where(found, 0, np.where(mark, mark, weak))
         deep = np.abs(regions.level) > np.minimum(outline, regions.depth[regions.number] / 2)
         deep &= np.abs(self.unspanned(k)) <= np.abs(estimate.offset) / 2
@@ -127,7 +129,7 @@ class Latent(Framework):
         seen = self.cache.get("observed", k, lambda: self._observe(k))
         changes = self.cache.get("changes", None, lambda: log_changes(surface.links, surface.normals))
         group = (np.cumsum(np.bincount(np.r_[0, seen.mark]) > 0) - 1)[seen.mark].astype(np.int32)
-        heights = estimate.offset + evidence.blur * (evidence.level - estimate.offset) * estimate.held
+        heights = estimate.offset + evidence.blur * (evidence.level - estimate.offset) * estimate.independent
         q = np.zeros((len(group), 3))
         q[:, ANOMALY] = seen.start
         q[:, OUTLIER] = (np.abs(heights) > STRAY * seen.unit) & ~seen.start
@@ -140,7 +142,7 @@ class Latent(Framework):
             reach = max(np.abs(depth).max(), 10 * STRAY)
             graph = Graph(surface.links, group, depth, changes, reach, COUPLING * smoothness)
             theta = learn(graph, q, ROUNDS)
-        significance = np.r_[self.credited(evidence.significance(bend)), seen.faint][seen.mark]
+        significance = np.r_[self.capped_significance(evidence.significance(bend)), seen.faint][seen.mark]
         # Noise in a mark's margin is no part of it, unless it is joined to the rest.
         piece = components(surface.links, group * (seen.start | (q[:, ANOMALY] > 0.5)))
         joined = seen.mark * (np.bincount(piece, seen.start) > 0)[piece]
@@ -154,7 +156,8 @@ class Latent(Framework):
         rows, site = self.surface.points_of(sites), np.repeat(sites, counts[sites].astype(int))
         heights = self.reference.points.deviation[rows]
         heights = (
-            heights + evidence.blur * (evidence.level[site] - heights) * self.reference.estimate.held[site]
+            heights
+            + evidence.blur * (evidence.level[site] - heights) * self.reference.estimate.independent[site]
         )
         depths = _beyond(seen.sag[site], seen.side[site] * (heights - shift[site])) / seen.unit[site]
         # A point has all of the noise, of which its site's mean has only a part.

@@ -6,7 +6,7 @@ import numpy as np
 
 from rakelight.core.frameworks.waves import Waves
 from rakelight.core.frameworks.widths import pooled
-from rakelight.core.references.estimate import AGREED, CLEAR, DOUBTFUL, Source
+from rakelight.core.references.estimate import AGREED, NOTABLE, SIGNIFICANT, Source
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import members_of
 from rakelight.core.support.arrays import Floats, Ints
@@ -35,7 +35,7 @@ def faint_marks(surface: Surface, reference: Reference, waves: Waves, size: floa
     σ grows where the patches fit worse than usual, and where the ring around a mark is itself uneven.
     """
     estimate, regions, links = reference.estimate, reference.regions, surface.links
-    taken = regions.clear[regions.number] | (reference.suspect > 0) | (estimate.doubt > 0)
+    taken = regions.significant[regions.number] | (reference.suspect > 0) | (estimate.doubt > 0)
     free = (waves.scatter > 0) & ~widened(links, taken, 2)
     limit = STRAY * estimate.scatter
     heights = np.clip(estimate.offset + waves.height, -limit, limit)
@@ -49,10 +49,10 @@ def faint_marks(surface: Surface, reference: Reference, waves: Waves, size: floa
     number = components(links, (np.sign(z) * (np.abs(z) > AGREED)).astype(np.int32))
     peaks, seen = np.zeros(number.max() + 1), np.zeros(len(free), bool)
     np.maximum.at(peaks, number, np.abs(z) * (number > 0))
-    significance = np.minimum(peaks, CLEAR / 2)
+    significance = np.minimum(peaks, SIGNIFICANT / 2)
     members = members_of(number, len(peaks))
     # One that is smaller than its pool shows only the misfit of the surface beside it.
-    for n in np.flatnonzero((peaks > CLEAR / 2) & (np.bincount(number) > size / 2)):
+    for n in np.flatnonzero((peaks > SIGNIFICANT / 2) & (np.bincount(number) > size / 2)):
         sites = members[n]
         ring = around(links, sites, RING * len(sites), seen)[len(sites) :]
         # Without plain surface all around, or if it is deep, it is form that the reference has accepted.
@@ -63,5 +63,5 @@ def faint_marks(surface: Surface, reference: Reference, waves: Waves, size: floa
         if enclosed and shallow and own.sum() / level[sites].sum() > 1 / 3:
             peak = np.abs(level[sites]).max() / sigma[sites].mean()
             significance[n] = peak / max(np.sqrt(np.mean(z[ring] ** 2)) / (AGREED / 2), 1)
-    number *= significance[number] > DOUBTFUL
+    number *= significance[number] > NOTABLE
     return Faint(number, level, np.sign(np.bincount(number, z, len(peaks))), significance)

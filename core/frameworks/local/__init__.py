@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.frameworks.base import Framework, Judgement
-from rakelight.core.frameworks.evidence import BELOW_CLEAR
+from rakelight.core.frameworks.evidence import BELOW_SIGNIFICANT
 from rakelight.core.frameworks.local.isolation import Faces, faces_of, isolated
 from rakelight.core.frameworks.local.neighbourhoods import (
     FEWEST_MEMBERS,
@@ -18,7 +18,7 @@ from rakelight.core.frameworks.local.rarity import rarity_of
 from rakelight.core.frameworks.local.texture import texture_contrast
 from rakelight.core.frameworks.widths import LINKED, pooled
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.estimate import CLEAR, Source
+from rakelight.core.references.estimate import SIGNIFICANT, Source
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import deviation_of
@@ -29,7 +29,7 @@ NEIGHBOURHOODS = 120  # fit into the scan at the automatic k
 BLUR = 1 / 8  # of a neighbourhood: what rarity is smoothed over at smoothness 1
 ROUNDING = LINKED / 3  # sites that the outline is smoothed over at smoothness 1
 LEAST = 0.3  # added to rarities, or one near 0 would dominate their geometric mean
-FOOT = 2.5  # the rarity down to which a mark reaches
+FOOT_RARITY = 2.5  # the rarity down to which a mark reaches
 HALO = 0.7  # a mark makes its neighbours rare too, so it ends where its rarity is this power of its greatest
 FEATURED = 0.01  # share of repeated features from which a scan is also described without its form
 
@@ -71,11 +71,13 @@ class Local(Framework):
             return np.log((rarity_of(nodes, pairs, settings, progress) + LEAST) / (1 + LEAST))[nodes.cell]
 
         shape, texture = rarity(nodes, portion(progress, 0, 0.5)), texture_contrast(surface, size)
-        rare = pooled(surface, shape, surface.counts, BLUR * size) > np.log(FOOT)
+        rare = pooled(surface, shape, surface.counts, BLUR * size) > np.log(FOOT_RARITY)
         marked = self._marks(faces, rare, features, size)
-        clear = self.reference.regions.clear[self.reference.regions.number]
-        changed = isolated(surface, faces, texture < -np.log(FOOT), self.reference.suspect > 0, size / 2) > 0
-        changed |= self._marks(faces, texture > np.log(FOOT), features | clear, size)
+        significant = self.reference.regions.significant[self.reference.regions.number]
+        changed = (
+            isolated(surface, faces, texture < -np.log(FOOT_RARITY), self.reference.suspect > 0, size / 2) > 0
+        )
+        changed |= self._marks(faces, texture > np.log(FOOT_RARITY), features | significant, size)
         # Among repeated features all shapes are varied and none is rare, until their form is taken out.
         if features.mean() > FEATURED:
             flattened = rarity(without_form(nodes, surface, self.reference), portion(progress, 0.5, 1))
@@ -94,7 +96,9 @@ class Local(Framework):
         number = isolated(self.surface, faces, rare, barred | (reference.suspect > 0), size / 2)
         estimate, count = reference.estimate, np.bincount(number)
         liked = np.bincount(number, estimate.source > Source.SPAN) > 0
-        unlike = np.bincount(number, estimate.offset**2) > FOOT * count * deviation_of(estimate.offset) ** 2
+        unlike = (
+            np.bincount(number, estimate.offset**2) > FOOT_RARITY * count * deviation_of(estimate.offset) ** 2
+        )
         marked: Bools = (unlike | ~liked)[number] & (number > 0)
         return marked
 
@@ -107,8 +111,10 @@ class Local(Framework):
         # The floor of a wide dent has a common shape, and is as rare as the rim around it.
         depth, unusual = np.abs(regions.level), self.unusual()
         rarity = np.maximum(rarity, _greatest(rarity, regions.number) * (depth > outline))
-        displaced = np.minimum(CLEAR * depth / outline, self.credited(regions.significance)[regions.number])
-        most = LAM / CLEAR * np.maximum(displaced, BELOW_CLEAR * unusual / (unusual + 1))
+        displaced = np.minimum(
+            SIGNIFICANT * depth / outline, self.capped_significance(regions.significance)[regions.number]
+        )
+        most = LAM / SIGNIFICANT * np.maximum(displaced, BELOW_SIGNIFICANT * unusual / (unusual + 1))
         scores = np.maximum(alone * (mark > 0), np.minimum(rarity, most))
         # A high score would smear far, so what exceeds twice the automatic λ is added afterwards.
         side = np.minimum(scores, 2 * LAM)

@@ -6,14 +6,14 @@ import numpy as np
 
 from rakelight.core.frameworks.widths import LINKED, pooled
 from rakelight.core.references.classifying import ROW
-from rakelight.core.references.regions import endless, members_of
+from rakelight.core.references.regions import divides_surroundings, members_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import around, components, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
 RING = 2  # a mark and the ring around it hold this many times its sites
-MOST = 0.1  # share of the scan from which a place is a kind of surface, and no mark
-ALIKE = 0.1  # the logarithm of the ratio of areas within which marks are copies of one design
+LARGEST_SHARE = 0.1  # share of the scan from which a place is a kind of surface, and no mark
+AREA_TOLERANCE = 0.1  # the logarithm of the ratio of areas within which marks are copies of one design
 ONE_FACE = 0.9  # the cosine within which the normals of a mark and its ring agree
 
 
@@ -40,7 +40,7 @@ def isolated(surface: Surface, faces: Faces, rare: Bools, barred: Bools, fewest:
     """
     number, normals = components(surface.links, rare.astype(np.int32)), faces.normals
     sizes, seen, barred = np.bincount(number), np.zeros(len(number), bool), barred | faces.ends
-    kept = (sizes >= fewest) & (sizes < MOST * len(number)) & (np.bincount(number, barred) == 0)
+    kept = (sizes >= fewest) & (sizes < LARGEST_SHARE * len(number)) & (np.bincount(number, barred) == 0)
     # A crease that is only just rare makes thin marks, which break off where it runs on.
     kept &= np.bincount(number, ~widened(surface.links, number == 0, 2)) > 0
     kept[0] = False
@@ -50,8 +50,8 @@ def isolated(surface: Surface, faces: Faces, rare: Bools, barred: Bools, fewest:
         mean = normals[sites].mean(axis=0)
         kept[n] = not barred[sites].any() and (normals[sites] @ mean).min() > ONE_FACE * np.linalg.norm(mean)
     found = np.flatnonzero(kept)
-    kept[found] = np.sum(np.abs(np.log(sizes[found, None] / sizes[found])) < ALIKE, axis=1) < ROW
+    kept[found] = np.sum(np.abs(np.log(sizes[found, None] / sizes[found])) < AREA_TOLERANCE, axis=1) < ROW
     if kept.any():
-        kept &= ~endless(surface, number * kept[number], len(sizes))
+        kept &= ~divides_surroundings(surface, number * kept[number], len(sizes))
     marked: Ints = number * kept[number]
     return marked

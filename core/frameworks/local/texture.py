@@ -7,7 +7,7 @@ from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.surface import Surface
 
 OWN, AROUND = 1 / 4, 32  # in neighbourhoods: what a texture is measured over, and what it is compared with
-FEWEST = 40  # sites, below which the roughness of one texture varies too much by chance
+LEAST_TEXTURE_SITES = 40  # sites, below which the roughness of one texture varies too much by chance
 ROUNDS = 3  # in which what differs counts less towards the surroundings
 GEOMETRIC = 0.53  # of normal noise: the geometric mean of its size, over its deviation
 SAME = 0.3  # the logarithm of the ratio of roughness within which textures are one
@@ -20,7 +20,7 @@ def texture_contrast(surface: Surface, size: float) -> Floats:
     of the surroundings. In such means an edge or a pit counts for little. The contrast fades to 0 where the
     surroundings themselves vary by more than one texture does.
     """
-    size = max(size, FEWEST / OWN)
+    size = max(size, LEAST_TEXTURE_SITES / OWN)
     least = surface.floor / surface.pitch
     own = pooled(surface, np.log(surface.turning(surface.normals, 1) + least), surface.counts, OWN * size)
     weights = surface.counts

@@ -1,4 +1,4 @@
-"""What a verdict speaks for: how much of the surface, from what depth and up to what width."""
+"""What a verdict covers: how much of the surface, from what depth and up to what width."""
 
 from dataclasses import dataclass
 

@@ -16,7 +16,7 @@ from rakelight.core.surface.surface import Surface
 LISTED = 6000  # patches of each width that a scan offers to its own search
 FLIPS = np.array([(1, 1, 1), (-1, -1, 1), (1, -1, 1), (-1, 1, 1)])  # which a patch's frame leaves open
 DISC = np.hypot(*np.indices((SIDE, SIDE)) - SIDE // 2) < SIDE / 2
-OVERLAP = 0.06  # in radii: a cell that both patches have counts for them, if they differ by less there
+OVERLAP = 0.06  # in radii: a shared cell lowers the cost if its heights differ by less, to reward overlap
 DISTINCT = 0.4  # in radii: nearer patches are one place
 BLOCK = 32  # patches that are compared with a whole list at once
 
@@ -64,7 +64,7 @@ class Others(NamedTuple):
     """Other scans of the same design."""
 
     donors: tuple[tuple[Donor, float], ...]
-    """Each with its length of the inspected scan's unit."""
+    """Each with the factor from lengths in the inspected scan's frame to those in its own."""
     trusted: bool
     """They are known to be good."""
 

@@ -17,7 +17,7 @@ MARGIN = 0.6  # area left out around a region, over the region's: damage fades o
 RING = 700  # sites in a ring, at least: as many as reach the next rib or turn of a thread
 FITTED = 160  # of those, that a fit reads
 ASKED = 6  # places in the ring whose patches' motions are tried
-FOOT = 1 / 8  # of a region's depth: its outline lies no lower
+LOWEST_OUTLINE = 1 / 8  # of a region's depth: its outline lies no lower
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Windows:
         )
 
     def quantile(self, values: Floats, chosen: Bools, share: float, empty: float = 0.0) -> Floats:
-        """The same."""
+        """Per window, over its chosen rows."""
         return quantiles(values[chosen], self.owner[chosen], len(self), share, empty)
 
     def highest(self, values: Floats, chosen: Bools) -> Ints:
@@ -81,7 +81,7 @@ class Windows:
 
 
 @dataclass(frozen=True, eq=False)
-class Ringed:
+class RingPrediction:
     """What the look-alikes of some rings predict. Arrays have the windows' rows."""
 
     windows: Windows
@@ -106,7 +106,9 @@ class Ringed:
         windows, scatter = self.windows, scatter[self.windows.sites]
         peak = windows.highest(np.abs(self.smoothed(self.level)) / scatter, windows.region)
         top = self.level[peak][windows.owner]
-        off = self.known & (np.sign(top) * self.level > np.maximum(1.2 * scatter, FOOT * np.abs(top)))
+        off = self.known & (
+            np.sign(top) * self.level > np.maximum(1.2 * scatter, LOWEST_OUTLINE * np.abs(top))
+        )
         off[peak] = True
         piece = components(windows.links, off.astype(np.int32))
         return peak, piece == piece[peak][windows.owner]
@@ -118,7 +120,9 @@ class Ringed:
         return self.windows.quantile(np.abs(self.level) / scatter[self.windows.sites], ring, 0.9, np.inf)
 
 
-def ringed(bank: Bank, regions: list[Ints], swept: list[Sweep], poses: Poses | None = None) -> Ringed:
+def predict_from_rings(
+    bank: Bank, regions: list[Ints], swept: list[Sweep], poses: Poses | None = None
+) -> RingPrediction:
     """The motions of the `swept` patches are tried too. Given `poses`, only those are fitted anew."""
     surface, pitch = bank.surface, bank.surface.site_spacing
     windows = Windows.around(surface, regions)
@@ -144,4 +148,6 @@ def ringed(bank: Bank, regions: list[Ints], swept: list[Sweep], poses: Poses | N
         )
     poses = bank.fitted(poses, rows, pitch * np.array([0.5, 0.3, 0.3]), *places)
     best, owner = poses.take(np.s_[:, :KEPT]), windows.owner[:, None]
-    return Ringed(windows, poses, bank.predicted(best, windows.sites, owner, np.ones(owner.shape), 0.0))
+    return RingPrediction(
+        windows, poses, bank.predicted(best, windows.sites, owner, np.ones(owner.shape), 0.0)
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rakelight.core.references.calibration import measured, scanner_causes
+from rakelight.core.references.calibration import fitted_sigma, scanner_causes
 from rakelight.core.references.lookalikes.laying import Bank, Poses, Prediction, side_by_side
 from rakelight.core.references.lookalikes.patches import RADIUS, patches_at
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -31,7 +31,7 @@ class Sweep:
     normal: Floats
     scatter: Floats
     """How far single sites are missed at comparable places."""
-    foreign: Floats
+    on_other_scans: Floats
     """The share of a site's look-alikes that lie on other scans."""
 
 
@@ -72,10 +72,10 @@ def _calibrated(
 ) -> Sweep:
     surface, known = bank.surface, wanted.copy()
     known[wanted] = found = np.isfinite(predicted.offset)
-    offset, thickness, foreign = np.zeros((3, len(known)))
+    offset, thickness, on_other_scans = np.zeros((3, len(known)))
     normal = surface.normals.copy()
     offset[known], normal[known] = predicted.offset[found], predicted.normal[found]
-    thickness[known], foreign[known] = predicted.thickness[found], predicted.foreign[found]
+    thickness[known], on_other_scans[known] = predicted.thickness[found], predicted.on_other_scans[found]
 
     def smoothed(values: Floats, rounds: int) -> Floats:
         for _ in range(rounds):
@@ -84,5 +84,5 @@ def _calibrated(
 
     ragged = np.sqrt(smoothed((offset - smoothed(offset, 1)) ** 2, 4))
     floor = max(FINEST * surface.site_spacing, surface.floor)
-    scatter = measured(offset, [*causes, smoothed(thickness, 2), ragged], known, floor)
-    return Sweep(poses, patch, known, offset, normal, scatter, foreign)
+    scatter = fitted_sigma(offset, [*causes, smoothed(thickness, 2), ragged], known, floor)
+    return Sweep(poses, patch, known, offset, normal, scatter, on_other_scans)

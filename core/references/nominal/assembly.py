@@ -10,7 +10,7 @@ from rakelight.core.support.arrays import Bools, Floats, Ints
 PROBES = 60_000  # points that ask whether they are covered, about as many as a scan has sites
 PLAY = 0.005  # in radii of the mesh: bodies that are drawn so far apart still cover each other
 FINEST = 0.01  # in radii: the edge of a triangle that is not cut again, about the pitch of those points
-MOST = 200_000  # triangles that are cut at once, so that a long seam costs a coarser cut and no more memory
+CUT_AT_ONCE = 200_000  # triangles, at most, so that a long seam costs a coarser cut and no more memory
 
 
 def uncovered(triangles: Triangles) -> tuple[Triangles, Ints]:
@@ -41,7 +41,7 @@ def uncovered(triangles: Triangles) -> tuple[Triangles, Ints]:
         share = np.bincount(face, covered(cut.points_on(face), triangles.normals[source[face]])) / (
             counts + 3
         )
-        again = (share > 0) & (share < 1) & (cut.lengths.max(axis=1) > FINEST) & (len(source) < MOST)
+        again = (share > 0) & (share < 1) & (cut.lengths.max(axis=1) > FINEST) & (len(source) < CUT_AT_ONCE)
         pieces.append(corners[(share < 1) & ~again])
         sources.append(source[(share < 1) & ~again])
         corners, source = _halves(corners[again], cut.lengths[again]), np.tile(source[again], 2)

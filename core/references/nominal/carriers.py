@@ -21,8 +21,8 @@ AROUND = 0.25  # of a table, which shows beside all that stands on it. A face of
 GRADUAL = 0.25  # of a plane: a curved face has 0.4 as much again or more, within a thickness above it
 SLID = 0.1  # rise over distance of a part that moves on a table. A bent flange rises more
 EXPLAINED = 2 / 3  # of what one pose leaves far off: with less on the model in a second, that is no body
-FOOT = 6  # links: across the strip of carrier that is not compared, and onto the part
-FEWEST = 200  # sites that a pose is sought for
+OUTLINE_LINKS = 6  # links: across the strip of carrier that is not compared, and onto the part
+LEAST_POSE_SITES = 200  # sites that a pose is sought for
 
 
 class Carried(NamedTuple):
@@ -49,7 +49,7 @@ def table_of(surface: Surface) -> Bools:
         if (
             abrupt
             and level.mean() > SHARE
-            and above.sum() > max(FEWEST, (~level & (heights < 0)).sum() / SHARE)
+            and above.sum() > max(LEAST_POSE_SITES, (~level & (heights < 0)).sum() / SHARE)
         ):
             flat = sites @ np.linalg.svd(plane.axis[None])[2][1:].T
             sides = ConvexHull(flat[above], qhull_options="QJ").equations
@@ -73,7 +73,7 @@ def carried(
 
     first = share_on(motion)
     off = ~table & (first < 0.25)
-    if first[table].mean() < 0.25 or off.sum() < max(FEWEST, SHARE * (~table).sum()):
+    if first[table].mean() < 0.25 or off.sum() < max(LEAST_POSE_SITES, SHARE * (~table).sum()):
         return None
     other = aligner.of(off).search(hints)
     second = share_on(other)
@@ -84,7 +84,9 @@ def carried(
         return None
     only = [~table & (one > 0.75) & (two < 0.25) for one, two in ((first, second), (second, first))]
     # The carrier reaches around the part. A plain table fits in both poses, and has no sites of its own.
-    sizes = [surface.sites[each].var(axis=0).sum() if each.sum() >= FEWEST else np.inf for each in only]
+    sizes = [
+        surface.sites[each].var(axis=0).sum() if each.sum() >= LEAST_POSE_SITES else np.inf for each in only
+    ]
     part, carrier = np.argsort(sizes)
     # A missing boss leaves a flat that the carrier's pose may explain too, but that does not reach the table.
     piece = components(surface.links, (table | only[carrier]).astype(np.int32))
@@ -92,7 +94,7 @@ def carried(
     piece = components(surface.links, (~grounded & ((first, second)[part] > 0.5)).astype(np.int32))
     own = (np.bincount(piece, only[part]) > SHARE * np.bincount(piece))[piece] & (piece > 0)
     on_carrier = spread(surface.links, (grounded + 2 * own).astype(np.int32), len(table)) == 1
-    if min(on_carrier.sum(), (~on_carrier).sum()) < FEWEST:
+    if min(on_carrier.sum(), (~on_carrier).sum()) < LEAST_POSE_SITES:
         return None
     # Each pose was drawn towards the other body, where that nearly fits too.
     hints = np.r_[hints, [motion, other]]
@@ -125,7 +127,7 @@ def moved_by(surface: Surface, covers: list[Cover], noise: float) -> Floats:
         return np.zeros(len(surface.sites))
     own = surface.sites[cover.covered]
     distance = np.linalg.norm(cover.carrier.placed.back(cover.placed.onto(own)) - own, axis=1).max()
-    outline = cover.covered & widened(surface.links, cover.carrier.covered, FOOT)
+    outline = cover.covered & widened(surface.links, cover.carrier.covered, OUTLINE_LINKS)
     if not outline.any():
         outline = cover.covered & widened(surface.links, ~cover.covered | surface.borders)
     piece = components(surface.links, outline.astype(np.int32))

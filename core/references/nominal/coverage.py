@@ -1,4 +1,4 @@
-"""Which sites a shape speaks for. Damage lies off it, but so do a table and whatever a good scan missed."""
+"""Which sites a shape covers. Damage lies off it, but so do a table and whatever a good scan missed."""
 
 from typing import NamedTuple
 

@@ -60,15 +60,15 @@ def crossings(hierarchy: Hierarchy, starts: Floats, ways: Floats) -> tuple[Ints,
 @kernel
 def _bound(hierarchy: Hierarchy) -> None:
     corners, _, _, spans, boxes = hierarchy
-    inner = len(spans) // 2
+    branches = len(spans) // 2
     spans[0, 0], spans[0, 1] = 0, len(corners)
-    for n in range(inner):
+    for n in range(branches):
         spans[2 * n + 1, 0], spans[2 * n + 2, 1] = spans[n, 0], spans[n, 1]
         spans[2 * n + 1, 1] = spans[2 * n + 2, 0] = (spans[n, 0] + spans[n, 1]) // 2
     for n in range(len(spans) - 1, -1, -1):
         for a in range(3):
             low, high = np.inf, -np.inf
-            if n < inner:
+            if n < branches:
                 low = min(boxes[2 * n + 1, a], boxes[2 * n + 2, a])
                 high = max(boxes[2 * n + 1, a + 3], boxes[2 * n + 2, a + 3])
             else:
@@ -87,7 +87,7 @@ def _to_box(boxes: Floats, n: int, p: Vector) -> float:
 
 
 @inner
-def _inner(a: Vector, b: Vector) -> float:
+def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
@@ -100,11 +100,11 @@ def _less(a: Vector, b: Vector) -> Vector:
 def _from_triangle(a: Vector, b: Vector, c: Vector, p: Vector) -> Vector:
     """p − (a + s·ab + u·ac) at its shortest, by the region of the triangle's plane in which p lies."""
     ab, ac, ap = _less(b, a), _less(c, a), _less(p, a)
-    d1, d2 = _inner(ab, ap), _inner(ac, ap)
+    d1, d2 = _dot(ab, ap), _dot(ac, ap)
     if d1 <= 0 and d2 <= 0:
         return ap
-    both = _inner(ab, ac)
-    d3, d4, d5, d6 = d1 - _inner(ab, ab), d2 - both, d1 - both, d2 - _inner(ac, ac)
+    both = _dot(ab, ac)
+    d3, d4, d5, d6 = d1 - _dot(ab, ab), d2 - both, d1 - both, d2 - _dot(ac, ac)
     at_a, at_b, at_c = d3 * d6 - d5 * d4, d5 * d2 - d1 * d6, d1 * d4 - d3 * d2
     if d3 >= 0 and d4 <= d3:
         s, u = 1.0, 0.0
@@ -135,7 +135,7 @@ def _nearest(
 ) -> None:
     """Of triangles that are equally near, the one that faces the point most squarely tells its side."""
     corners, normals, number, spans, boxes = hierarchy
-    stack, gaps, inner = np.empty(64, np.int64), np.empty(64), len(spans) // 2
+    stack, gaps, branches = np.empty(64, np.int64), np.empty(64), len(spans) // 2
     for i in range(first, last):
         p = points[i, 0], points[i, 1], points[i, 2]
         towards = (facing[i, 0], facing[i, 1], facing[i, 2]) if len(facing) else (0.0, 0.0, 0.0)
@@ -146,7 +146,7 @@ def _nearest(
             n = stack[top]
             if gaps[top] > least * TIE:
                 continue
-            if n < inner:
+            if n < branches:
                 left, right = _to_box(boxes, 2 * n + 1, p), _to_box(boxes, 2 * n + 2, p)
                 stack[top], stack[top + 1] = 2 * n + 1 + (left < right), 2 * n + 2 - (left < right)
                 gaps[top], gaps[top + 1], top = max(left, right), min(left, right), top + 2
@@ -154,13 +154,13 @@ def _nearest(
             for t in range(spans[n, 0], spans[n, 1]):
                 normal = normals[t, 0], normals[t, 1], normals[t, 2]
                 a = corners[t, 0, 0], corners[t, 0, 1], corners[t, 0, 2]
-                if _inner(towards, normal) < AWAY or _inner(_less(p, a), normal) ** 2 > least * TIE:
+                if _dot(towards, normal) < AWAY or _dot(_less(p, a), normal) ** 2 > least * TIE:
                     continue
                 b = corners[t, 1, 0], corners[t, 1, 1], corners[t, 1, 2]
                 way = _from_triangle(a, b, (corners[t, 2, 0], corners[t, 2, 1], corners[t, 2, 2]), p)
-                gap = _inner(way, way)
+                gap = _dot(way, way)
                 if gap <= least * TIE:
-                    rise = abs(_inner(way, normal))
+                    rise = abs(_dot(way, normal))
                     if gap * TIE < least or rise >= squarest:
                         best, least, squarest = t, min(gap, least), rise
                         ways[i, 0], ways[i, 1], ways[i, 2] = way
@@ -169,7 +169,7 @@ def _nearest(
 
 @inner
 def _volume(a: Vector, b: Vector, c: Vector) -> float:
-    return _inner(a, (b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]))
+    return _dot(a, (b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]))
 
 
 @inner
@@ -186,7 +186,7 @@ def _meets_box(boxes: Floats, n: int, p: Vector, way: Vector) -> bool:
 def _cross(first: int, last: int, hierarchy: Hierarchy, starts: Floats, ways: Floats, counts: Ints) -> None:
     """A ray meets a triangle if its way is a positive mix of the ways to the three corners."""
     corners, normals, _, spans, boxes = hierarchy
-    stack, inner = np.empty(64, np.int64), len(spans) // 2
+    stack, branches = np.empty(64, np.int64), len(spans) // 2
     for i in range(first, last):
         p, way = (starts[i, 0], starts[i, 1], starts[i, 2]), (ways[i, 0], ways[i, 1], ways[i, 2])
         stack[0], top = 0, 1
@@ -195,7 +195,7 @@ def _cross(first: int, last: int, hierarchy: Hierarchy, starts: Floats, ways: Fl
             n = stack[top]
             if not _meets_box(boxes, n, p, way):
                 continue
-            if n < inner:
+            if n < branches:
                 stack[top], stack[top + 1], top = 2 * n + 1, 2 * n + 2, top + 2
                 continue
             for t in range(spans[n, 0], spans[n, 1]):
@@ -207,4 +207,4 @@ def _cross(first: int, last: int, hierarchy: Hierarchy, starts: Floats, ways: Fl
                     min(whole * _volume(way, b, c), whole * _volume(a, way, c), whole * _volume(a, b, way))
                     > 0
                 ):
-                    counts[i, int(_inner(way, (normals[t, 0], normals[t, 1], normals[t, 2])) < 0)] += 1
+                    counts[i, int(_dot(way, (normals[t, 0], normals[t, 1], normals[t, 2])) < 0)] += 1

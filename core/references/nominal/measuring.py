@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR, Estimate, Source
+from rakelight.core.references.estimate import SIGNIFICANT, Estimate, Source
 from rakelight.core.references.nominal.coverage import Cover
 from rakelight.core.references.nominal.placing import Placer
 from rakelight.core.references.nominal.variation import Choice, chosen, local_ripple, ripple_of, sigma_of
@@ -62,7 +62,7 @@ def _of_one_body(placer: Placer, covers: list[Cover]) -> Measured:
     ripple = local_ripple(surface, exact[: len(noises)], normal, both, usual)
     turn = (1 - np.linalg.norm([surface.smoothed(each) for each in normal.T], axis=0)) / SQUARE
     drawn = noises[choice.cover % len(noises)] == 0
-    slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / CLEAR * surface.spacing)
+    slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / SIGNIFICANT * surface.spacing)
 
     def estimate_with(ripple: Floats) -> Estimate:
         sigma = np.where(known, sigma_of(ripple, slack, choice.spread), np.inf)
@@ -71,7 +71,7 @@ def _of_one_body(placer: Placer, covers: list[Cover]) -> Measured:
 
     # Edges that are all worn alike look just as smeared ones do.
     strict = regions_of(surface, estimate_with(np.minimum(ripple, usual)))
-    excused = strict.clear[strict.number] & (ripple > SMEAR * usual)
+    excused = strict.significant[strict.number] & (ripple > SMEAR * usual)
     return Measured(estimate_with(ripple), deviation, np.abs(strict.level) * excused)
 
 

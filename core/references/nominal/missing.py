@@ -23,10 +23,10 @@ VIEWS = 120  # directions, about 19° apart
 SQUARE, GRAZING = 0.6, 0.3  # cosines at which any scanner gets a return, and at which none does
 HEAD_ON = 0.87  # the cosine at which that still holds if the view is some way from the true one
 MARGIN = 0.05  # of what shows: a direction with so much more unscanned than the best is no view
-ALIKE = 0.89  # the cosine between normals that a scanner sees alike
+SAME_VIEW_COSINE = 0.89  # the cosine between normals that a scanner sees alike
 PARTIAL = 0.2  # with more than this of what shows unscanned, the scan is of a part of the model
 PIXEL = 2.0  # in pitches of the samples, so that a surface hides what is behind it
-FEWEST = 5  # samples in a gap
+LEAST_GAP_SAMPLES = 5  # samples in a gap
 
 
 def missing_of(surface: Surface, cover: Cover, model: Model, excluded: Floats) -> tuple[Floats, bool]:
@@ -48,7 +48,7 @@ def missing_of(surface: Surface, cover: Cover, model: Model, excluded: Floats) -
             gap, quick_tree(unjudged).query(points, distance_upper_bound=bound, workers=THREADS)[0]
         )
     scanned, lacking = gap < NEAR * unit, gap > WIDE * unit
-    if lacking.sum() < FEWEST:
+    if lacking.sum() < LEAST_GAP_SAMPLES:
         return width, False
 
     views = _directions()
@@ -83,7 +83,7 @@ def missing_of(surface: Surface, cover: Cover, model: Model, excluded: Floats) -
         coo_array((np.ones(len(pairs)), pairs.T), (len(rows),) * 2), directed=False
     )[1]
     sizes = np.bincount(number)
-    for each in np.flatnonzero((sizes >= FEWEST) & (np.bincount(number, outside) == 0)):
+    for each in np.flatnonzero((sizes >= LEAST_GAP_SAMPLES) & (np.bincount(number, outside) == 0)):
         gaps, rim = tree.query(points[rows[number == each]])
         np.maximum.at(width, own[rim], 2 * gaps.max())
     for _ in range(2):
@@ -102,7 +102,7 @@ def _directions() -> Floats:
 def _seen_alike(normals: Floats, scanned: Bools, views: Floats) -> Bools:
     """Per sample: whether the scanner saw surface that faces as it does, or faces to every side of that."""
     nearest = (normals @ views.T).argmax(axis=1)
-    alike = views @ views.T > ALIKE
+    alike = views @ views.T > SAME_VIEW_COSINE
     there, seen = (np.bincount(nearest, each, VIEWS) for each in (None, scanned))
     return ((seen > there / 3) & (alike @ seen > alike @ there / 2))[nearest]  # type: ignore[no-any-return]
 

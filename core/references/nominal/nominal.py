@@ -26,7 +26,7 @@ from rakelight.core.surface.surface import Surface
 from rakelight.core.surface.view import facing
 
 MOST_PARTS = 50
-MOST_DONORS = 14  # views that cover a part from all sides; each more slows every scan
+MOST_DONORS = 14  # enough views to cover a part from all sides; time grows with their number
 LISTED = 1500  # patches of each width that each of them offers
 STAGE = "Preparing the nominal"
 IN_LINE = 0.02  # width over length of picked points that leave a turn about their line open

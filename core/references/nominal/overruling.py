@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rakelight.core.references.classifying import PLAIN
-from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt
+from rakelight.core.references.classifying import DEEP_SCATTERS
+from rakelight.core.references.estimate import NOTABLE, SIGNIFICANT, Doubt
 from rakelight.core.references.nominal.source import Comparison
 from rakelight.core.references.points import deviations, points_of
 from rakelight.core.references.reference import Reference
@@ -32,16 +32,16 @@ def reference_with(surface: Surface, comparison: Comparison, own: Callable[[], R
     # Design widens the surface's tolerance, so that what is deeper still shows.
     accepted = comparison.accepted
     sigma, scatter = (
-        np.hypot(estimate.sigma, accepted / CLEAR),
-        np.hypot(estimate.scatter, 2 * accepted / CLEAR),
+        np.hypot(estimate.sigma, accepted / SIGNIFICANT),
+        np.hypot(estimate.scatter, 2 * accepted / SIGNIFICANT),
     )
     estimate, suspect = replace(estimate, sigma=sigma, scatter=scatter), suspect * (accepted == 0)
     regions = regions_of(surface, estimate)
     # Damage on the rim of a gap is no less certain for that.
-    suspect = suspect * ~(regions.clear[regions.number] & comparison.estimate.known)
+    suspect = suspect * ~(regions.significant[regions.number] & comparison.estimate.known)
     # Where the nominal is itself unsure, what is deep is not called sound for that.
-    unsure = (regions.significance > DOUBTFUL) & ~regions.clear & (regions.size > NEIGHBOURS)
-    unsure &= regions.depth > PLAIN * np.median(estimate.scatter) + accepted[regions.peak]
+    unsure = (regions.significance > NOTABLE) & ~regions.significant & (regions.size > NEIGHBOURS)
+    unsure &= regions.depth > DEEP_SCATTERS * np.median(estimate.scatter) + accepted[regions.peak]
     unsure = unsure[regions.number] & comparison.estimate.known & (suspect == 0)
     suspect, height = (
         np.where(unsure, Doubt.IMPRECISE, suspect),

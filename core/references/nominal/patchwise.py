@@ -24,18 +24,18 @@ from rakelight.core.surface.links import components
 from rakelight.core.surface.surface import Surface
 
 TRIED = 3  # good parts that are laid on each other
-SPRUNG = 3  # places at which two good parts may differ, as at a sprung flange, while one pose holds
-KIN = 0.75  # share of a scan's patches that must have their like on the other parts
+MOST_DIFFERENCES = 3  # places at which two good parts may differ, as at a sprung flange, while one pose holds
+LEAST_MATCHED = 0.75  # share of a scan's patches that must have their like on the other parts
 OVERLAY = 20_000  # points
-GOOD = (
+GOOD_PARTS_NOTICE = (
     "The good parts differ too much to be aligned as a whole, so the scan was compared with them patch by "
     "patch. A bow, or a whole feature that is missing or out of place, may not show."
 )
-LOOSELY = (
+POOR_POSE_NOTICE = (
     "Aligned as a whole, the scan differs from the good parts in many places that have their like on them. "
     "So it was compared patch by patch, and those places are one suspect."
 )
-LOT = (
+LOT_NOTICE = (
     "It was compared with the rest of its lot, which cannot show damage that most of the lot shares. "
     "What stands out on this scan alone, but is on the others too, is a suspect."
 )
@@ -53,25 +53,26 @@ def is_patchwise(nominal: Nominal, progress: Progress = silent) -> bool:
 def where_pose_fails(aligned: Reference, nominal: Nominal, patchwise: Callable[[], Reference]) -> Reference:
     """`aligned`, unless it differs from good scans in many places, most of which have their like on them.
 
-    That is how a scanner's shadows and smear turn with the part. Those places become one suspect.
+    A scanner's shadows and smear cause such differences when the part lies another way. The result is then
+    `patchwise()`, in which those places are one suspect.
     """
     regions = aligned.regions
-    if _needs_a_pose(nominal) or np.count_nonzero(regions.clear) <= SPRUNG**2:
+    if _needs_a_pose(nominal) or np.count_nonzero(regions.significant) <= MOST_DIFFERENCES**2:
         return aligned
     other = patchwise()
     assert aligned.fit
     assert other.lookalikes
-    found = other.regions.clear[other.regions.number]
-    matched = regions.clear & (regions.share(found | (other.suspect > 0)) == 0)
-    if other.lookalikes.kinship < KIN or matched.sum() < regions.clear.sum() / 2:
+    found = other.regions.significant[other.regions.number]
+    matched = regions.significant & (regions.share(found | (other.suspect > 0)) == 0)
+    if other.lookalikes.matched_share < LEAST_MATCHED or matched.sum() < regions.significant.sum() / 2:
         return aligned
-    differs = (regions.clear[regions.number] | (aligned.suspect > 0)) & ~found & (other.suspect == 0)
+    differs = (regions.significant[regions.number] | (aligned.suspect > 0)) & ~found & (other.suspect == 0)
     height = np.where(aligned.suspect > 0, aligned.height, np.abs(regions.level))
     return replace(
         other,
         suspect=np.where(differs, np.int8(Doubt.ELSEWHERE), other.suspect),
         height=np.where(differs, height, other.height),
-        fit=aligned.fit._replace(notices=(*aligned.fit.notices, LOOSELY)),
+        fit=aligned.fit._replace(notices=(*aligned.fit.notices, POOR_POSE_NOTICE)),
     )
 
 
@@ -80,7 +81,10 @@ def _needs_a_pose(nominal: Nominal) -> bool:
 
 
 def _disagree(nominal: Nominal, progress: Progress) -> bool:
-    """A few views that do not fit at all may just show different sides."""
+    """Whether the first good parts differ too much for one pose.
+
+    If there are only a few and no two fit at all, they may just show different sides, which does not count.
+    """
     fitted, donors = False, nominal.donors(progress)
     for first, second in combinations(nominal.bank[:TRIED], 2):
         scan, other = nominal.parts[first], nominal.parts[second]
@@ -90,20 +94,23 @@ def _disagree(nominal: Nominal, progress: Progress) -> bool:
             continue
         surface = donors[first].surface
         excused = components(surface.links, (comparison.suspect == Doubt.IMPRECISE).astype(np.int32)).max()
-        if np.count_nonzero(regions_of(surface, comparison.estimate).clear) + excused <= SPRUNG:
+        if (
+            np.count_nonzero(regions_of(surface, comparison.estimate).significant) + excused
+            <= MOST_DIFFERENCES
+        ):
             return False
         fitted = True
     return fitted or len(nominal.parts) > TRIED
 
 
 def fit_of(surface: Surface, nominal: Nominal, alike: Lookalikes) -> Fit:
-    """Refuses a scan of another part."""
+    """How well the scan matches the other parts, patch by patch. Raises `NoFit` for another part."""
     count, patches = len(alike.bank.donors) - 1, alike.patches
     title = f"{count} good parts" if nominal.trusted else f"{count} other part{'s' * (count > 1)} of its lot"
-    if alike.kinship < KIN:
+    if alike.matched_share < LEAST_MATCHED:
         raise NoFit(
-            f"The scan does not fit the nominal, {title}. Only {alike.kinship:.0%} of it has its like there, "
-            "so it may be another part, or in another unit."
+            f"The scan does not fit the nominal, {title}. Only {alike.matched_share:.0%} of it has its like "
+            "there, so it may be another part, or in another unit."
         )
     known = evenly(np.flatnonzero(patches.known), OVERLAY)
     feet = surface.sites[known] - patches.offset[known, None] * patches.normal[known]
@@ -112,5 +119,5 @@ def fit_of(surface: Surface, nominal: Nominal, alike: Lookalikes) -> Fit:
         float(np.average(patches.known, weights=surface.counts)),
         surface.frame.scale * deviation_of(patches.offset[known]),
         surface.frame.outward(feet),
-        notices=(GOOD if nominal.trusted else LOT,),
+        notices=(GOOD_PARTS_NOTICE if nominal.trusted else LOT_NOTICE,),
     )

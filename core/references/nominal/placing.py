@@ -11,7 +11,7 @@ import numpy as np
 from rakelight.core.errors import NoFit
 from rakelight.core.geometry.forms import fit_form
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import AGREED, CLEAR
+from rakelight.core.references.estimate import AGREED, SIGNIFICANT
 from rakelight.core.references.matching import rigid
 from rakelight.core.references.nominal.alignment import Aligner, through_pairs
 from rakelight.core.references.nominal.carriers import carried, table_of, with_carrier
@@ -31,7 +31,7 @@ APART = 9.0  # a size ratio that no partial scan explains, and the least but one
 OVERLAP = 0.4  # of the scan or of the model, which the two must share
 MISFIT = 1 / 3  # of that: with more of it far off, this is another part
 FAR, FAR_FROM_FORM = 0.005, 0.1  # in radii of the part. A form is asked for to measure how far it is off
-FEWEST = 30  # sites that a form is fitted to
+LEAST_FORM_SITES = 30  # sites that a form is fitted to
 PATCH_LEVEL, PATCH_POINTS = 4, 120  # cells of some 250 sites, each fitted with its neighbours on so many
 THREADED = 0.85  # of the scan
 SLIDES = 15  # steps of each ever finer search along a thread
@@ -68,7 +68,7 @@ class Placer:
         """Fitted to the sites of the `sound` points of the scan, or to all."""
         surface = self.surface
         sites = np.arange(len(surface.sites)) if sound is None else np.unique(surface.site_of[sound])
-        if len(sites := sites[sites >= 0]) < FEWEST:
+        if len(sites := sites[sites >= 0]) < LEAST_FORM_SITES:
             raise NoFit(f"Too little surface is marked as sound to fit a {name} to it.")
         form = fit_form(name, surface.sites[sites], surface.normals[sites], surface.floor)
         cover = cover_of(surface, Placed(Ideal(form), np.eye(4)), self.noise)
@@ -160,7 +160,7 @@ class Placer:
         except NoFit:
             return none
         off = np.abs(front.offset) * front.covered
-        return off * (off - np.abs(cover.offset) > CLEAR * np.hypot(self.noise, front.slack) / 2)  # type: ignore[no-any-return]
+        return off * (off - np.abs(cover.offset) > SIGNIFICANT * np.hypot(self.noise, front.slack) / 2)  # type: ignore[no-any-return]
 
     def part(self, nominal: Nominal, number: int, front: bool = False) -> Cover:
         """One of the nominal's parts, laid on the scan. With `front`, its front is taken as the outside."""

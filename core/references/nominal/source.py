@@ -27,7 +27,7 @@ from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
 
 STAGE = "Comparing with the nominal"
-FOOT = 5  # links: so much of a thing that is joined on stands for it
+JOINT_LINKS = 5  # of something joined to the part, only what lies this near to the part is a suspect
 LEEWAY = 1.5  # times the depth that was accepted as design
 PARTIAL = "The scan shows only a part of the nominal, so material missing beyond its outline cannot be told."
 INVERTED = (
@@ -96,7 +96,7 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progr
     # A gap, or a thing that is joined on, counts only if every part that shows the place disagrees with it.
     missing, notices = _missing(surface, scan, covers)
     extra = np.max([each.extra for each in covers], axis=0) * ~estimate.known
-    extra *= widened(surface.links, estimate.known, FOOT)
+    extra *= widened(surface.links, estimate.known, JOINT_LINKS)
     moved = moved_by(surface, covers, placer.noise)
     inverted = np.min([placer.off_the_front(nominal, n, each) for n, each in numbered.items()], axis=0)
     excused = np.maximum(excused, inverted)

@@ -15,7 +15,7 @@ FAR = 0.15  # in radii of the part: no mark stands so high on an abrupt foot
 ABRUPT = 0.75  # the cosine between the scan and the shape at such a foot; a dent fades out
 FLAT, TABLE = 0.02, 0.1  # a table's thickness in radii of the part, and its least area beside the part's
 STEEP = 0.3  # the cosine between two normals below which they are on different faces
-ALIKE = 0.5  # the distance between unit normals, about 30°, that a scanner sees alike
+SAME_VIEW_DISTANCE = 0.5  # the distance between unit normals, about 30°, that a scanner sees alike
 CONTACT = 3.0  # in pitches: with a narrower gap, a scan does not show that two things are apart
 SOUGHT = 3000  # sites among which the table is sought
 
@@ -42,7 +42,9 @@ def surroundings_of(surface: Surface, placed: Placed, landing: Landing, on: Bool
     # The top of a boss whose walls gave no returns touches nothing, but hides a face that would show.
     hides = others & ~(landing.beyond | landing.aslant)
     hides &= np.abs(np.vecdot(landing.normal, surface.normals)) > STEEP
-    hides[hides] = _within(landing.normal[hides], np.unique(landing.normal[flats].round(1), axis=0), ALIKE)
+    hides[hides] = _within(
+        landing.normal[hides], np.unique(landing.normal[flats].round(1), axis=0), SAME_VIEW_DISTANCE
+    )
     feet = surface.sites[hides] - landing.offset[hides, None] * landing.normal[hides]
     hides[hides] = ~_within(feet, surface.sites[on], reach / 2)
     heights, standing = _over_table(surface, placed, model, np.flatnonzero(tall)), np.zeros(len(on), bool)

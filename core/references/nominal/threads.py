@@ -10,7 +10,7 @@ from rakelight.core.surface.links import components, widened
 from rakelight.core.surface.surface import Surface
 
 RIBBED = 0.96  # the length of the mean of normals that swing by 16° to either side
-FEWEST = 300  # sites
+LEAST_THREAD_SITES = 300  # sites
 ACROSS = 0.3  # the normals' typical part around the axis, over that along it. A knurl or a gear has more
 LONG = 4.0  # length over depth: a thread has several turns, where a groove or a fillet has one
 PERIODS = 200  # pitches that are tried
@@ -30,7 +30,7 @@ def threads_of(surface: Surface) -> list[Thread]:
     mean = np.linalg.norm([surface.smoothed(each, 2) for each in surface.normals.T], axis=0)
     ribbed = surface.smoothed(mean < RIBBED, 6) > 0.6
     number = components(surface.links, widened(surface.links, ribbed, 2).astype(np.int32)) * ribbed
-    large = np.flatnonzero(np.bincount(number)[1:] >= FEWEST) + 1
+    large = np.flatnonzero(np.bincount(number)[1:] >= LEAST_THREAD_SITES) + 1
     return [thread for n in large if (thread := _thread(surface, np.flatnonzero(number == n)))]
 
 

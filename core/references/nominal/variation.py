@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.references.estimate import CLEAR, Estimate, Source
+from rakelight.core.references.estimate import SIGNIFICANT, Estimate, Source
 from rakelight.core.references.nominal.coverage import Cover
 from rakelight.core.references.nominal.placing import Placer
 from rakelight.core.references.regions import regions_of
@@ -72,14 +72,14 @@ def chosen(placer: Placer, covers: list[Cover], ripple: float) -> tuple[list[Cov
     own = whole.cover, np.arange(len(varying))
     sigma = np.where(whole.cover >= 0, sigma_of(ripple, slack[own], whole.spread), np.inf)
     regions = regions_of(surface, Estimate.of(Source.NOMINAL, offset[own], surface.normals, sigma, 3 * sigma))
-    varying &= (patches.cover >= 0) & ~widened(surface.links, regions.clear[regions.number], 2)
+    varying &= (patches.cover >= 0) & ~widened(surface.links, regions.significant[regions.number], 2)
     cover = np.where(varying, patches.cover + len(covers), whole.cover)
     return covers + patchwise, Choice(cover, np.where(varying, patches.spread, whole.spread))
 
 
 def sigma_of(ripple: float | Floats, slack: Floats, spread: Floats) -> Floats:
     """A model's error has bounds, where noise has tails, so less of it counts."""
-    return np.hypot(ripple, np.hypot(slack / 2, spread * BEYOND / CLEAR))
+    return np.hypot(ripple, np.hypot(slack / 2, spread * BEYOND / SIGNIFICANT))
 
 
 def _level(surface: Surface, cover: Cover) -> Floats:

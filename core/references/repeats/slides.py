@@ -7,13 +7,13 @@ from rakelight.core.references.repeats.part import Part
 from rakelight.core.support.arrays import Floats, evenly
 
 STEPS = np.outer((0.3, 0.55, 0.85, 1.2, 1.6), (1, -1)).ravel()  # in root-mean-square radii of what slides
-MOST = 3  # independent slides, which a plane and a sphere have
+MOST_SLIDES = 3  # independent slides, which a plane and a sphere have
 HALVINGS = 12  # of a motion, after which two terms of its series are exact. SciPy's expm loops in Python
 SLIPS = 0.1  # typical sine between a slide and the surface, above which it is none
 HOLDS = 0.5  # share of the landed sites that a motion must lay on the surface
 
 
-def swept(twists: Floats, centres: Floats) -> Floats:
+def motions_of_twists(twists: Floats, centres: Floats) -> Floats:
     """The 4×4 motions of following each (ω, c) about its centre for unit time."""
     generators = np.zeros((*twists.shape[:-1], 4, 4))
     generators[..., :3, :3] = np.cross(np.eye(3), twists[..., None, :3])
@@ -27,7 +27,7 @@ def swept(twists: Floats, centres: Floats) -> Floats:
 
 
 def whole_slides(part: Part) -> list[Floats]:
-    """Long steps along the slides that most of the part has: those of its lesser ones, and of its best.
+    """Up to two sets of long steps: along the part's weaker slides, and along its best one.
 
     They are kept apart because a groove all round a tube is like itself under one slide, and not the other.
     """
@@ -35,10 +35,10 @@ def whole_slides(part: Part) -> list[Floats]:
     rows = evenly(np.arange(len(surface.sites)), 4000)
     centre = surface.sites[rows].mean(axis=0)
     twists, slips = velocities(surface.sites[rows] - centre, surface.normals[rows])
-    twists = twists[:MOST][np.median(slips[:MOST], axis=1) < SLIPS]
+    twists = twists[:MOST_SLIDES][np.median(slips[:MOST_SLIDES], axis=1) < SLIPS]
     if not len(twists):
         return []
-    motions = swept((twists[:, None] * STEPS[:, None]).reshape(-1, 6), centre)
+    motions = motions_of_twists((twists[:, None] * STEPS[:, None]).reshape(-1, 6), centre)
     best = np.arange(len(motions)) < len(STEPS)
     for count, reach, share in ((200, 4, HOLDS / 2), (800, 0, HOLDS)):
         motions = part.fitted(motions, evenly(rows, count), reach)

@@ -7,8 +7,8 @@ import numpy as np
 
 from rakelight.core.progress import Progress
 from rakelight.core.references.combining import overruled
-from rakelight.core.references.estimate import AGREED, DOUBTFUL, Doubt, Estimate, Source
-from rakelight.core.references.regions import Regions, endless, regions_of
+from rakelight.core.references.estimate import AGREED, NOTABLE, Doubt, Estimate, Source
+from rakelight.core.references.regions import Regions, divides_surroundings, regions_of
 from rakelight.core.references.repeats.part import TURNING, Part
 from rakelight.core.references.repeats.slides import whole_slides
 from rakelight.core.references.repeats.symmetries import proposals, symmetries
@@ -38,8 +38,8 @@ class Repeats:
     """What stands out from the smooth surface."""
     design: Bools
     """Per mark: whether it has twins at other places, which repeat regularly."""
-    unexplained: Floats
-    """Per site: the height of a mark that twins clear, though not as a regular feature; or 0."""
+    irregular_height: Floats
+    """Per site: the height of a mark that twins match, though not as a regular feature; or 0."""
     doubt: Ints
     """Per site: the `Doubt` for such a mark."""
     motions: Floats
@@ -70,10 +70,10 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
         found.append(vote(part, motions, choice, _marks(surface, estimate)))
         before, estimate = estimate, overruled(surface, estimate, found[-1].estimate)
     progress(STAGE, 0.4)
-    # What only the last slide finds is a mark too, so that no step can clear it unasked.
+    # What only the last slide finds is a mark too, so that it is still judged if a step matches it.
     around, last = _marks(surface, estimate), regions_of(surface, estimate)
     before = before.with_rows_of(
-        estimate, (last.clear & (last.size >= SHAPED))[spread(surface.links, last.number, 1)]
+        estimate, (last.significant & (last.size >= SHAPED))[spread(surface.links, last.number, 1)]
     )
     marks = regions_of(surface, before)
     regular = np.zeros(surface.sites.shape[:1], bool)
@@ -86,12 +86,12 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
     level = regions_of(surface, estimate).level
     high = np.abs(marks.level) > marks.depth[marks.number] / 5
     flat = np.abs(level) < np.maximum(AGREED * estimate.sigma, np.abs(marks.level) / 4)
-    cleared = (estimate.source == Source.TWINS) & flat & high
-    explained = marks.clear & (marks.share(cleared) > marks.share(high) / 2)
+    matched = (estimate.source == Source.TWINS) & flat & high
+    explained = marks.significant & (marks.share(matched) > marks.share(high) / 2)
     # Twins that are too unsure to have shown the mark do not show that it repeats.
-    sure = DOUBTFUL * estimate.sigma < marks.depth[marks.number]
-    design = explained & (marks.share(cleared & regular & sure) > marks.share(high) / 3)
-    reason = np.where(marks.share(cleared & regular) > marks.share(high) / 3, Doubt.ONE_TWIN, Doubt.SWEPT)
+    sure = NOTABLE * estimate.sigma < marks.depth[marks.number]
+    design = explained & (marks.share(matched & regular & sure) > marks.share(high) / 3)
+    reason = np.where(marks.share(matched & regular) > marks.share(high) / 3, Doubt.ONE_TWIN, Doubt.SWEPT)
     blows = _blows(surface, marks, before, design) & (marks.side * outward[marks.peak] <= 0)
     design, reason = design & ~blows, np.where(blows, Doubt.BLOWS, reason)
     # A slide that is only nearly true lifts off at the corners of a curved sheet, and that is no mark.
@@ -100,16 +100,22 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
         & (marks.size < CORNER * len(high))
         & (marks.share(surface.borders) > 0)
     )
-    explained &= ~lifted | design | endless(surface, marks.numbers_of(marks.clear) * high, len(lifted))
-    unexplained = np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
+    explained &= (
+        ~lifted
+        | design
+        | divides_surroundings(surface, marks.numbers_of(marks.significant) * high, len(lifted))
+    )
+    irregular_height = (
+        np.abs(marks.level) * high * (explained & ~design & ~_is_edge(before, marks))[marks.number]
+    )
     # The rest of such a mark, for which there is no twin, is no defect just for standing out.
     rest = (
         widened(surface.links, explained[marks.number] & high, 2)
-        & before.held
+        & before.independent
         & (estimate.offset == before.offset)
     )
     return Repeats(
-        part, estimate.without(rest), found, marks, design, unexplained, reason[marks.number], steps
+        part, estimate.without(rest), found, marks, design, irregular_height, reason[marks.number], steps
     )
 
 
@@ -138,12 +144,12 @@ def _is_edge(estimate: Estimate, regions: Regions) -> Bools:
 def _marks(surface: Surface, estimate: Estimate) -> Marks:
     """A scratch slides along itself and mirrors itself, so a small mark with ends is no twin of its own."""
     regions = regions_of(surface, estimate)
-    number = regions.numbers_of(regions.significance > DOUBTFUL)
+    number = regions.numbers_of(regions.significance > NOTABLE)
     rim = (regions.number > 0) & widened(surface.links, regions.number == 0)
     # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
     width = 4 * regions.size / np.maximum(regions.size * regions.share(rim), 1)
     small = regions.size < LARGE * len(number)
-    width[small & ~endless(surface, number, len(width)) & ~_is_edge(estimate, regions)] = np.inf
+    width[small & ~divides_surroundings(surface, number, len(width)) & ~_is_edge(estimate, regions)] = np.inf
     width[estimate.doubt[regions.peak] == Doubt.OPEN] = width[0] = 0
     number = spread(surface.links, number, 3)
     return Marks(number, width[number] * surface.pitch)

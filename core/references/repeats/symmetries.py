@@ -11,15 +11,15 @@ from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.links import averaged, widened
 
 PROBES = 6  # featured places whose twins are searched for
-ALIKE = 160  # places with the most similar shape, that each is laid on
+SIMILAR_PLACES = 160  # places with the most similar shape, that each is laid on
 ANGLES = 36  # turns about the normal at which it is, each also mirrored
 SHORTLIST = 24  # of those, that are fitted
 AROUND = 150  # featured nodes that make up a probe's surroundings
-FEWEST = 4  # separate features that must agree: two marks can always be swapped, and a third may lie between
+LEAST_AGREEING = 4  # separate features: two marks can always be swapped, and a third may lie between
 SPECK = 2  # featured nodes in a cell that are no feature yet
 SHARE = 0.3  # of the features that land on the scan
 WHOLE = 0.8  # with this share of all the surface agreeing, fewer will do: the others are damage
-MOST = 24  # motions that are kept
+MOST_MOTIONS = 24  # motions that are kept
 
 
 def proposals(part: Part) -> Floats:
@@ -36,7 +36,7 @@ def symmetries(part: Part, proposed: Floats, marks: Ints) -> Floats:
     _, feature, sizes = np.unique(_features(part, marks, nodes), return_inverse=True, return_counts=True)
     counted = (sizes[feature] > SPECK) | (marks[nodes] > 0)
     nodes = nodes[counted]
-    if not len(proposed) or len(np.unique(feature[counted])) < FEWEST:
+    if not len(proposed) or len(np.unique(feature[counted])) < LEAST_AGREEING:
         return np.zeros((0, 4, 4))
     judge = _Judge(part, marks, evenly(nodes, 1500))
     found = judge.best(proposed, np.zeros((0, 4, 4)))
@@ -87,9 +87,11 @@ class _Judge:
         there = landed > self._members.sum(axis=0) / 2
         votes = np.sum(there & (agreed > 0.75 * landed), axis=1)
         whole = self._part.tried(motions, self._everywhere)[1].mean(axis=1) > WHOLE
-        good = (votes >= max(FEWEST, there.shape[1] / 10)) & (whole | (votes > SHARE * there.sum(axis=1)))
+        good = (votes >= max(LEAST_AGREEING, there.shape[1] / 10)) & (
+            whole | (votes > SHARE * there.sum(axis=1))
+        )
         merit = votes / np.sqrt(np.maximum(there.sum(axis=1), 1))
-        kept: Floats = motions[good][np.argsort(-merit[good], kind="stable")[:MOST]]
+        kept: Floats = motions[good][np.argsort(-merit[good], kind="stable")[:MOST_MOTIONS]]
         return kept
 
     def _new(self, motions: Floats, known: Floats) -> Floats:
@@ -129,7 +131,7 @@ def _searched(part: Part, nodes: Ints) -> Floats:
         gaps = np.linalg.norm(sites[nodes] - sites[probe], axis=1)
         order = np.argsort(gaps)
         around, unlike = nodes[order[:AROUND]], np.linalg.norm(shapes[nodes] - shapes[probe], axis=1)
-        alike = nodes[np.argsort(np.where(gaps > 4 * pitch, unlike, np.inf))[:ALIKE]]
+        alike = nodes[np.argsort(np.where(gaps > 4 * pitch, unlike, np.inf))[:SIMILAR_PLACES]]
         turned = frames[alike, None].mT @ (spins.reshape(-1, 3, 3) @ frames[probe])
         motions = rigid(turned, sites[probe], sites[alike, None]).reshape(-1, 4, 4)
         for count, kept in ((5, len(motions) // 12), (32, 4 * SHORTLIST)):

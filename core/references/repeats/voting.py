@@ -1,4 +1,4 @@
-"""From each site's twins to an estimate: their median, as sure as their own places are predicted."""
+"""From each site's twins to an estimate: a robust mean, whose sigma is the error at the twins' own places."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from rakelight.core.references.estimate import CLEAR, Doubt, Estimate, Source
+from rakelight.core.references.estimate import SIGNIFICANT, Doubt, Estimate, Source
 from rakelight.core.references.matching import Matches, compare, compare_all, moved
 from rakelight.core.references.regions import regions_of
-from rakelight.core.references.repeats.hedging import hedged
+from rakelight.core.references.repeats.enclosure import weakened_where_open
 from rakelight.core.references.repeats.part import Part
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, inner, kernel
@@ -24,13 +24,16 @@ from rakelight.core.surface.links import (
 from rakelight.core.surface.thinning import Level
 
 TWINS = 7  # of a site, at most
-FEATURED = 8.0  # the weight of a featured site in choosing motions, since plain surface fits nearly any
-EXACTLY, FAR = 0.95, 16.0  # a motion is exact where this share agrees, if it leads so many pitches away
+FEATURE_WEIGHT = 8.0  # the weight of a featured site in choosing motions, since plain surface fits nearly any
+EXACTLY = 0.95  # share of the surface around a site that must agree, for a motion to be exact there
+FAR = 16.0  # in pitches: how far an exact motion must lead, so that it leaves a mark
 LANDS = 0.2  # share of the surface around a site that a motion must lay on the scan
-NEARLY = 0.8  # a motion serves where it holds at least so well, beside the best there
+NEARLY = 0.8  # a motion is used where it agrees at least this well, relative to the best one there
 APART = 1.2  # in widths of a mark: a twin within the same mark must be so far away to say anything
 NEIGHBOURHOOD = 4.0  # in pitches: a nearer twin is the same place
-ROUNDS, GROWING, MOST_DISPLACED = 4, 0.03, 0.6  # the last two are shares of the scan
+ROUNDS = 4  # of voting again without displaced surface, at most
+GROWING = 0.03  # share of the scan that must be newly displaced for a further round
+MOST_DISPLACED = 0.6  # share of the scan: with more displaced, no further round is made
 MAJORITY = 2  # twins from which their median can tell which place is the odd one
 
 
@@ -64,7 +67,7 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
         itself = (marks.number[matches.twin] == marks.number[nodes]) & np.isinf(marks.width[nodes])
         matches.offset[itself] = np.nan
     landed, agreed = np.isfinite(matches.offset).T, np.abs(matches.offset.T) < part.tolerance[nodes, None]
-    weight = 1 + FEATURED * part.featured[nodes, None]
+    weight = 1 + FEATURE_WEIGHT * part.featured[nodes, None]
     tallies = weight * np.c_[landed, agreed, np.ones(len(nodes))]
     near_landed, near_agreed = _shares(fine, nodes, tallies, 1)
     far_landed, far_agreed = _shares(cells, nodes, tallies, min(max(len(cells.sites) // 20, 6), 60))
@@ -88,7 +91,7 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
 def _shares(level: Level, nodes: Ints, tallies: Floats, rounds: int) -> list[Floats]:
     """A row per cell and a column per motion: the shares of the nodes around that land, and that agree.
 
-    `tallies` has a row per node: its weight wherever it lands, then wherever it agrees, and then as such.
+    `tallies` has a row per node: its weight wherever it lands, then wherever it agrees, and then alone.
     """
     entries = np.ones(len(nodes)), (level.cell[nodes], np.arange(len(nodes)))
     sums, links = coo_array(entries, (len(level.sites), len(nodes))) @ tallies, as_matrix(level.links)
@@ -99,12 +102,15 @@ def _shares(level: Level, nodes: Ints, tallies: Floats, rounds: int) -> list[Flo
 
 
 def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
-    """Again and again, while much surface is found displaced. That is no one's twin, and sets no sigma."""
+    """Estimate each site from its twins, and repeat while much more surface turns out to be displaced.
+
+    Displaced surface may be damage, so later rounds use it neither as a twin nor for the typical error.
+    """
     surface, own = part.surface, np.arange(len(choice))[:, None]
     offsets, twin = compare(part.target, part.movers, motions, choice, own)
     in_chunks(_apart, len(own), surface.sites, surface.pitch, marks, Matches(offsets, twin))
     few = np.isfinite(offsets).sum(axis=1) < MAJORITY
-    # With so few twins, one that stands out is no witness against a site that does not.
+    # With so few twins, one that lies in a mark must not make an unmarked site look displaced.
     offsets[
         (few & (marks.number == 0))[:, None]
         & (marks.number[twin] > 0)
@@ -114,7 +120,7 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
     first = _estimate(part, Matches(offsets, twin), motions, choice, displaced)
     regions = regions_of(surface, first)
     for turn in range(ROUNDS):
-        off = (regions.significance > CLEAR / 2) & (regions.share(few) < 0.5)
+        off = (regions.significance > SIGNIFICANT / 2) & (regions.share(few) < 0.5)
         # At a border, a motion that is only nearly true lifts off, and that is a part of its error.
         within = widened(surface.links, (off & (regions.share(surface.borders) == 0))[regions.number], 2)
         grown = np.mean(within & ~displaced) > GROWING and np.mean(within | displaced) < MOST_DISPLACED
@@ -125,9 +131,9 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
         few = np.isfinite(offsets).sum(axis=1) < MAJORITY
         first = _estimate(part, Matches(offsets, twin), motions, choice, displaced)
         regions = regions_of(surface, first)
-    lone = spread(surface.links, regions.numbers_of(regions.clear & (regions.share(few) >= 0.5)), 2) > 0
+    lone = spread(surface.links, regions.numbers_of(regions.significant & (regions.share(few) >= 0.5)), 2) > 0
     estimate = replace(first, doubt=np.where(lone, Doubt.ONE_TWIN, Doubt.NONE).astype(np.int8))
-    estimate = hedged(surface, estimate, regions, part.featured)
+    estimate = weakened_where_open(surface, estimate, regions, part.featured)
     return Twins(estimate, np.where(np.isfinite(offsets), twin, -1), motions, choice)
 
 
@@ -138,7 +144,7 @@ def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints, displ
     known = np.isfinite(spread_)
     weights, sound = known * surface.counts, known & ~displaced
     level = averaged(surface.links, offset, weights)
-    # No twin's own error counts for more than its shape accounts for: beyond that it is damage.
+    # Errors are capped by the typical one and the local thickness, so that damage does not raise sigma.
     sizes = []
     for values in (level, offset):
         typical = max(deviation_of(values[sound if sound.any() else known]), surface.floor)
@@ -150,8 +156,8 @@ def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints, displ
         in_chunks(_of_twins, count, matches, own, others)
         sizes.append(np.maximum(others, typical))
     sigma, scatter = sizes
-    discord = averaged(surface.links, np.where(known, spread_, 0), weights)
-    sigma = np.sqrt(sigma**2 + np.maximum(discord**2 - scatter**2, 0))
+    disagreement = averaged(surface.links, np.where(known, spread_, 0), weights)
+    sigma = np.sqrt(sigma**2 + np.maximum(disagreement**2 - scatter**2, 0))
     within = part.noise**2 * (len(surface.points) / count - 1)
     return Estimate.of(
         Source.TWINS, offset, normal, np.where(known, sigma, np.inf), np.sqrt(scatter**2 + within)

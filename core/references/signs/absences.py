@@ -1,4 +1,4 @@
-"""A gap in a regular pattern. Plain surface agrees with itself, so only the pattern can object."""
+"""A gap in a regular pattern. A missing rivet leaves plain surface, so only the pattern's steps show it."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from rakelight.core.surface.links import components
 
 NODES = 12_000  # that are compared, at most
 HOLDS = 0.85  # share of the surface that a step of the pattern lays on itself; of the features, its square
-ALIKE = 0.3  # relative difference between what a step forwards and a step back lead to
-FEWEST = 3  # linked nodes in a gap
+STEP_TOLERANCE = 0.3  # relative difference between what a step forwards and a step back lead to
+LEAST_GAP_NODES = 3  # linked nodes in a gap
 
 
 def absences(part: Part, motions: Floats) -> Floats:
@@ -42,10 +42,10 @@ def absences(part: Part, motions: Floats) -> Floats:
         landed.mean(axis=1) > 0.5
     )
     sizes = np.abs(there + back) / 2
-    lacking = (sizes > tolerance) & (np.abs(there - back) < ALIKE * sizes) & holds[:, None]
+    lacking = (sizes > tolerance) & (np.abs(there - back) < STEP_TOLERANCE * sizes) & holds[:, None]
     absent = lacking.any(axis=0)
     gap = components(level.links, absent.astype(np.int32))
     heights: Floats = np.max(sizes, axis=0, where=lacking, initial=0) * (
-        absent & (np.bincount(gap)[gap] >= FEWEST)
+        absent & (np.bincount(gap)[gap] >= LEAST_GAP_NODES)
     )
     return heights[level.cell]

@@ -2,30 +2,34 @@
 
 import numpy as np
 
-from rakelight.core.references.estimate import AGREED, CLEAR
+from rakelight.core.references.estimate import AGREED, SIGNIFICANT
 from rakelight.core.support.arrays import Bools, Floats, evenly
 from rakelight.core.support.statistics import quantiles
 from rakelight.core.surface.links import components, widened
 from rakelight.core.surface.surface import Surface
 
 NODES, PROBED = 3000, 400  # that are judged, and that a form is sought on, at most
-STARTS, FIRST = 8, 0.08  # places from each two of which a form is grown, and the share of the scan at each
-ROUNDS = 4
-MOST = 0.55  # share of the scan that must keep the form
-LEAST = 0.03  # share of the scan in a departure: spans find what is smaller
+STARTS = 8  # places: a form is grown from each, and from each pair of them
+START_SHARE = 0.08  # share of the probed nodes that a place begins with
+ROUNDS = 4  # of fitting a form again to the nodes that agree with it
+LEAST_ON_FORM = 0.55  # share of the scan that must keep the form
+LEAST_DEPARTING = 0.03  # share of the scan in a departure: spans find what is smaller
 GENTLE = 0.99  # cosine of 8°: what leaves the form more steeply is a face or a feature
 
 
 def departures(surface: Surface, normals: Floats, featured: Bools, noise: float) -> Floats:
-    """How far the region that a site is in lies off that quadric. `normals` are those of small patches."""
+    """Per site: how far its region lies off the quadric that most of the scan keeps, or 0.
+
+    `normals` are those of small patches.
+    """
     level = next(each for each in surface.levels if len(each.sites) <= NODES)
     points, plain = surface.sites[level.sites], ~featured[level.sites]
-    if plain.mean() < MOST:
+    if plain.mean() < LEAST_ON_FORM:
         return np.zeros(len(featured))
     rows = evenly(np.flatnonzero(plain), PROBED)
     gaps = np.linalg.norm(points[rows] - points[evenly(rows, STARTS + 2)[1:-1], None], axis=2)
     near, (first, second) = (
-        gaps <= np.quantile(gaps, FIRST, axis=1, keepdims=True),
+        gaps <= np.quantile(gaps, START_SHARE, axis=1, keepdims=True),
         np.triu_indices(len(gaps)),
     )
     probed, whole, kept = Quadrics(points[rows]), Quadrics(points), near[first] | near[second]
@@ -35,7 +39,7 @@ def departures(surface: Surface, normals: Floats, featured: Bools, noise: float)
     form = forms[[np.sum(np.abs(offsets) < 2 * noise, axis=1).argmax()]]
     form = whole.fitted(plain & (np.abs(whole.measured(form)[0]) < AGREED * noise))
     offsets, slopes = (each[0] for each in whole.measured(form))
-    if np.mean(np.abs(offsets) < 2 * noise) <= MOST:
+    if np.mean(np.abs(offsets) < 2 * noise) <= LEAST_ON_FORM:
         return np.zeros(len(featured))
     region = components(level.links, (np.sign(offsets) * (np.abs(offsets) > AGREED * noise)).astype(np.int32))
     sizes, count = np.bincount(region), region.max() + 1
@@ -43,7 +47,7 @@ def departures(surface: Surface, normals: Floats, featured: Bools, noise: float)
     gentle = quantiles(np.abs(np.vecdot(slopes, normals[level.sites])), region, count, 0.05) > GENTLE
     foot = widened(level.links, region == 0)
     gentle &= np.bincount(region, foot & ~plain) < 0.15 * np.bincount(region, foot)
-    found = gentle & (depths > CLEAR * noise) & (sizes > LEAST * len(points))
+    found = gentle & (depths > SIGNIFICANT * noise) & (sizes > LEAST_DEPARTING * len(points))
     heights: Floats = (depths * found)[region] * (region > 0) * (np.abs(offsets) > depths[region] / 3)
     return heights[level.cell]
 

@@ -1,4 +1,4 @@
-"""Holes in plain surface. A shadow has what casts it at its rim, and a bore has a wall."""
+"""Holes in plain surface, but for shadows (something stands over them) and bores (they have a wall)."""
 
 from itertools import compress
 

@@ -1,10 +1,10 @@
-"""A few points that stand off plain surface together: too few for a region, and too many for dust."""
+"""A few points that stand off plain surface together: too few for a region, and too many for strays."""
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from rakelight.core.references.estimate import CLEAR, Estimate
+from rakelight.core.references.estimate import SIGNIFICANT, Estimate
 from rakelight.core.references.points import Points
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.statistics import quantiles
@@ -12,7 +12,7 @@ from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.surface import Surface
 
 BESIDE = 1.6  # in point spacings along the surface: as far as the diagonal neighbours on a grid
-FEWEST = 2  # points in a speck, on a scan without strays
+LEAST_SPECK_POINTS = 2  # points in a speck, on a scan without strays
 CHANCE = 0.02  # specks that the strays of a scan may make by chance
 
 
@@ -25,10 +25,10 @@ def specks(surface: Surface, estimate: Estimate, points: Points, free: Bools) ->
         where = np.r_[where, surface.stray_points]
     rise = np.vecdot(where - surface.sites[site], estimate.normal[site])
     feet, heights = where - rise[:, None] * estimate.normal[site], rise + estimate.offset[site]
-    off = free[site] & (np.abs(heights) > CLEAR * estimate.scatter[site])
+    off = free[site] & (np.abs(heights) > SIGNIFICANT * estimate.scatter[site])
     off &= np.linalg.norm(feet - surface.sites[site], axis=1) < 2 * surface.pitch[site]
     site, feet, heights, depths = site[off], feet[off], heights[off], np.zeros(len(free))
-    if len(site) < FEWEST:
+    if len(site) < LEAST_SPECK_POINTS:
         return depths
     pairs = quick_tree(feet).query_pairs(BESIDE * surface.spacing, output_type="ndarray")
     pairs = pairs[heights[pairs].prod(axis=1) > 0]
@@ -39,7 +39,7 @@ def specks(surface: Surface, estimate: Estimate, points: Points, free: Bools) ->
     # Each further point is beside a stray, and to the same side, by this chance.
     singles = np.count_nonzero(sizes == 1) + 1
     chance = min(singles / len(surface.points) * np.pi * BESIDE**2, 0.9)
-    least = max(FEWEST, 1 + np.log(CHANCE / singles) / np.log(chance))
+    least = max(LEAST_SPECK_POINTS, 1 + np.log(CHANCE / singles) / np.log(chance))
     deepest = quantiles(np.abs(heights), speck, len(sizes), 1.0) * (sizes >= least)
     np.maximum.at(depths, site, deepest[speck])
     return depths

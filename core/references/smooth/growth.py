@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.progress import Progress
 from rakelight.core.references.smooth.patch import PATCH, Patch, offset
 from rakelight.core.references.smooth.ring import (
-    FEWEST,
+    LEAST_RING_SITES,
     Sites,
     Window,
     clear,
@@ -81,7 +81,7 @@ def _settle(
         patch.axes[2, a] = seeds.normals[number, a]
     for turn in range(ROUNDS):
         ring, margin_end, end = surround(sites, window, size, patch, breadth)
-        if len(ring) < FEWEST // 2:
+        if len(ring) < LEAST_RING_SITES // 2:
             break
         for i in ring:
             window.residual[i] = offset(patch, points, i)[0] if turn else seeds.residual[i]

@@ -21,7 +21,7 @@ from rakelight.core.surface.links import Links, dot
 
 MARGIN = 0.6  # area left out around a region, over the region's: a dent fades out beyond its outline
 RING = 1.6  # area of the ring over the region's
-FEWEST, MOST = 60, 480  # sites that a ring is fitted to
+LEAST_RING_SITES, MOST_RING_SITES = 60, 480  # sites that a ring is fitted to
 FACING = 0.55  # cosine between a ring site's normal and the region's, below which it is on another face
 JOINED = 0.85  # share of an undivided ring that is in one piece
 BEHIND = -0.9  # and below which it is on the far face of a thin wall
@@ -82,7 +82,7 @@ def surround(sites: Sites, window: Window, size: int, patch: Patch, breadth: flo
     walk, inside, facing = window.walk, window.inside, window.facing
     (start, to), normals, axes = sites.links, sites.nodes.normals, patch.axes
     head, tail, margin_end, found, layers = 0, size, 0, 0, 0
-    wanted = breadth * max(FEWEST, RING * size)
+    wanted = breadth * max(LEAST_RING_SITES, RING * size)
     while (
         head < tail and (found < wanted or layers < 2) and (not margin_end or tail < margin_end + 4 * wanted)
     ):
@@ -103,9 +103,9 @@ def surround(sites: Sites, window: Window, size: int, patch: Patch, breadth: flo
     for i in walk[margin_end:tail]:
         ring[count] = i
         count += facing[i] and not sites.left_out[i]
-    for n in range(min(count, MOST)):
-        ring[n] = ring[n * max(count, MOST) // MOST]
-    return ring[: min(count, MOST)], margin_end, tail
+    for n in range(min(count, MOST_RING_SITES)):
+        ring[n] = ring[n * max(count, MOST_RING_SITES) // MOST_RING_SITES]
+    return ring[: min(count, MOST_RING_SITES)], margin_end, tail
 
 
 @allocating

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.references.estimate import CLEAR, DOUBTFUL, Doubt, Estimate, Source
+from rakelight.core.references.estimate import NOTABLE, SIGNIFICANT, Doubt, Estimate, Source
 from rakelight.core.references.smooth.growth import SPAN, Spans, grow_spans
 from rakelight.core.references.smooth.patch import UNEVEN, Nodes, Patch, offset
-from rakelight.core.references.smooth.ring import MOST, Sites
+from rakelight.core.references.smooth.ring import MOST_RING_SITES, Sites
 from rakelight.core.references.smooth.scales import Scale, usual_relief
 from rakelight.core.references.smooth.seeds import LARGEST, seeds_at, seeds_from
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
@@ -41,8 +41,8 @@ class Smooth:
         """The scatter of sites about the finest patches that noise does not account for."""
         return float(np.sqrt(max(self.scales[0].scatter ** 2 - UNEVEN * self.sites.nodes.noise**2, 0)))
 
-    def narrow(self, surface: Surface, within: Bools) -> Estimate:
-        """The estimate from a search of some sites alone, for the faces of a thing that was spanned whole."""
+    def searched_within(self, surface: Surface, within: Bools) -> Estimate:
+        """The estimate from a search of some sites alone, for the faces of a boss that was spanned whole."""
         spans = _search(surface, self.scales, self.sites._replace(left_out=~within), silent)
         inside = np.array([within[sites].all() for sites in spans.sites], bool)
         return _estimate(surface, self.scales, _chosen(spans, np.flatnonzero(inside)))
@@ -77,12 +77,12 @@ def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progr
         step = portion(progress, 0.7 * n / len(scales), 0.7 * (n + 1) / len(scales))
         least = (1.5 if scale is finest else 0.5) * surface.noise
         spans = grow_spans(sites, seeds_at(scale, least, done), 1.0, step)
-        done |= _covered(count, spans, _significance(surface, scales, spans.records) > 2 * CLEAR)
+        done |= _covered(count, spans, _significance(surface, scales, spans.records) > 2 * SIGNIFICANT)
         found = _joined(found, spans)
     found = _distinct(surface, scales, found)
-    standing = _covered(count, found, _significance(surface, scales, found.records) > CLEAR / 2)
+    standing = _covered(count, found, _significance(surface, scales, found.records) > SIGNIFICANT / 2)
     sites = sites._replace(left_out=sites.left_out | widened(surface.links, standing))
-    again = np.flatnonzero(np.abs(found.records["depth"]) > CLEAR / 2 * found.records["relief"])
+    again = np.flatnonzero(np.abs(found.records["depth"]) > SIGNIFICANT / 2 * found.records["relief"])
     regions = [found.sites[n][: found.records["size"][n]] for n in again]
     normals = found.records["patch"]["axes"][again, 2]
     seeds = seeds_from(regions, normals, finest.blend.offset, int(LARGEST * count))
@@ -95,13 +95,13 @@ def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progr
 def _estimate(surface: Surface, scales: list[Scale], spans: Spans) -> Estimate:
     """The patches, under those spans that are precise or that find something."""
     patches, sigmas = _patches(surface, scales), _sigmas(surface, scales, spans.records)
-    # A wide span with half a ring is far more often the part's form than damage, unless it is very clear.
-    wide = np.minimum(spans.records["size"] / MOST, 1) ** 4 * (spans.records["ringed"] <= 0.9)
-    bar = DOUBTFUL + wide * 3 * CLEAR * (1 - spans.records["ringed"])
+    # A wide span with half a ring is far more often the part's form than damage, so its bar is higher.
+    wide = np.minimum(spans.records["size"] / MOST_RING_SITES, 1) ** 4 * (spans.records["ringed"] <= 0.9)
+    bar = NOTABLE + wide * 3 * SIGNIFICANT * (1 - spans.records["ringed"])
     telling = np.maximum(np.abs(spans.records["depth"]) / bar, np.median(patches.scatter)) > sigmas
     # Clear spans prevail over faint ones, and then wide over narrow, whose rings are themselves displaced.
     order = np.lexsort(
-        (spans.records["size"], np.minimum(_significance(surface, scales, spans.records), CLEAR))
+        (spans.records["size"], np.minimum(_significance(surface, scales, spans.records), SIGNIFICANT))
     )
     return _laid(surface, patches, spans, sigmas, order[telling[order]].tolist())
 
@@ -133,7 +133,7 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
     finest = usual_relief(scales, np.ones(1))
     relief = np.clip(usual, spans["relief"], TRUSTED * spans["relief"])
     # A wide ring avoids whatever stands out, so the scan at large says more of its waves than it does itself.
-    rough = spans["relief"] + (relief - spans["relief"]) * spans["size"] / (spans["size"] + MOST)
+    rough = spans["relief"] + (relief - spans["relief"]) * spans["size"] / (spans["size"] + MOST_RING_SITES)
     waves = np.sqrt(np.maximum(rough**2 - finest**2, 0))
     unsound = np.maximum(0.96 - spans["sound"], 0)
     missing = 1 - spans["ringed"] * (1 - spans["open"])
@@ -153,9 +153,9 @@ def _sigmas(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
 
 
 def _significance(surface: Surface, scales: list[Scale], spans: Array) -> Floats:
-    """A doubted region is never clear."""
+    """A doubted region is never significant."""
     significance = np.abs(spans["depth"]) / _sigmas(surface, scales, spans)
-    capped: Floats = np.where(_doubts(spans), np.minimum(significance / 2, 0.49 * CLEAR), significance)
+    capped: Floats = np.where(_doubts(spans), np.minimum(significance / 2, 0.49 * SIGNIFICANT), significance)
     return capped
 
 
@@ -192,10 +192,10 @@ def _laid(surface: Surface, under: Estimate, spans: Spans, sigmas: Floats, order
     """`under` with spans laid over it in `order`. A region prevails over the margins of its equals."""
     owner, records = np.full(len(surface.sites), -1), spans.records
     significance = np.abs(records["depth"]) / sigmas
-    clear = (significance > CLEAR) & (_doubts(records) == Doubt.NONE)
+    significant = (significance > SIGNIFICANT) & (_doubts(records) == Doubt.NONE)
     for rank in (False, True):
         for whole in (True, False):
-            for n in (n for n in order if clear[n] == rank):
+            for n in (n for n in order if significant[n] == rank):
                 owner[spans.sites[n][: None if whole else records["size"][n]]] = n
     at = np.flatnonzero(owner >= 0)
     estimate, own = under.with_rows_of(under, owner >= 0), owner[at]
@@ -203,7 +203,7 @@ def _laid(surface: Surface, under: Estimate, spans: Spans, sigmas: Floats, order
     within = np.median(under.scatter) ** 2 * (1 - len(surface.sites) / len(surface.points))
     estimate.sigma[at], estimate.source[at] = sigmas[own], Source.SPAN
     estimate.scatter[at] = np.sqrt(records["patch"]["scatter"][own] ** 2 + within)
-    estimate.island[at] = np.where(clear[own], 0, own + 1)
+    estimate.group[at] = np.where(significant[own], 0, own + 1)
     estimate.doubt[at] = _doubts(records)[own]
     return estimate
 

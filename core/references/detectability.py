@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.references.estimate import AGREED, CLEAR, Source
+from rakelight.core.references.estimate import AGREED, SIGNIFICANT, Source
 from rakelight.core.references.lookalikes.patches import RADIUS
 from rakelight.core.references.lookalikes.sweep import LEVELS
 from rakelight.core.references.reference import Reference
@@ -10,17 +10,17 @@ from rakelight.core.references.smooth.scales import STEP, UNFITTED, Scale
 from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.surface import Surface
 
-NARROW = 8.0  # in pitches: the narrowest dent that a verdict speaks for
-WIDE = 1 / 6  # of the side of a square of the scan's area: the widest that it must speak for
-TWINNED = 1 / 2  # of the same: in a wider dent, most of a site's twins lie in it too
+NARROW = 8.0  # in pitches: the narrowest dent that a verdict covers
+WIDE = 1 / 6  # of the side of a square of the scan's area: the widest that it must cover
+WIDEST_FOR_TWINS = 1 / 2  # of the same: in a wider dent, most of a site's twins lie in it too
 BLUR = 1.3  # in pitches: the radius of a dent whose depth is halved by averaging a site with its neighbours
-LUCK = 1.25  # what nine dents in ten need, over what a typical one does
-FOLLOWING = 0.6  # of the wider patches' radius: look-alikes follow half the depth of a dent of this radius
+NINE_IN_TEN = 1.25  # what nine dents in ten need, over what a typical one does
+HALF_FOLLOWED = 0.6  # of the wider patches' radius: look-alikes halve the depth of a dent of this radius
 WAVES = 4.0  # what a span misses in its middle, over the waves that its ring shows
 
 
 def widths_of(surface: Surface) -> tuple[float, float]:
-    """The narrowest and the widest dent that a verdict must speak for."""
+    """The narrowest and the widest dent that a verdict must cover."""
     narrow, area = NARROW * surface.site_spacing, len(surface.sites) * surface.site_spacing**2
     return narrow, max(narrow, WIDE * float(np.sqrt(area)))
 
@@ -28,11 +28,11 @@ def widths_of(surface: Surface) -> tuple[float, float]:
 def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
     """Per site: the sigma, for a dent of this width, of the source that would show it first; or inf.
 
-    Nine such dents in ten are clear once they are `CLEAR` times as deep.
+    Nine such dents in ten are significant once they are `SIGNIFICANT` times as deep.
     """
     estimate, radius = reference.estimate, width / 2 / surface.pitch
     sigma = np.where(estimate.source == Source.NOMINAL, estimate.sigma, np.inf)
-    if reference.repeats and width < TWINNED * np.sqrt(len(surface.sites)) * surface.site_spacing:
+    if reference.repeats and width < WIDEST_FOR_TWINS * np.sqrt(len(surface.sites)) * surface.site_spacing:
         twins = reference.repeats.estimate
         sigma = np.where(
             (twins.source == Source.TWINS) & np.isinf(sigma), twins.sigma + twins.waves / 2, sigma
@@ -44,13 +44,13 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
         plain = (estimate.source == Source.PATCHES) | (estimate.source == Source.SPAN)
         sigma = np.where(plain, np.minimum(spanned, sigma), sigma)
     if alike := reference.lookalikes:
-        following = 1 + (radius / (FOLLOWING * RADIUS * 2 ** LEVELS[0])) ** 2
+        following = 1 + (radius / (HALF_FOLLOWED * RADIUS * 2 ** LEVELS[0])) ** 2
         scatter = surface.smoothed(np.where(alike.patches.known, alike.patches.scatter, estimate.scatter), 2)
         theirs = np.where(alike.patches.known, scatter * following * (1 + (3 * BLUR / radius) ** 2), np.inf)
         sigma = np.where(estimate.source == Source.NOMINAL, sigma, np.minimum(sigma, theirs))
     # Noise frays the outline of a faint dent, and that of a wide one so much that it is not enclosed.
     least = AGREED * estimate.scatter * np.clip(radius / NARROW, 1, 2)
-    sigma = np.maximum(LUCK * (1 + (BLUR / radius) ** 2) * sigma, least / CLEAR)
+    sigma = np.maximum(NINE_IN_TEN * (1 + (BLUR / radius) ** 2) * sigma, least / SIGNIFICANT)
     return np.where(estimate.known, sigma, np.inf)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import coo_array
 
-from rakelight.core.references.estimate import AGREED, CLEAR, Doubt, Estimate
+from rakelight.core.references.estimate import AGREED, SIGNIFICANT, Doubt, Estimate
 from rakelight.core.references.regions import Regions
 from rakelight.core.references.smooth.blend import PATCH_NODES
 from rakelight.core.references.smooth.scales import STEP
@@ -14,24 +14,25 @@ from rakelight.core.support.kernels import kernel
 from rakelight.core.surface.links import Links, components, dot, widened
 from rakelight.core.surface.surface import Surface
 
-GROWTH = 3.0  # in waves: what sigma gains for each deviation by which the sound surface lies to one side
-ONE_SIDED = 1.2  # in deviations: half a disc has 0.8, and a corner, a strip or the end of a tube 1.7
+GROWTH = 3.0  # sigma gains this many times `waves` per standard deviation by which a sound rim is off centre
+ONE_SIDED = 1.2  # in standard deviations: half a disc has 0.8, and a corner, a strip or a tube's end 1.7
 COMPACT = 0.4  # area over the square of the sound outline: a disc has 0.08, and a quarter of one 0.32
-TORN = 0.25  # share of the steps around a region that may be the estimate's own
-REST = 0.1  # share of the scan that twins may leave, if they are to speak for its form
-FACE, MOST = 0.02, 0.4  # shares of the scan: from which a one-sided region is a face, and any region
+SWITCH_SHARE = 0.25  # share of the steps around a region that may come from a change of twins
+MOST_UNEXPLAINED = 0.1  # share of the scan that twins may miss, and still be trusted for its form
+FACE_SHARE = 0.02  # share of the scan from which a one-sided region is another face of the part
+LARGEST_SHARE = 0.4  # share of the scan from which any region is
 
 
-def hedged(surface: Surface, estimate: Estimate, regions: Regions, featured: Bools) -> Estimate:
+def weakened_where_open(surface: Surface, estimate: Estimate, regions: Regions, featured: Bools) -> Estimate:
     """With less or no evidence in regions that agreeing surface does not enclose.
 
     A large one that lies to one side is another face of the part. Others keep a doubt, and are not sound.
     """
-    off = (regions.significance > CLEAR / 2)[regions.number]
+    off = (regions.significance > SIGNIFICANT / 2)[regions.number]
     zone = components(surface.links, widened(surface.links, off, 2).astype(np.int32))
     rim, size = (zone > 0) & (regions.number == 0) & estimate.known, np.bincount(zone)
     lopsided, steps = _lopsided(surface, estimate, zone, rim), np.zeros((len(size), 2))
-    _tears(
+    _twin_switch_steps(
         surface.links,
         surface.sites,
         estimate.normal,
@@ -42,22 +43,26 @@ def hedged(surface: Surface, estimate: Estimate, regions: Regions, featured: Boo
         steps,
     )
     outline = np.bincount(zone[rim], minlength=len(size)) / 3  # two rows of links are nearly three sites deep
-    torn = steps[:, 1] > TORN * steps[:, 0]
-    void = (size > COMPACT * outline**2) | torn
-    void |= size > np.where(lopsided > ONE_SIDED, FACE, MOST) * len(zone)
-    void[0] = False
+    twin_switch = steps[:, 1] > SWITCH_SHARE * steps[:, 0]
+    not_enclosed = (size > COMPACT * outline**2) | twin_switch
+    not_enclosed |= size > np.where(lopsided > ONE_SIDED, FACE_SHARE, LARGEST_SHARE) * len(zone)
+    not_enclosed[0] = False
     # Waves grow on beyond the last sound surface.
-    growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE * len(zone)), 1) / 2
+    growth = GROWTH * np.minimum(lopsided, 2) + np.minimum(size / (FACE_SHARE * len(zone)), 1) / 2
     growth[0] = 0
     # What little departs from a form that all the rest keeps may be damage, even if it lies to one side.
-    limit = MOST if off.mean() < REST and estimate.known.mean() > 1 - REST else FACE
-    small = size < np.where(lopsided > ONE_SIDED / 2, limit, MOST) * len(zone)
+    limit = (
+        LARGEST_SHARE
+        if off.mean() < MOST_UNEXPLAINED and estimate.known.mean() > 1 - MOST_UNEXPLAINED
+        else FACE_SHARE
+    )
+    small = size < np.where(lopsided > ONE_SIDED / 2, limit, LARGEST_SHARE) * len(zone)
     # Away from a border, damage that is narrower than a patch would show in the patches too.
     small &= (size > STEP * PATCH_NODES) | (np.bincount(zone, featured | surface.borders) > 0)
-    lost = void & (~small | torn)
-    sigma = np.where(lost[zone], np.inf, estimate.sigma + growth[zone] * estimate.waves)
-    unsure = small[zone] & (~lost[zone] | regions.clear[regions.number])
-    doubt = np.where(void[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
+    no_evidence = not_enclosed & (~small | twin_switch)
+    sigma = np.where(no_evidence[zone], np.inf, estimate.sigma + growth[zone] * estimate.waves)
+    unsure = small[zone] & (~no_evidence[zone] | regions.significant[regions.number])
+    doubt = np.where(not_enclosed[zone], Doubt.UNSURE * unsure, estimate.doubt).astype(np.int8)
     return replace(estimate, sigma=sigma, doubt=doubt)
 
 
@@ -75,7 +80,7 @@ def _lopsided(surface: Surface, estimate: Estimate, zone: Ints, rim: Bools) -> F
     places = surface.sites[rows] - mean(surface.sites[rows], everywhere)[number]
     shift, normal = mean(places, rim[rows] * 1.0), mean(estimate.normal[rows], everywhere)
     spread = mean((places[:, :, None] * places[:, None]).reshape(-1, 9), everywhere).reshape(-1, 3, 3)
-    # The rim of a hollow lies above its middle, which says nothing.
+    # Discount the shift along the normal: every hollow's rim lies above its middle.
     spread += np.einsum("zii->z", spread + 1e-30)[:, None, None] * (
         normal[:, :, None] * normal[:, None] + 1e-3 * np.eye(3)
     )
@@ -84,7 +89,7 @@ def _lopsided(surface: Surface, estimate: Estimate, zone: Ints, rim: Bools) -> F
 
 
 @kernel
-def _tears(
+def _twin_switch_steps(
     links: Links,
     sites: Floats,
     normals: Floats,
@@ -96,7 +101,7 @@ def _tears(
 ) -> None:
     """Sum each zone's steps to its rim, and those that the estimate takes but the scan does not.
 
-    There the choice of twins changes, and the part does not.
+    A step in the offset with no step in the scan means that other twins were chosen there.
     """
     for i in range(len(sites)):
         for j in links.to[links.start[i] : links.start[i + 1] if zone[i] else 0]:
