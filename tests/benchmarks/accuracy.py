@@ -15,15 +15,19 @@ from rakelight.core.settings import FRAMEWORKS
 from tests.detection.damage import KINDS, PLACES, damaged
 from tests.detection.shapes import NOISE, scanned
 
-SEEDS = range(3)
-GROUPS = {"Smooth": ("panel", "casting", "pipe"), "Featured": ("flange", "gear", "bolt", "riveted")}
-SIZES = {"Smooth": (3_000, 15_000, 60_000), "Featured": (15_000, 60_000)}
+SCANS = 9  # of each group, at least
+GROUPS = {
+    "As a camera sees it": ("union",),
+    "Smooth": ("panel", "casting", "pipe"),
+    "Featured": ("flange", "gear", "bolt", "riveted"),
+}
+SIZES = {"As a camera sees it": (25_000,), "Smooth": (3_000, 15_000, 60_000), "Featured": (15_000, 60_000)}
 
 
 def score(names, points):
     """Each framework's figures, listed by name, over the samples with and without their defects."""
     figures = {framework: defaultdict(list) for framework in FRAMEWORKS}
-    for name, seed in product(names, SEEDS):
+    for name, seed in product(names, range(-(-SCANS // len(names)))):
         part = generate(name, points, seed)
         marked, flawless = Inspector(part.scan), Inspector(generate(name, points, seed, defects=False).scan)
         for framework, listed in figures.items():
@@ -39,7 +43,9 @@ def note(listed, part, result):
         counts = np.bincount(result.defect_id[true.indices], minlength=2)[1:]
         listed["found"].append(counts.max() > len(true.indices) / 3)
         if listed["found"][-1]:
-            listed["error"].append(abs(result.defects[counts.argmax()].depth / true.depth - 1))
+            found = result.defects[counts.argmax()]
+            listed["error"].append(abs(found.depth / true.depth - 1))
+            listed["within"].append(abs(found.depth - true.depth) <= found.uncertainty)
 
 
 def verdicts(parts):
@@ -54,13 +60,15 @@ def verdicts(parts):
 
 
 def main():
-    print("| Parts | Points | Framework | DICE | Found | Assessed | No alarm if flawless | Depth error |")
-    print("|---|---:|---|---:|---:|---:|---:|---:|")
+    print("| Parts | Points | Framework | DICE | Found | Assessed | No alarm | Within ± | Depth error |")
+    print("|---|---:|---|" + "---:|" * 6)
     for group, names in GROUPS.items():
         for points in SIZES[group]:
             for framework, listed in score(names, points).items():
                 cells = [group, f"{points:,}", FRAMEWORKS[framework].title, f"{np.mean(listed['dice']):.2f}"]
-                cells += [f"{np.mean(listed[name]):.0%}" for name in ("found", "assessed", "no alarm")]
+                cells += [
+                    f"{np.mean(listed[name]):.0%}" for name in ("found", "assessed", "no alarm", "within")
+                ]
                 cells += [", ".join(f"{error:.0%}" for error in np.quantile(listed["error"], [0.5, 0.9]))]
                 print(f"| {' | '.join(cells)} |", flush=True)
     # The tests use seed 0.

@@ -20,6 +20,7 @@ from tests.detection.shapes import NOISE
 
 MILLION, FIRST = 1_000_000, next(iter(FRAMEWORKS))
 ROWS = [
+    ("union", 25_000, FIRST),
     *(("panel", points, FIRST) for points in (22_500, 100_000)),
     *(("panel", MILLION, framework) for framework in FRAMEWORKS),
     ("gear", MILLION, FIRST),
