@@ -76,7 +76,8 @@ class Stages:
             return own(nominal.others(self._scan, self.surface, portion(progress, 0, 0)))
 
         if comparison:
-            return where_pose_fails(reference_with(self.surface, comparison, own), nominal, patchwise)
+            aligned = reference_with(self.surface, comparison, own)
+            return where_pose_fails(self.surface, aligned, nominal, patchwise)
         reference = patchwise()
         assert reference.lookalikes
         return replace(reference, fit=fit_of(self.surface, nominal, reference.lookalikes))

@@ -49,7 +49,7 @@ def sigma_at(surface: Surface, reference: Reference, width: float) -> Floats:
         theirs = np.where(alike.patches.known, scatter * following * (1 + (3 * BLUR / radius) ** 2), np.inf)
         sigma = np.where(estimate.source == Source.NOMINAL, sigma, np.minimum(sigma, theirs))
     # Noise frays the outline of a faint dent, and that of a wide one so much that it is not enclosed.
-    least = AGREED * estimate.scatter * np.clip(radius / NARROW, 1, 2)
+    least = AGREED * estimate.scatter * np.clip(np.sqrt(radius / NARROW), 1, 2)
     sigma = np.maximum(NINE_IN_TEN * (1 + (BLUR / radius) ** 2) * sigma, least / SIGNIFICANT)
     return np.where(estimate.known, sigma, np.inf)
 

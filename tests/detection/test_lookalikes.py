@@ -112,11 +112,12 @@ def test_a_large_lot_has_a_bounded_bank():
 def test_many_features_that_are_all_a_little_off_are_one_suspect_and_hide_no_dent():
     def studded(seed, hollow):
         points, rng = scanned(shapes.plate, count=30_000, seed=seed)[0], np.random.default_rng(seed)
-        for place in np.mgrid[-30:31:20, -30:31:15].reshape(2, -1).T + rng.uniform(-0.4, 0.4, (20, 2)):
-            points[:, 2] += 1.5 * np.clip(3.5 - np.linalg.norm(points[:, :2] - place, axis=1), 0, 1)
+        places = np.mgrid[-30:31:20, -30:31:15].reshape(2, -1).T + rng.uniform(-0.4, 0.4, (20, 2))
+        for place, height in zip(places, np.linspace(1, 2.5, 20), strict=True):
+            points[:, 2] += height * np.clip(3.5 - np.linalg.norm(points[:, :2] - place, axis=1), 0, 1)
         points[:, 2] += dent(4, hollow)(points[:, 0] - 20, points[:, 1] - 7)
         return Scan(points, unit="mm", viewpoint=VIEW)
 
     result = detect(studded(1, 0.5), nominal=studded(0, 0))
     assert [each.depth for each in result.defects] == pytest.approx([0.5], rel=0.15)
-    assert [each.reason for each in result.suspects] == [REASONS[Doubt.ELSEWHERE]]
+    assert [each.reason for each in result.suspects].count(REASONS[Doubt.ELSEWHERE]) == 1

@@ -17,8 +17,8 @@ from rakelight.core.references.lookalikes.source import Lookalikes
 from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.references.nominal.source import with_parts
 from rakelight.core.references.reference import Reference
-from rakelight.core.references.regions import regions_of
-from rakelight.core.support.arrays import evenly
+from rakelight.core.references.regions import Regions, regions_of
+from rakelight.core.support.arrays import Ints, evenly
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import components
 from rakelight.core.surface.surface import Surface
@@ -50,23 +50,26 @@ def is_patchwise(nominal: Nominal, progress: Progress = silent) -> bool:
     return nominal.prepared("patchwise", lambda: _disagree(nominal, progress))
 
 
-def where_pose_fails(aligned: Reference, nominal: Nominal, patchwise: Callable[[], Reference]) -> Reference:
+def where_pose_fails(
+    surface: Surface, aligned: Reference, nominal: Nominal, patchwise: Callable[[], Reference]
+) -> Reference:
     """`aligned`, unless it differs from good scans in many places, most of which have their like on them.
 
     A scanner's shadows and smear cause such differences when the part lies another way. The result is then
     `patchwise()`, in which those places are one suspect.
     """
     regions = aligned.regions
-    if _needs_a_pose(nominal) or np.count_nonzero(regions.significant) <= MOST_DIFFERENCES**2:
+    place = _differences(surface, regions, aligned.suspect)
+    if _needs_a_pose(nominal) or place.max() <= MOST_DIFFERENCES**2:
         return aligned
     other = patchwise()
     assert aligned.fit
     assert other.lookalikes
-    found = other.regions.significant[other.regions.number]
-    matched = regions.significant & (regions.share(found | (other.suspect > 0)) == 0)
-    if other.lookalikes.matched_share < LEAST_MATCHED or matched.sum() < regions.significant.sum() / 2:
+    found = other.regions.significant[other.regions.number] | (other.suspect > 0)
+    unmatched = np.count_nonzero(np.bincount(place, found)[1:])
+    if other.lookalikes.matched_share < LEAST_MATCHED or unmatched > place.max() / 2:
         return aligned
-    differs = (regions.significant[regions.number] | (aligned.suspect > 0)) & ~found & (other.suspect == 0)
+    differs = ((place > 0) | (aligned.suspect > 0)) & ~found
     height = np.where(aligned.suspect > 0, aligned.height, np.abs(regions.level))
     return replace(
         other,
@@ -74,6 +77,12 @@ def where_pose_fails(aligned: Reference, nominal: Nominal, patchwise: Callable[[
         height=np.where(differs, height, other.height),
         fit=aligned.fit._replace(notices=(*aligned.fit.notices, POOR_POSE_NOTICE)),
     )
+
+
+def _differences(surface: Surface, regions: Regions, suspect: Ints) -> Ints:
+    """Per site: a number for the place at which it differs from an aligned part, or 0."""
+    differs = regions.significant[regions.number] | (suspect == Doubt.IMPRECISE)
+    return components(surface.links, differs.astype(np.int32))
 
 
 def _needs_a_pose(nominal: Nominal) -> bool:
@@ -93,11 +102,8 @@ def _disagree(nominal: Nominal, progress: Progress) -> bool:
         except NoFit:
             continue
         surface = donors[first].surface
-        excused = components(surface.links, (comparison.suspect == Doubt.IMPRECISE).astype(np.int32)).max()
-        if (
-            np.count_nonzero(regions_of(surface, comparison.estimate).significant) + excused
-            <= MOST_DIFFERENCES
-        ):
+        regions = regions_of(surface, comparison.estimate)
+        if _differences(surface, regions, comparison.suspect).max() <= MOST_DIFFERENCES:
             return False
         fitted = True
     return fitted or len(nominal.parts) > TRIED
