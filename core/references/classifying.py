@@ -79,7 +79,9 @@ def _checked_significance(traits: Traits, sunk: Bools) -> Floats:
     source, loose = estimate.source[regions.peak], estimate.sigma[regions.peak] > traits.scatter
     # Edges and rims cause false strips and steps, but no round dents or cones, so those need no check.
     cone = traits.tapering & (traits.rim == 0) & (regions.significance > OBVIOUS)
-    blow = (~traits.steep | cone) & ~traits.slender & ~traits.among_features & (regions.size >= SHAPED)
+    unique = (regions.significance > 2 * SIGNIFICANT) & ~traits.mostly_matched & (traits.rim == 0)
+    blow = (~traits.steep | cone) & ~traits.among_features
+    blow &= (~traits.slender & (regions.size >= SHAPED)) | unique
     needs_check = ~traits.enclosed & (traits.steep | (regions.size < FACE)) & ~blow
     # The walls of a wide, ragged hollow are like each other, which does not make it design.
     hollow = traits.enclosed & (regions.size > FACE) & (traits.mean(traits.featured) > 0.5) & sunk

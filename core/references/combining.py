@@ -8,7 +8,7 @@ from rakelight.core.references.estimate import AGREED, NOTABLE, SIGNIFICANT, Dou
 from rakelight.core.references.lookalikes.source import Lookalikes
 from rakelight.core.references.regions import regions_of
 from rakelight.core.references.smooth.blend import PATCH_NODES
-from rakelight.core.references.traits import Traits
+from rakelight.core.references.traits import SHAPED, Traits
 from rakelight.core.support.arrays import Bools
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
@@ -33,7 +33,10 @@ def overruled(surface: Surface, weaker: Estimate, stronger: Estimate) -> Estimat
         weaker.independent & stronger.known & (np.abs(before.level - after.level) > AGREED * stronger.sigma)
     )
     differ &= np.abs(before.level - after.level) > weaker.sigma
-    differ = widened(surface.links, differ & (surface.smoothed(differ) > 0.5), 2)
+    # A mark of a few sites has no majority of differing neighbours, so it is compared as a whole.
+    left = before.share(np.where(stronger.known, np.abs(after.level) + stronger.sigma, before.depth.max()))
+    flat = before.significant & (before.size < SHAPED) & (left < before.depth / AGREED)
+    differ = widened(surface.links, (differ & (surface.smoothed(differ) > 0.5)) | flat[before.number], 2)
     unexplained = ~weaker.independent & (np.abs(weaker.offset) > AGREED * weaker.scatter)
     unexplained &= np.minimum(stronger.sigma, np.abs(stronger.offset)) < np.abs(weaker.offset)
     doubted = (weaker.doubt > 0) & (stronger.doubt == 0)

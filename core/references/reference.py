@@ -195,6 +195,7 @@ def _classified_reference(
     estimate, suspect, height = _with_suspects(traits, classes)
     wide = traits.regions.significant & ~traits.linear
     taken = wide[traits.regions.number] | (first_pass.design > 0)[marks.regions.number]
+    taken |= widened(surface.links, sources.repeats.design[sources.repeats.marks.number], MARGIN)
     scratch, level = scratches(surface, sources.smooth.patches, sources.outward, taken)
     scratch = unspanned(
         scratch, spread(surface.links, traits.regions.numbers_of(traits.regions.significant), 2)

@@ -16,7 +16,7 @@ from rakelight.core.samples import LABEL_FIELD, sample
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
 from tests.benchmarks import peers
 from tests.benchmarks.timing import neighbour_search, peak_gigabytes, seconds, timed
-from tests.detection.shapes import NOISE
+from tests.detection.shapes import marked
 
 MILLION, FIRST = 1_000_000, next(iter(FRAMEWORKS))
 ROWS = [
@@ -26,7 +26,6 @@ ROWS = [
     ("gear", MILLION, FIRST),
     ("panel", 10 * MILLION, FIRST),
 ]
-CELL = 14  # the side of the square of points around each mark
 
 
 def row(name, points, framework):
@@ -57,17 +56,6 @@ def row(name, points, framework):
         f"{dice:.3f}",
     ]
     return f"| {' | '.join(cells)} |"
-
-
-def marked(count, regular):
-    """A plate with so many marks: rivets in rows, or pits of any size that lie anywhere in their cells."""
-    rng, cells = np.random.default_rng(0), round(count**0.5)
-    flat = np.indices((cells * CELL,) * 2).reshape(2, -1).T + rng.uniform(0.3, 0.7, ((cells * CELL) ** 2, 2))
-    own = tuple((flat // CELL).astype(int).T)
-    centres = CELL / 2 + (not regular) * rng.uniform(-3, 3, (cells, cells, 2))
-    tops = np.full((cells, cells), 0.9) if regular else -rng.uniform(0.5, 1.2, (cells, cells))
-    heights = tops[own] * np.clip(1 - np.sum((flat % CELL - centres[own]) ** 2, axis=1) / 3**2, 0, None)
-    return np.c_[flat, rng.normal(heights, NOISE)], cells**2
 
 
 def many(count, regular):

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 NOISE = 0.02
+CELL = 14  # the side of the square of points around each of many marks
 
 
 def unit(vectors):
@@ -166,3 +167,14 @@ def graded():
             moved, radii = moved + dip, np.where(dip < -depth * NOISE / 2, radius, radii)
     waves = NOISE / 2 * np.sin(xy @ rng.normal(0, 0.18, (2, 8)) + rng.uniform(0, 7, 8)).sum(axis=1)
     return np.c_[xy, rng.normal(waves + moved, NOISE)], moved, radii
+
+
+def marked(count, regular):
+    """A plate with so many marks: rivets in rows, or pits of any size that lie anywhere in their cells."""
+    rng, cells = np.random.default_rng(0), round(count**0.5)
+    flat = np.indices((cells * CELL,) * 2).reshape(2, -1).T + rng.uniform(0.3, 0.7, ((cells * CELL) ** 2, 2))
+    own = tuple((flat // CELL).astype(int).T)
+    centres = CELL / 2 + (not regular) * rng.uniform(-3, 3, (cells, cells, 2))
+    tops = np.full((cells, cells), 0.9) if regular else -rng.uniform(0.5, 1.2, (cells, cells))
+    heights = tops[own] * np.clip(1 - np.sum((flat % CELL - centres[own]) ** 2, axis=1) / 3**2, 0, None)
+    return np.c_[flat, rng.normal(heights, NOISE)], cells**2

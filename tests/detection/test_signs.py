@@ -10,7 +10,7 @@ from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.references.estimate import REASONS, Doubt
 from tests.detection import shapes
 from tests.detection.damage import tube
-from tests.detection.shapes import NOISE, dent, scanned
+from tests.detection.shapes import NOISE, dent, marked, scanned
 
 ABOVE = np.array([0, 0, 1.0, 0])
 
@@ -130,3 +130,10 @@ def test_deep_cones_that_are_alike_are_defects():
     result = detect(points)
     assert len(result.defects) == 3
     assert result.labels[(moved < -0.5) & ~result.strays].all()
+
+
+@pytest.mark.parametrize("regular", [False, True], ids=["pits", "rivets"])
+def test_crowded_pits_are_defects_and_rows_of_rivets_are_no_scratch(regular):
+    points, count = marked(500, regular)
+    result = detect(points)
+    assert len(result.defects) < 0.02 * count if regular else len(result.defects) > 0.75 * count

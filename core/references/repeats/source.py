@@ -1,6 +1,6 @@
 """The repeats source: each place against its twins elsewhere on the part."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from rakelight.core.references.repeats.symmetries import proposals, symmetries
 from rakelight.core.references.repeats.voting import Marks, Twins, chosen, vote
 from rakelight.core.references.smooth.scales import Scale
 from rakelight.core.references.smooth.source import Smooth
-from rakelight.core.references.traits import FACE, SHAPED
+from rakelight.core.references.traits import SHAPED
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
@@ -70,7 +70,7 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
         found.append(vote(part, motions, choice, _marks(surface, estimate)))
         before, estimate = estimate, overruled(surface, estimate, found[-1].estimate)
     progress(STAGE, 0.4)
-    around, (before, estimate) = _marks(surface, estimate), _with_last_slide(surface, before, estimate, found)
+    around, before = _marks(surface, estimate), _with_new_marks(surface, before, estimate)
     marks = regions_of(surface, before)
     regular = np.zeros(surface.sites.shape[:1], bool)
     if len(steps := symmetries(part, searched.proposed, around.number)):
@@ -115,23 +115,14 @@ def repeats_source(searched: Search, smooth: Smooth, outward: Floats, progress: 
     )
 
 
-def _with_last_slide(
-    surface: Surface, before: Estimate, after: Estimate, slides: list[Twins]
-) -> tuple[Estimate, Estimate]:
-    """The estimates `before` and `after` the last of the `slides`, given the regions that only it finds.
+def _with_new_marks(surface: Surface, before: Estimate, after: Estimate) -> Estimate:
+    """`before`, with the regions that only the last slide finds, lest a step clear them unasked.
 
-    Those become marks, so that they are still judged if a step matches them.
-    One that an earlier slide lays on itself keeps one profile all along.
+    One that touches a known mark is the rest of that mark.
     """
-    last = regions_of(surface, after)
-    number, large = spread(surface.links, last.number, 1), last.significant & (last.size >= SHAPED)
-    for earlier in slides[:-1]:
-        flat = earlier.estimate.known & (np.abs(earlier.estimate.offset) < np.abs(last.level) / 4)
-        swept = (
-            large & (last.share(flat) > 0.75) & (last.size > FACE) & (after.source[last.peak] == Source.TWINS)
-        )
-        after = replace(after, doubt=np.where(swept[number], np.int8(Doubt.SWEPT), after.doubt))
-    return before.with_rows_of(after, large[number]), after
+    known, last = regions_of(surface, before), regions_of(surface, after)
+    new = last.significant & (last.size >= SHAPED) & (last.share(known.significant[known.number]) == 0)
+    return before.with_rows_of(after, new[spread(surface.links, last.number, 1)])
 
 
 def _blows(surface: Surface, regions: Regions, estimate: Estimate, design: Bools) -> Bools:
