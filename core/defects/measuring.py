@@ -19,6 +19,7 @@ from rakelight.core.surface.surface import EDGE, Surface
 RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
 FULL = 0.63  # mean over greatest depth from which a hollow has walls: a bowl has 0.69, a smooth dent 0.56
 SHARP = 5.0  # width over depth below which any hollow is a pit
+BETWEEN = 1.2  # √π times the 0.7 spacings by which a grid may miss the tip of a cone
 PEAK = 1.3  # the greatest depth of a wide defect, over the mean of the sites around that
 OUTLINED = 300  # points that show where a twin lies, at most
 
@@ -76,7 +77,7 @@ class Gauge:
             section=cut.section(estimate, sign, nearby, twins, repeats.part if repeats else None),
             at_least=not sure or bool(surface.borders[deep].any()),
             on_edge=bool(self._edge[site[depths > depth / 3]].any()),
-            uncertainty=tall * _uncertainty(estimate, site[at]),
+            uncertainty=tall * _uncertainty(estimate, site[at], depth, len(points)),
             twins=tuple(surface.frame.outward(each) for each in moved(twins, evenly(feet, OUTLINED))),
         )
 
@@ -127,10 +128,14 @@ class Gauge:
         return np.zeros((0, 4, 4))
 
 
-def _uncertainty(estimate: Estimate, site: int) -> float:
-    """Two deviations of the estimate, and of the few points that bear out the depth."""
+def _uncertainty(estimate: Estimate, site: int, depth: float, count: int) -> float:
+    """Two deviations of the estimate, and of the few points that bear out the depth.
+
+    To those comes what the defect's `count` points may miss of its peak, which lies between them.
+    """
     sigma = estimate.sigma[site] if estimate.known[site] else estimate.scatter[site]
-    return 2 * float(np.hypot(sigma, estimate.scatter[site] / 2))
+    missed = depth * min(BETWEEN / np.sqrt(count), 1 / 3)
+    return float(np.linalg.norm([2 * sigma, estimate.scatter[site], missed]))
 
 
 def _hollow(depth: float, length: float, width: float, depths: Floats) -> Kind:

@@ -94,7 +94,7 @@ def _defects(findings: Findings, pictured: Collection[int]) -> list[Block]:
                 cells.append(Cell(text, "broken" * (name in broken)))
             cells += [position(item.position, findings), *[verdict_of(item, findings) or Cell()] * judged]
             rows.append(_row(item, cells, pictured))
-    about = "Each depth is given ± its uncertainty, which holds the true depth 19 times in 20."
+    about = "Each depth is given ± its uncertainty, which holds the true depth about nine times in ten."
     return [Heading("Defects", about), Table(columns, rows)]
 
 

@@ -93,7 +93,7 @@ def _meanings(result: Result, unit: str | None) -> dict[str, str]:
     ratio = (result.settings.smoothness or 1) / (result.automatic.smoothness or 1)
     words = SMOOTHNESS_WORDS[result.settings.framework][ratio > 1]
     return {
-        "lam": f"Flags from about {numbers.with_unit(result.facts.detectable_depth, unit)} deep",
+        "lam": f"Flags wide dents too from {numbers.with_unit(result.facts.detectable_depth, unit)} deep",
         "k": f"Neighbourhood radius {numbers.with_unit(result.facts.radius, unit)}",
         "smoothness": "As chosen for this scan" if ratio == 1 else f"×{numbers.figure(ratio, 2)}: {words}",
     }
