@@ -8,7 +8,7 @@ from rakelight.core.references.estimate import NOTABLE, SIGNIFICANT, Doubt, Sour
 from rakelight.core.references.lookalikes.patches import RADIUS
 from rakelight.core.references.lookalikes.source import ALLOWANCE, SEED, combined_significance
 from rakelight.core.references.smooth.blend import PATCH_NODES
-from rakelight.core.references.traits import FACE, SHAPED, Traits
+from rakelight.core.references.traits import FACE, RIM, SHAPED, Traits
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
 LARGE = 0.05  # share of the scan from which a region may be a part of its own, and no mark on one
@@ -81,7 +81,8 @@ def _checked_significance(traits: Traits, sunk: Bools) -> Floats:
     cone = traits.tapering & (traits.rim == 0) & (regions.significance > OBVIOUS)
     unique = (regions.significance > 2 * SIGNIFICANT) & ~traits.mostly_matched & (traits.rim == 0)
     blow = (~traits.steep | cone) & ~traits.among_features
-    blow &= (~traits.slender & (regions.size >= SHAPED)) | unique
+    whole = (source == Source.SPAN) & (traits.rim < RIM) & (regions.size >= SHAPED)
+    blow &= (whole & ~traits.slender) | unique
     needs_check = ~traits.enclosed & (traits.steep | (regions.size < FACE)) & ~blow
     # The walls of a wide, ragged hollow are like each other, which does not make it design.
     hollow = traits.enclosed & (regions.size > FACE) & (traits.mean(traits.featured) > 0.5) & sunk
