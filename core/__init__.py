@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rakelight.core.errors import RakelightError
     from rakelight.core.io import read, to_pyvista, write
+    from rakelight.core.nominal.nominal import Nominal
     from rakelight.core.pipeline.inspector import Inspector, detect
-    from rakelight.core.references.nominal.nominal import Nominal
     from rakelight.core.result import Result
     from rakelight.core.scan import Scan
     from rakelight.core.settings import Settings
@@ -30,7 +30,7 @@ __all__ = [
 
 _MODULES = {
     "Inspector": "pipeline.inspector",
-    "Nominal": "references.nominal.nominal",
+    "Nominal": "nominal.nominal",
     "RakelightError": "errors",
     "Result": "result",
     "Scan": "scan",

@@ -8,9 +8,9 @@ import numpy as np
 
 from rakelight.core.evaluation.metrics import Confusion, auroc, unscored
 from rakelight.core.evaluation.scoring import warm_up
+from rakelight.core.nominal.nominal import Nominal
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, FrameworkName, Settings

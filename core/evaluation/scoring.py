@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from rakelight.core.evaluation.metrics import Confusion, auroc
+from rakelight.core.nominal.nominal import Nominal
 from rakelight.core.pipeline.inspector import detect
 from rakelight.core.progress import Progress, silent
-from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.samples import sample
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings

@@ -30,9 +30,9 @@ from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.storing.anchors import Regions, numbered
 from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.nominal.nominal import Nominal, Parts
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.references.nominal.nominal import Nominal, Parts
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings

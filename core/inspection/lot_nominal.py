@@ -10,8 +10,8 @@ from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.measuring.table_plane import find_table
 from rakelight.core.inspection.nominal_source import NominalFile, NominalSource
 from rakelight.core.io import ReadOptions
+from rakelight.core.nominal.nominal import Nominal
 from rakelight.core.progress import Progress, silent
-from rakelight.core.references.nominal.nominal import Nominal
 from rakelight.core.scan import Scan
 
 FEWEST_PARTS = 3

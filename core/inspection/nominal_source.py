@@ -21,7 +21,7 @@ from rakelight.core.scan import Scan
 from rakelight.core.settings import Checked
 
 if TYPE_CHECKING:  # The window loads this module before it loads the detector.
-    from rakelight.core.references.nominal.nominal import Nominal
+    from rakelight.core.nominal.nominal import Nominal
 
 Place = tuple[float, float, float]
 Prepared = dict[object, "Nominal"]
@@ -148,7 +148,7 @@ class NominalSource(Checked):
 
         A lot must be told the scan that is to be `judged`, so that it is not compared with itself.
         """
-        from rakelight.core.references.nominal.nominal import Nominal, Zone
+        from rakelight.core.nominal.nominal import Nominal, Zone
 
         hashes = [part.checked_hash(*() if self.trusted else OF_A_LOT) for part in self.parts]
         key = self.exclude_table, self.trusted, *hashes, *((part.path, part.read) for part in self.parts)

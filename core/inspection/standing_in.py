@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rakelight.core.scan import Scan
 
 if TYPE_CHECKING:  # The window loads this module before it loads the detector.
-    from rakelight.core.references.nominal.nominal import Nominal
+    from rakelight.core.nominal.nominal import Nominal
 
 
 def standing_in(lot: "Nominal", scan: Scan, same: Sequence[bool]) -> "Nominal":

@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 from rakelight.core.errors import RakelightError
 from rakelight.core.frameworks import framework_for
 from rakelight.core.frameworks.base import Framework
+from rakelight.core.nominal.nominal import Nominal, Parts, as_nominal
 from rakelight.core.pipeline.outcome import result_of
 from rakelight.core.pipeline.stages import Stages
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.references.nominal.nominal import Nominal, Parts, as_nominal
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan, as_scan
 from rakelight.core.settings import Settings

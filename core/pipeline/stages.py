@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from rakelight.core.errors import NoFit, RakelightError
+from rakelight.core.nominal.nominal import Nominal
+from rakelight.core.nominal.overruling import reference_with
+from rakelight.core.nominal.patchwise import fit_of, is_patchwise, where_pose_fails
+from rakelight.core.nominal.sides import stated_outside
+from rakelight.core.nominal.source import Comparison, excluded_by, with_form, with_parts
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.nominal.nominal import Nominal
-from rakelight.core.references.nominal.overruling import reference_with
-from rakelight.core.references.nominal.patchwise import fit_of, is_patchwise, where_pose_fails
-from rakelight.core.references.nominal.sides import stated_outside
-from rakelight.core.references.nominal.source import Comparison, excluded_by, with_form, with_parts
 from rakelight.core.references.reference import Reference, fit_reference
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FormName

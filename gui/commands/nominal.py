@@ -241,7 +241,7 @@ class Nominals(Group):
             return model.frame.outward(model.samples.points), model.samples.normals @ model.frame.axes.T
 
         def answered(pairs: list[tuple[Place, Place]]) -> None:
-            from rakelight.core.references.nominal.nominal import checked_pairs
+            from rakelight.core.nominal.nominal import checked_pairs
 
             checked_pairs(*zip(*pairs, strict=True))
             self._change(f"Align by {counted(len(pairs), 'pair')}", pairs=pairs)

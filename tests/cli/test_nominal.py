@@ -14,7 +14,7 @@ from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.reviewing.marking import zones_of
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import open_file
-from rakelight.core.references.nominal.good import GoodPart
+from rakelight.core.nominal.good import GoodPart
 from tests.detection import shapes
 from tests.detection.shapes import dent, posed
 from tests.nominal.parts import block, bracket, of_mesh

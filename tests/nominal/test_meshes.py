@@ -7,7 +7,7 @@ import trimesh
 from rakelight.core import Scan
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.references.nominal.mesh import Mesh
+from rakelight.core.nominal.mesh import Mesh
 from tests.detection.shapes import NOISE, dent
 from tests.nominal.parts import anywhere, as_cad, block, box, of_mesh, outer_scan
 

@@ -5,7 +5,7 @@ import numpy as np
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.nominal_source import MarkedZone
-from rakelight.core.references.nominal.zones import balls_around
+from rakelight.core.nominal.zones import balls_around
 from rakelight.core.support.arrays import Bools, Floats
 
 

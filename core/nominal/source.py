@@ -7,18 +7,18 @@ import numpy as np
 
 from rakelight.core.errors import NoFit
 from rakelight.core.fit import Fit
+from rakelight.core.nominal.carriers import moved_by
+from rakelight.core.nominal.coverage import Cover
+from rakelight.core.nominal.forms import Ideal
+from rakelight.core.nominal.measuring import measured
+from rakelight.core.nominal.missing import missing_of
+from rakelight.core.nominal.model import Model, Placed
+from rakelight.core.nominal.nominal import STRETCHED, Nominal
+from rakelight.core.nominal.placing import Placer
+from rakelight.core.nominal.sides import stated_outside
+from rakelight.core.nominal.zones import within
 from rakelight.core.progress import Progress, portion
 from rakelight.core.references.estimate import Doubt, Estimate
-from rakelight.core.references.nominal.carriers import moved_by
-from rakelight.core.references.nominal.coverage import Cover
-from rakelight.core.references.nominal.forms import Ideal
-from rakelight.core.references.nominal.measuring import measured
-from rakelight.core.references.nominal.missing import missing_of
-from rakelight.core.references.nominal.model import Model, Placed
-from rakelight.core.references.nominal.nominal import STRETCHED, Nominal
-from rakelight.core.references.nominal.placing import Placer
-from rakelight.core.references.nominal.sides import stated_outside
-from rakelight.core.references.nominal.zones import within
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FormName
 from rakelight.core.support.arrays import Bools, Floats, Ints

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.references.nominal.hierarchy import crossings, hierarchy_of
-from rakelight.core.references.nominal.triangles import Triangles, across, groups, row_numbers, welded
+from rakelight.core.nominal.hierarchy import crossings, hierarchy_of
+from rakelight.core.nominal.triangles import Triangles, across, groups, row_numbers, welded
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 RAYS = 20_000  # from each side of the mesh, spread by area

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rakelight.core.references.nominal.hierarchy import crossings, hierarchy_of
-from rakelight.core.references.nominal.triangles import Triangles
-from rakelight.core.references.nominal.winding import CLEARANCE, slanted
+from rakelight.core.nominal.hierarchy import crossings, hierarchy_of
+from rakelight.core.nominal.triangles import Triangles
+from rakelight.core.nominal.winding import CLEARANCE, slanted
 from rakelight.core.support.arrays import Bools, Floats, Ints
 
 PROBES = 60_000  # points that ask whether they are covered, about as many as a scan has sites

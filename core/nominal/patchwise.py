@@ -11,11 +11,11 @@ import numpy as np
 
 from rakelight.core.errors import NoFit
 from rakelight.core.fit import Fit
+from rakelight.core.nominal.nominal import Nominal
+from rakelight.core.nominal.source import with_parts
 from rakelight.core.progress import Progress, silent
 from rakelight.core.references.estimate import Doubt
 from rakelight.core.references.lookalikes.source import Lookalikes
-from rakelight.core.references.nominal.nominal import Nominal
-from rakelight.core.references.nominal.source import with_parts
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import Regions, regions_of
 from rakelight.core.support.arrays import Ints, evenly

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.nominal.coverage import Cover
+from rakelight.core.nominal.placing import Placer
+from rakelight.core.nominal.variation import Choice, chosen, local_ripple, ripple_of, sigma_of
 from rakelight.core.references.estimate import SIGNIFICANT, Estimate, Source
-from rakelight.core.references.nominal.coverage import Cover
-from rakelight.core.references.nominal.placing import Placer
-from rakelight.core.references.nominal.variation import Choice, chosen, local_ripple, ripple_of, sigma_of
 from rakelight.core.references.regions import regions_of
 from rakelight.core.support.arrays import Floats
 from rakelight.core.support.statistics import deviation_of

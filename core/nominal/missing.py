@@ -9,8 +9,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull
 
-from rakelight.core.references.nominal.coverage import Cover
-from rakelight.core.references.nominal.model import Model
+from rakelight.core.nominal.coverage import Cover
+from rakelight.core.nominal.model import Model
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.kernels import THREADS, in_chunks, kernel
 from rakelight.core.surface.borders import tangents

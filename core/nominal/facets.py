@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.references.nominal.triangles import Triangles, groups
+from rakelight.core.nominal.triangles import Triangles, groups
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.geometry.forms import Form
-from rakelight.core.references.nominal.model import Landing, Shape
+from rakelight.core.nominal.model import Landing, Shape
 from rakelight.core.support.arrays import Floats
 
 

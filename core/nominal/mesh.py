@@ -3,12 +3,12 @@
 import numpy as np
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.references.nominal.assembly import uncovered
-from rakelight.core.references.nominal.facets import sagitta
-from rakelight.core.references.nominal.hierarchy import hierarchy_of, nearest
-from rakelight.core.references.nominal.model import Landing, Model, Samples
-from rakelight.core.references.nominal.triangles import WELD, Triangles
-from rakelight.core.references.nominal.winding import wound
+from rakelight.core.nominal.assembly import uncovered
+from rakelight.core.nominal.facets import sagitta
+from rakelight.core.nominal.hierarchy import hierarchy_of, nearest
+from rakelight.core.nominal.model import Landing, Model, Samples
+from rakelight.core.nominal.triangles import WELD, Triangles
+from rakelight.core.nominal.winding import wound
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.cloud import Frame
 from rakelight.core.surface.thinning import spread_out

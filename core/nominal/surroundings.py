@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.geometry.forms import largest_plane
-from rakelight.core.references.nominal.model import Landing, Model, Placed
+from rakelight.core.nominal.model import Landing, Model, Placed
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import components, widened

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.references.nominal.nominal import Zone
+from rakelight.core.nominal.nominal import Zone
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.kernels import THREADS
 from rakelight.core.surface.density import quick_tree

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rakelight.core.nominal.source import Comparison
 from rakelight.core.references.classifying import DEEP_SCATTERS
 from rakelight.core.references.estimate import NOTABLE, SIGNIFICANT, Doubt
-from rakelight.core.references.nominal.source import Comparison
 from rakelight.core.references.points import deviations, points_of
 from rakelight.core.references.reference import Reference
 from rakelight.core.references.regions import regions_of

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from rakelight.core.geometry.icp import improved
 from rakelight.core.geometry.slippage import velocities
+from rakelight.core.nominal.model import Landing, Model, Samples
+from rakelight.core.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
 from rakelight.core.references.matching import moved, rigid
-from rakelight.core.references.nominal.model import Landing, Model, Samples
-from rakelight.core.references.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.statistics import deviation_of
 

@@ -10,16 +10,16 @@ import numpy as np
 
 from rakelight.core.errors import NoFit
 from rakelight.core.geometry.forms import fit_form
+from rakelight.core.nominal.alignment import Aligner, through_pairs
+from rakelight.core.nominal.carriers import carried, table_of, with_carrier
+from rakelight.core.nominal.coverage import Cover, cover_of
+from rakelight.core.nominal.forms import Ideal
+from rakelight.core.nominal.model import Model, Placed, Samples
+from rakelight.core.nominal.nominal import Nominal
+from rakelight.core.nominal.threads import Thread, threads_of
 from rakelight.core.progress import Progress
 from rakelight.core.references.estimate import AGREED, SIGNIFICANT
 from rakelight.core.references.matching import rigid
-from rakelight.core.references.nominal.alignment import Aligner, through_pairs
-from rakelight.core.references.nominal.carriers import carried, table_of, with_carrier
-from rakelight.core.references.nominal.coverage import Cover, cover_of
-from rakelight.core.references.nominal.forms import Ideal
-from rakelight.core.references.nominal.model import Model, Placed, Samples
-from rakelight.core.references.nominal.nominal import Nominal
-from rakelight.core.references.nominal.threads import Thread, threads_of
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.core.settings import FormName
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly

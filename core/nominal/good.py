@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rakelight.core.references.nominal.hierarchy import hierarchy_of, nearest
-from rakelight.core.references.nominal.model import Landing, Model, Samples
+from rakelight.core.nominal.hierarchy import hierarchy_of, nearest
+from rakelight.core.nominal.model import Landing, Model, Samples
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import THREADS, in_chunks, kernel
 from rakelight.core.surface.density import quick_tree

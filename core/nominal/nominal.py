@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.nominal.good import GoodPart
+from rakelight.core.nominal.mesh import Mesh
+from rakelight.core.nominal.model import Model
+from rakelight.core.nominal.sides import stated_outside
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.references.lookalikes.bank import Donor, Others
-from rakelight.core.references.nominal.good import GoodPart
-from rakelight.core.references.nominal.mesh import Mesh
-from rakelight.core.references.nominal.model import Model
-from rakelight.core.references.nominal.sides import stated_outside
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan, as_scan
 from rakelight.core.support.arrays import Floats, evenly
 from rakelight.core.support.data_sets import is_data_set

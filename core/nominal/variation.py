@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.nominal.coverage import Cover
+from rakelight.core.nominal.placing import Placer
 from rakelight.core.references.estimate import SIGNIFICANT, Estimate, Source
-from rakelight.core.references.nominal.coverage import Cover
-from rakelight.core.references.nominal.placing import Placer
 from rakelight.core.references.regions import regions_of
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.statistics import MEDIAN_TO_DEVIATION, deviation_of

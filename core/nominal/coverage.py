@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.references.nominal.model import Landing, Model, Placed
-from rakelight.core.references.nominal.surroundings import STEEP, Surroundings, joined_on, surroundings_of
+from rakelight.core.nominal.model import Landing, Model, Placed
+from rakelight.core.nominal.surroundings import STEEP, Surroundings, joined_on, surroundings_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import components, spread, widened
 from rakelight.core.surface.surface import Surface
