@@ -1,11 +1,10 @@
 """Compiled kernels, and running them on every core."""
 
 import hashlib
-import inspect
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -18,6 +17,7 @@ from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from rakelight.core.progress import Progress, silent
+from rakelight.core.support.machine_code import MachineCode
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -29,31 +29,18 @@ LONGEST_CHUNK = 200_000  # items; keeps progress and cancelling prompt
 _config: Any = numba.config
 _CACHE = Path(_config.CACHE_DIR or user_cache_path("rakelight"))
 _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="rakelight-kernel")
-_fingerprints: dict[str, str] = {}
-
-
-def _fingerprint(function: Callable[..., Any]) -> str:
-    """A hash of the function's module and of every module whose kernels that one imports.
-
-    numba itself notices changes only in a kernel's own file, and would keep stale callees.
-    """
-    name = function.__module__
-    if name not in _fingerprints:
-        imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
-        digest = hashlib.sha256(Path(inspect.getfile(function)).read_bytes())
-        for other in sorted(imported & _fingerprints.keys()):
-            digest.update(_fingerprints[other].encode())
-        _fingerprints[name] = digest.hexdigest()[:16]
-    return _fingerprints[name]
+_EDITION = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:16]
+"""This file says how kernels are compiled, so a change to it replaces them all."""
 
 
 def cache_folder(root: Path, module: str, fingerprint: str) -> Path:
     """Where a module's kernels go. If that is new, those of its other versions are removed."""
     folder = root / f"{module}-{fingerprint}"
-    if not folder.exists():
-        for old in root.glob(f"{module}-{'[0-9a-f]' * len(fingerprint)}"):
-            if old != folder:
-                shutil.rmtree(old, ignore_errors=True)
+    with suppress(OSError):
+        if not folder.exists():
+            for old in root.glob(f"{module}-{'[0-9a-f]' * len(fingerprint)}"):
+                if old != folder:
+                    shutil.rmtree(old, ignore_errors=True)
     return folder
 
 
@@ -63,12 +50,9 @@ def kernel(function: F) -> F:
     Kernels are serial, because numba's own threads abort on concurrent calls: see `in_chunks`.
     They do without fast math, with which cached and freshly compiled code round differently.
     """
-    usual = _config.CACHE_DIR
-    _config.CACHE_DIR = str(cache_folder(_CACHE, function.__module__, _fingerprint(function)))
-    try:
-        return cast(F, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
-    finally:
-        _config.CACHE_DIR = usual
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
+    compiled._cache = MachineCode(function, cache_folder(_CACHE, function.__module__, _EDITION))
+    return cast(F, compiled)
 
 
 def inner(function: F) -> F:
@@ -76,13 +60,11 @@ def inner(function: F) -> F:
 
     It counts no references to its arguments, which in a hot loop costs more than the arithmetic.
     """
-    _fingerprint(function)
     return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
 
 
 def allocating(function: F) -> F:
     """For a function that only kernels call, and that makes arrays."""
-    _fingerprint(function)
     return register_jitable(error_model="numpy")(function)
 
 
