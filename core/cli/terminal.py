@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
+from rakelight.core.cli import ERROR
 from rakelight.core.inspection.source import printable
 from rakelight.core.progress import Progress, silent
 
-EXIT_CODES = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
+EXIT_CODES = {"pass": 0, "fail": 1, "error": ERROR, "inconclusive": 3}
 """2 is also what a mistyped option gives."""
 _CONTROLS = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]")
 """Characters that a terminal obeys, or that reverse the text after them."""
