@@ -17,8 +17,12 @@
   width: 100%, above: 1.7em, below: 0.7em, inset: (bottom: 4pt), stroke: (bottom: 0.9pt + ink), sticky: true,
   text(10.5pt, it.body),
 )
-// A name or a hash without spaces may break anywhere, rather than leave the page.
-#show regex("[!-~]{34,}"): it => it.text.clusters().map(box).join()
+// A name or a hash without spaces may break anywhere, rather than leave the page. Boxes keep it searchable, and the
+// outer one keeps their order among right-to-left words. A word of such a script takes spaces of no width instead.
+#show regex("[^\\s\\u{200B}\\p{Han}\\p{Hiragana}\\p{Katakana}\\p{Thai}]{34,}"): it => {
+  if it.text.contains(regex("[\\u{590}-\\u{8FF}]")) { it.text.clusters().join(sym.zws) }
+  else { box(it.text.clusters().map(box).join()) }
+}
 
 #let drawn(svg, width) = {
   let (start, ..rest) = svg.split(">")

@@ -62,6 +62,30 @@ def test_what_a_user_typed_stays_text(pdf, judged):
     assert "private" not in text
 
 
+def letters_of(path):
+    """Each with its left and right edge, in the order in which they are seen."""
+    document = pypdfium2.PdfDocument(path)
+    text = document[0].get_textpage()
+    boxes = [(text.get_text_range(n, 1), *text.get_charbox(n)[::2]) for n in range(text.count_chars())]
+    document.close()
+    return sorted(boxes, key=lambda box: box[1])
+
+
+@pytest.mark.parametrize("word", ["שלום", "مرحبا"])
+@pytest.mark.parametrize("serial", ["ABCDEFGHIJKLMNOQSTUVWXYZ-2345-6789-JKL", "23456789" * 5])
+def test_a_long_serial_between_words_from_the_right_reads_from_the_left(tmp_path, word, serial):
+    render(tmp_path / "a.pdf", Report("", "", [""], "", [Paragraph(f"{word} {serial} {word}")]))
+    seen = "".join(letter for letter, *_ in letters_of(tmp_path / "a.pdf") if letter and letter in serial)
+    assert seen == serial
+
+
+def test_a_long_word_of_any_script_stays_on_the_page(tmp_path):
+    render(tmp_path / "a.pdf", Report("", "", [""], "", [Paragraph("Жёлоб" * 60)]))
+    edges = [right for letter, _, right in letters_of(tmp_path / "a.pdf") if letter == "Ж"]
+    assert len(edges) == 60
+    assert max(edges) < 595 - 40
+
+
 def test_a_character_that_no_font_has_is_announced(tmp_path):
     assert render(tmp_path / "a.pdf", Report("Report", "Part \U0003fffd", [""], "", [])) == (NO_FONT,)
     assert "Part" in pages_of(tmp_path / "a.pdf")[0]
