@@ -134,6 +134,12 @@ def faces_among(faces: Ints, kept: Bools) -> Ints | None:
     return faces.astype(np.int32) if len(faces) else None
 
 
+def placed(part: Records, pose: Floats) -> Records:
+    """Moved by a 4×4 matrix. A mirror turns a face's winding round."""
+    faces = None if part.faces is None else part.faces[:, :: 1 if np.linalg.det(pose) > 0 else -1]
+    return Records(part.points @ pose[:3, :3].T + pose[:3, 3], part.fields, faces=faces)
+
+
 def joined(scans: Sequence[Records], things: str = "scans") -> Records:
     """Several scans as one, which has no single grid or viewpoint. A field that one lacks is 0 there."""
     if not scans:

@@ -10,8 +10,8 @@ UNITS = {
 SIDES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
 
-def step(boxes=(), balls=(), unit="mm"):
-    """A box is its lowest and highest corner, and a ball its centre and radius."""
+def step(boxes=(), balls=(), unit="mm", more=lambda add, solids: None):
+    """A box is its lowest and highest corner, and a ball its centre and radius. `more` adds entities."""
     entities = [UNITS["m"], UNITS["mm"], "LENGTH_MEASURE_WITH_UNIT(LENGTH_MEASURE(25.4),#2)"]
     entities.append("DIMENSIONAL_EXPONENTS(1.,0.,0.,0.,0.,0.,0.)")
 
@@ -40,6 +40,7 @@ def step(boxes=(), balls=(), unit="mm"):
         loop = add("VERTEX_LOOP('',{})".format(add(f"VERTEX_POINT('',{point((x, y, z - radius))})")))
         face = add("ADVANCED_FACE('',({}),{},.T.)".format(add(f"FACE_BOUND('',{loop},.T.)"), sphere))
         solids.append(add("MANIFOLD_SOLID_BREP('',{})".format(add(f"CLOSED_SHELL('',({face}))"))))
+    more(add, solids)
     units = add(UNITS[unit]), add("(NAMED_UNIT(*) PLANE_ANGLE_UNIT() SI_UNIT($,.RADIAN.))")
     assigned = f"GLOBAL_UNIT_ASSIGNED_CONTEXT(({', '.join(units)}))"
     context = add(f"(GEOMETRIC_REPRESENTATION_CONTEXT(3) {assigned} REPRESENTATION_CONTEXT('',''))")

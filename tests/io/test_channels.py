@@ -79,6 +79,26 @@ def test_a_channel_that_is_not_the_surface_is_passed_over(opened, title, unit):
 
 
 @needs_library
+@pytest.mark.parametrize("title", ["Form error", "Surface Error Map"])
+def test_an_error_of_form_is_read_unless_there_are_plain_heights(opened, title):
+    plate, other = PLATE / 1000, PLATE[::-1] / 500
+    assert_is_the_plate(opened("a.gwy", gwy((title, plate, "m"))))
+    assert_is_the_plate(opened("a.gwy", gwy((title, other, "m"), ("Z", plate, "m"))))
+    assert_is_the_plate(opened("a.csv", f"Channel,{title}\nPitch,0.25\nUnit,mm\n" + lines(PLATE)))
+
+
+@needs_library
+@pytest.mark.parametrize(
+    "comment", [b"", b"\0", b"GelSight\0", b"padded".ljust(24, b"\0"), b"long " * 20 + b"\0"]
+)
+def test_tmd_as_other_programs_write_it(opened, comment):
+    head = (
+        b"Binary Truemap Data File v2.0\r\n\0" + comment + struct.pack("<2I4f", COLUMNS, ROWS, 6, 4.5, 0, 0)
+    )
+    assert_is_the_plate(opened("a.tmd", head + PLATE.astype("<f4").tobytes()))
+
+
+@needs_library
 def test_a_bcr_file_of_currents_is_refused(opened):
     def bcr(unit):
         head = f"fileformat = bcrf\nxpixels = {COLUMNS}\nypixels = {ROWS}\nxlength = 6e6\nylength = 4.5e6\n"
@@ -166,6 +186,18 @@ def test_normalized_positions_are_scaled(opened, kind, dtype):
 def test_an_extension_that_would_change_the_shape_is_refused(opened):
     with pytest.raises(RakelightError, match="needs the extension EXT_mesh_gpu_instancing"):
         opened("a.glb", glb(np.eye(3, dtype="<f4"), 5126, extensionsRequired=["EXT_mesh_gpu_instancing"]))
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ({"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": n} for n in (4, 6)]}]}, "fans"),
+        ({"extensionsUsed": ["EXT_mesh_gpu_instancing"]}, "instancing"),
+    ],
+)
+def test_triangles_that_would_be_passed_over_are_refused(opened, more, cause):
+    with pytest.raises(RakelightError, match=cause):
+        opened("a.glb", glb(np.eye(3, dtype="<f4"), 5126, **more))
 
 
 def test_the_unit_of_a_glb_nominal_can_be_overridden(tmp_path):

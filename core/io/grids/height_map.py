@@ -1,6 +1,7 @@
 """A matrix of heights or depths as points."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,6 +17,9 @@ from rakelight.core.support.arrays import Array, Floats, Ints
 
 AGREEMENT = 0.01
 """A length that is given may differ by this share from the file's, which is often rounded."""
+
+FORM_ERROR = r"(form|surface|figure|shape|flatness|profile|residual)[ _-]?error"
+"""Such a channel holds heights above a form. Any other error is the signal of a feedback loop."""
 
 TOP_DOWN, BOTTOM_UP, LINE_PER_X = 1, 4, 8
 _UPRIGHT: dict[int, Callable[[Array], Array]] = {
@@ -48,6 +52,11 @@ class Scale:
     """The same of the rows, from the bottom."""
     curve: tuple[float, ...] = ()
     """A polynomial, constant first, that turns stored values into steps."""
+
+
+def is_form_error(channel: str) -> bool:
+    """If so, it serves where the file has no plain heights."""
+    return bool(re.search(FORM_ERROR, channel, re.IGNORECASE))
 
 
 def orientation_of(x_step: float, y_step: float) -> int:

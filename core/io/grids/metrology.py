@@ -1,6 +1,7 @@
 """The formats of profilers, microscopes and interferometers, through the extra `metrology`."""
 
 import io
+import math
 import re
 import struct
 import warnings
@@ -11,7 +12,15 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.io.formats import missing_extra
-from rakelight.core.io.grids.height_map import BOTTOM_UP, LINE_PER_X, TOP_DOWN, Scale, from_heights
+from rakelight.core.io.grids.height_map import (
+    BOTTOM_UP,
+    FORM_ERROR,
+    LINE_PER_X,
+    TOP_DOWN,
+    Scale,
+    from_heights,
+    is_form_error,
+)
 from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
@@ -29,11 +38,12 @@ HEADERS = re.compile(
 _FORMATS = {".dat": "metropro", ".bcrf": "bcr", ".vk4": "vk", ".vk6": "vk", ".vk7": "vk"}
 """The library's names, where they are not the extension."""
 _NOT_HEIGHTS = re.compile(
-    r"(?i)(?!.*(height|topo)).*(amplitude|error|deflection|thickness|intensity|quality)"
+    rf"(?i)(?!.*(height|topo|{FORM_ERROR})).*(amplitude|error|deflection|thickness|intensity|quality)"
 )
 """Channels that may be in a length, and yet are not the surface."""
 _WYKO_PICTURES = ("Image", "SecArr_0")
 """Blocks of an OPD file that the library would scale as heights."""
+_TRUEMAP = b"Binary TrueMap Data File v2.0\r\n\0Created by TrueMap v6\r\n\0"
 _SDF_COUNTS = 42
 """The place of the numbers of points and of profiles in a binary SDF file."""
 
@@ -45,7 +55,19 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         # ISO 25178-71 starts at y = 0. The library lays the others out as they are displayed.
         if kind == "sdf":
             return _from_file(io.BytesIO(_first_edition(file.read())), kind, options, BOTTOM_UP)
-        return _from_file(file, kind, options, TOP_DOWN)
+        return _from_file(
+            io.BytesIO(_as_truemap(file.read())) if kind == "tmd" else file, kind, options, TOP_DOWN
+        )
+
+
+def _as_truemap(tmd: bytes) -> bytes:
+    """The library knows one spelling of the title, and one length of the comment, which ends at a NUL."""
+    if not (head := re.match(rb"(?i)Binary TrueMap Data File v2\.0[\r\n]*\0[^\0]*\0", tmd)):
+        return tmd
+    # Some writers pad the comment, and some leave it out. Then the counts that fit the size show the start.
+    starts = (head.end(), len(_TRUEMAP), _TRUEMAP.index(0) + 1)
+    fits = (at for at in starts if at + 24 + 4 * math.prod(struct.unpack_from("<II", tmd, at)) == len(tmd))
+    return _TRUEMAP + tmd[next(fits, head.end()) :]
 
 
 def _first_edition(sdf: bytes) -> bytes:
@@ -77,7 +99,7 @@ def _from_file(file: IO[Any], kind: str, options: ReadOptions, orientation: int)
     maps = [each for each in channels if each.dim == 2 and each.is_uniform and each.unit in length_units]
     if not options.verbatim:
         maps = [each for each in maps if not (_in_amperes(each) or _NOT_HEIGHTS.match(each.name or ""))]
-        maps.sort(key=lambda each: each.name in _WYKO_PICTURES)
+        maps.sort(key=lambda each: (each.name in _WYKO_PICTURES, is_form_error(each.name or "")))
     if not maps:
         raise RakelightError("The file holds no map of heights in a unit of length.")
     check_count(int(np.prod(maps[0].nb_grid_pts)))

@@ -1,4 +1,4 @@
-"""GLB and 3MF: meshes or clouds, each placed by the transforms of a scene."""
+"""GLB: meshes or clouds, each placed by the transforms of a scene."""
 
 import io
 import json
@@ -11,13 +11,12 @@ import numpy as np
 import trimesh
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.io.archives import check_unpacked_size
 from rakelight.core.io.colour import CHANNELS
 from rakelight.core.io.limits import check_complete, check_count
 from rakelight.core.io.options import ReadOptions
-from rakelight.core.io.records import Records, joined
-from rakelight.core.io.units import unit_named
+from rakelight.core.io.records import Records, joined, placed
 from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Floats
 
 # Without a handler, its remarks on odd files go to the terminal.
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
@@ -26,33 +25,37 @@ _FULL_SCALE = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}
 """The stored value that stands for 1 in a normalized accessor, by its component type."""
 _HARMLESS = ("KHR_mesh_quantization", "material", "texture", "light")
 """In the names of the glTF extensions that change no shape."""
+_FAN = 6
+"""The one mode of triangles that trimesh passes over."""
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
-    """In the file's own axes. glTF is in metres, and 3MF states its unit."""
-    kind = path.suffix.lower()[1:]
-    if kind != "glb":
-        check_unpacked_size(path)
-    with _plain_glb(path) if kind == "glb" else path.open("rb") as file:
-        # An empty resolver keeps it from opening other files that this one names.
-        scene: Any = trimesh.load_scene(file, kind, resolver={}, process=False, skip_materials=True)
-    placed = [(pose, scene.geometry[name]) for pose, name in map(scene.graph.get, scene.graph.nodes_geometry)]
-    placed = [each for each in placed if isinstance(each[1], trimesh.Trimesh | trimesh.PointCloud)]
-    check_count(sum(len(part.vertices) for _, part in placed))
-    records = joined([_placed(part, pose) for pose, part in placed], "parts")
-    records.unit = "m" if kind == "glb" else unit_named(placed[0][1].units or scene.units or "mm")
-    records.split_vertices = True
+    """In the file's own axes, and in metres."""
+    records = joined([placed(*each) for each in meshes(path)], "parts")
+    records.unit, records.split_vertices = "m", True
     return records
 
 
-def _placed(part: Any, pose: Any) -> Records:
-    points = np.asarray(part.vertices, np.float64) @ pose[:3, :3].T + pose[:3, 3]
+def meshes(path: Path) -> list[tuple[Records, Floats]]:
+    """Each instance of a mesh or a cloud, with its pose."""
+    with _plain_glb(path) as file:
+        # An empty resolver keeps it from opening other files that this one names.
+        scene: Any = trimesh.load_scene(file, "glb", resolver={}, process=False, skip_materials=True)
+    kinds = trimesh.Trimesh, trimesh.PointCloud
+    parts = {name: _records(part) for name, part in scene.geometry.items() if isinstance(part, kinds)}
+    nodes = map(scene.graph.get, scene.graph.nodes_geometry)
+    instances = [(parts[name], pose) for pose, name in nodes if name in parts]
+    check_count(sum(len(part.points) for part, _ in instances))
+    return instances
+
+
+def _records(part: Any) -> Records:
+    points = np.asarray(part.vertices, np.float64)
     colours = part.visual.vertex_colors if part.visual.kind == "vertex" else ()
     fields = dict(zip(CHANNELS, np.asarray(colours).T, strict=False)) if len(colours) == len(points) else {}
-    if not isinstance(part, trimesh.Trimesh):
-        return Records(points, fields)
-    # A mirror turns a face's winding round.
-    return Records(points, fields, faces=np.asarray(part.faces)[:, :: 1 if np.linalg.det(pose) > 0 else -1])
+    return Records(
+        points, fields, faces=np.asarray(part.faces) if isinstance(part, trimesh.Trimesh) else None
+    )
 
 
 def _plain_glb(path: Path) -> BinaryIO:
@@ -79,13 +82,17 @@ def _plain_glb(path: Path) -> BinaryIO:
 
 
 def _check_glb(content: Any, size: int) -> None:
-    for name in content.get("extensionsRequired", ()):
+    # Instances are lost even if the file calls their extension optional.
+    instancing = [name for name in content.get("extensionsUsed", ()) if "instancing" in name]
+    for name in (*content.get("extensionsRequired", ()), *instancing):
         if "compression" in name:
             raise RakelightError(
                 "The mesh is compressed with Draco or meshopt: export it without compression."
             )
         if not any(word in name for word in _HARMLESS):
             raise RakelightError(f"The file needs the extension {name[:60]}: export it without that.")
+    if any(each.get("mode") == _FAN for mesh in content.get("meshes", ()) for each in mesh["primitives"]):
+        raise RakelightError("A mesh is made of triangle fans: export it as plain triangles.")
     for accessor in content.get("accessors", ()):
         check_complete(accessor["count"], size, "bytes or more")
 

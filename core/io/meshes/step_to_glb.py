@@ -14,12 +14,14 @@ TURN = 0.15
 
 
 def convert(source: Path, target: Path) -> None:
-    """Meshed twice, as the tolerance follows from the size."""
+    """Meshed twice, as the tolerance follows from the size. Each face is kept apart, to be counted."""
     model = source.read_bytes()
     rough = cascadio.load(model, tol_linear=0.1, tol_relative=True)
     if rough and not (scene := trimesh.load_scene(io.BytesIO(rough), "glb", process=False)).is_empty:
         millimetres = 1000 * scene.scale
-        target.write_bytes(cascadio.load(model, tol_linear=SAG * millimetres, tol_angular=TURN))
+        target.write_bytes(
+            cascadio.load(model, tol_linear=SAG * millimetres, tol_angular=TURN, merge_primitives=False)
+        )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.io.grids.height_map import is_form_error
 from rakelight.core.io.text.header import Header
 from rakelight.core.io.text.layout import REMARK, Layout
 
@@ -49,7 +50,7 @@ def channels(lines: Sequence[str], layout: Layout) -> list[Channel]:
 
 def heights_among(found: Sequence[Channel]) -> Channel:
     """The first that is not stated to hold something else."""
-    for channel in found:
+    for channel in sorted(found, key=lambda each: is_form_error(each.header.channel)):
         if channel.header.holds_heights:
             return channel
     raise RakelightError(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from rakelight.core.io.grids.height_map import is_form_error
 from rakelight.core.io.text.cells import Dialect
 from rakelight.core.io.units import unit_named, unit_stated, words
 
@@ -81,11 +82,14 @@ class Header:
         return not self.entries.keys().isdisjoint(("pitch", "pitch_x", "bare_pitch"))
 
     @property
+    def channel(self) -> str:
+        return self.entries["channel"].text.lower() if "channel" in self.entries else ""
+
+    @property
     def holds_heights(self) -> bool:
         """False if the values are named as something else, or are in a unit that is no length."""
-        channel, unit = self.entries.get("channel"), self.entries.get("height_unit")
-        name = channel.text.lower() if channel else ""
-        named_otherwise = re.search(_OTHER_CHANNELS, name) and "height" not in name
+        unit, name = self.entries.get("height_unit"), self.channel
+        named_otherwise = re.search(_OTHER_CHANNELS, name) and not ("height" in name or is_form_error(name))
         return not (named_otherwise or (unit and unit.text and not unit.unit))
 
 
