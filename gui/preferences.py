@@ -37,6 +37,4 @@ def height_map_options() -> ReadOptions:
 
 
 def set_height_map_options(options: ReadOptions) -> None:
-    store().setValue(
-        "height_map", options.model_dump_json(exclude={"columns", "height_map", "override", "verbatim"})
-    )
+    store().setValue("height_map", options.model_dump_json(exclude={"columns", "height_map", "override"}))

@@ -17,6 +17,7 @@ from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.reviewing.decisions import Decision, decided
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, file_hash, open_file
+from rakelight.core.inspection.storing.versioned import without_retired
 from rakelight.core.io import READ_FORMATS, read
 from rakelight.core.io.atomic import cause, same_file
 from rakelight.core.io.formats import STEP
@@ -127,14 +128,13 @@ class Lot:
     def load(self, name: str, recipe: Recipe, progress: Progress = silent) -> tuple[Scan, SavedInspection]:
         """A part as it was left or, if it has no saved inspection, as `recipe` or its batch's says."""
         part = self.part(name)
-        if part.inspection.exists():
-            saved = SavedInspection.load(part.inspection)
+        if saved := part.saved(migrate=True):
             return saved.scan.reopen(progress=progress), saved
         record = part.recorded()
         if not (path := self.scans[name] or record.get("scan")):
             raise RakelightError(f"{name} has no results to open. Open its scan, or run the batch again.")
         if "recipe" in (batch := part.batch()):
-            recipe = Recipe.model_validate(batch["recipe"])
+            recipe = Recipe.model_validate(without_retired(batch["recipe"]))
         scan, source = open_file(path, recipe.read, progress=progress)
         edits = edits_for(recipe, scan)
         return scan, SavedInspection(
@@ -154,7 +154,7 @@ class Lot:
         self, name: str, decisions: Sequence[Decision], recipe: Recipe, progress: Progress = silent
     ) -> Row:
         """Make the same decisions about its like suspects, unless it is signed."""
-        saved = self.part(name).saved()
+        saved = self.part(name).saved(migrate=True)
         if saved is None or saved.record.signed or not self.part(name).recorded().get("suspects"):
             return self.row(name, recipe, progress)
         scan = saved.scan.reopen(progress=progress)

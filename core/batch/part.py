@@ -65,8 +65,9 @@ class Part:
         batch = self.recorded().get("batch")
         return batch if isinstance(batch, dict) else {}
 
-    def saved(self) -> SavedInspection | None:
-        return SavedInspection.load(self.inspection) if self.inspection.exists() else None
+    def saved(self, migrate: bool = False) -> SavedInspection | None:
+        """To be inspected again, it must `migrate`, which may read its scan."""
+        return SavedInspection.load(self.inspection, migrate=migrate) if self.inspection.exists() else None
 
     def is_behind(self) -> bool:
         """Whether the inspection has been saved since the record and the report were made from it."""
@@ -75,7 +76,7 @@ class Part:
         if known := self.batch().get("inspection"):
             return bool(known != file_hash(self.inspection))
         # Rakelight 0.2 noted no hash.
-        saved = SavedInspection.load(self.inspection)
+        saved = SavedInspection.load(self.inspection, migrate=False)
         verdict = saved.findings and saved.findings.verdict
         if verdict != self.recorded().get("verdict"):
             return True

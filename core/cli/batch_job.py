@@ -77,7 +77,7 @@ class Job:
         with suppress(RakelightError):
             saved = self.part.saved()
             if saved and self.part.is_reviewed() and saved.scan.sha256 == file_hash(self.scan):
-                return saved
+                return SavedInspection.load(self.part.inspection, self.scan)
         return None
 
     def _inspect(self) -> None:
@@ -100,8 +100,11 @@ class Job:
 
     def _complete(self) -> None:
         """Write the other files from the saved inspection, which a person may have corrected."""
-        followed, saved = file_hash(self.part.inspection), SavedInspection.load(self.part.inspection)
-        source = saved.scan.moved_to(self.scan)
+        followed, saved = (
+            file_hash(self.part.inspection),
+            SavedInspection.load(self.part.inspection, self.scan),
+        )
+        source = saved.scan
         outputs = replace(self._outputs, save=None, notes=saved.notes)
         scan = source.reopen()
         outputs.check_suits(scan)

@@ -65,9 +65,9 @@ def reopen(
     as_json: AsJson = False,
 ) -> None:
     """Repeat a saved inspection, with its regions and corrections."""
-    saved = SavedInspection.load(path)
-    source = saved.scan.moved_to(moved) if moved else saved.scan
-    outputs.check(path, source.path, *saved.inputs)
+    saved = SavedInspection.load(path, moved)
+    source = saved.scan
+    outputs.check(path, *saved.inputs)
     try:
         _run(
             lambda progress: (source.reopen(progress=progress), source),

@@ -55,7 +55,7 @@ class Recipe(BaseModel):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        recipe = load_versioned(Path(path), cls, "recipe", VERSION, _parse)
+        recipe, _ = load_versioned(Path(path), cls, "recipe", VERSION, _parse)
         nominal = recipe.nominal and recipe.nominal.located(Path(path).absolute().parent)
         return recipe.model_copy(update={"nominal": nominal})
 

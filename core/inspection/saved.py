@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_seriali
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits, Vector
+from rakelight.core.inspection.migration import migrated
 from rakelight.core.inspection.record import Record, Snapshot
 from rakelight.core.inspection.reviewing.signing import snapshot_of
 from rakelight.core.inspection.source import Source, likeliest, way_to
@@ -24,7 +25,9 @@ if TYPE_CHECKING:  # The window loads this module before it loads the detector.
     from rakelight.core.inspection.findings import Findings
 
 INSPECTION_SUFFIX = ".rakelight"
-VERSION = 3
+VERSION = 4
+MIGRATED = 4
+"""From this version on, edits are known to name the points that the scan gives today."""
 POINT_SETS = [name for name, value in vars(Edits()).items() if isinstance(value, PointSet)]
 
 
@@ -76,16 +79,24 @@ class SavedInspection(BaseModel):
         )
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """The path of a scan that has moved with this file, or lies beside it, is brought up to date."""
-        file = load_versioned(Path(path), _File, "inspection", VERSION, json.loads)
-        scan = _located(file.scan, Path(path).absolute().parent, file.relative_path)
-        edits = file.edits.against(
-            file.edits.nominal and file.edits.nominal.located(Path(path).absolute().parent)
+    def load(
+        cls, path: str | os.PathLike[str], scan: str | os.PathLike[str] | None = None, *, migrate: bool = True
+    ) -> Self:
+        """The path of a scan that has moved with this file, or lies beside it, is brought up to date.
+
+        `scan` says where it is otherwise. To `migrate` the edits of an earlier release, the scan is read.
+        """
+        file, version = load_versioned(Path(path), _File, "inspection", VERSION, json.loads)
+        folder = Path(path).absolute().parent
+        source = file.scan.moved_to(scan) if scan else _located(file.scan, folder, file.relative_path)
+        edits, record = (
+            file.edits.against(file.edits.nominal and file.edits.nominal.located(folder)),
+            file.record,
         )
-        return cls(
-            **{name: getattr(file, name) for name in cls.model_fields} | {"scan": scan, "edits": edits}
-        )
+        if migrate and version < MIGRATED:
+            source, edits, record = migrated(source, edits, record)
+        fields = {name: getattr(file, name) for name in cls.model_fields}
+        return cls(**fields | {"scan": source, "edits": edits, "record": record})
 
     def save(self, path: str | os.PathLike[str], *, revising: bool = False) -> None:
         """A file that holds work which this one lacks is copied first: see `keep_copies`.
@@ -118,7 +129,7 @@ class SavedInspection(BaseModel):
         if not path.is_file():
             return False
         try:
-            old = SavedInspection.load(path)
+            old = SavedInspection.load(path, migrate=False)
         except RakelightError:  # It may be a later release's, or be damaged and yet worth mending.
             return b"rakelight-inspection" in path.read_bytes()
         if any(each not in self.record.signed for each in old.record.signed):

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -78,35 +77,13 @@ class Source(BaseModel):
         return open_file(self.path, self.read, progress=progress)
 
     def reopen(self, *, progress: Progress = silent) -> Scan:
-        """The very same points. Raises `ScanMissing` or `ScanChanged`.
-
-        Edits name points by their number. So a file that is now refused, or now gives other points, is
-        read verbatim, as earlier releases read it.
-        """
-        try:
-            scan, now = self.reread(self.read, progress=progress)
-            if now.points == self.points:
-                return scan
-            doubt = f"Opened afresh, the scan has {now.points:,} points."
-        except (ScanMissing, ScanChanged):
-            raise
-        except RakelightError as error:
-            doubt = f"Opened afresh, the scan is refused. {error}"
-        scan = self._as_it_was_read(progress)
-        notice = f"The scan was read as when it was inspected, so that its edits apply. {doubt}"
-        return replace(scan, notices=(*scan.notices, notice))
-
-    def _as_it_was_read(self, progress: Progress) -> Scan:
-        if (
-            self.read.height_scale
-        ):  # Rakelight 0.2 heeded a TIFF's pitch, and asked for a scale that it stated.
-            with suppress(RakelightError):
-                scan, now = self.reread(self.read.changed(override=True), progress=progress)
-                if now.points == self.points:
-                    return scan
-        scan, now = self.reread(self.read.changed(verbatim=True), progress=progress)
+        """The very same points. Raises `ScanMissing` or `ScanChanged`."""
+        scan, now = self.reread(self.read, progress=progress)
         if now.points != self.points:
-            raise self._changed()
+            raise ScanChanged(
+                f"The scan {self.title} gave {self.points:,} points when it was inspected, and now gives "
+                f"{now.points:,}, to which the edits cannot be matched."
+            )
         return scan
 
     def reread(self, options: ReadOptions, *, progress: Progress = silent) -> tuple[Scan, "Source"]:

@@ -17,12 +17,12 @@ def decoded(content: bytes) -> str:
     return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
 
 
-def read_text(path: Path, verbatim: bool = False) -> str:
-    """A whole file that must be text. Unless `verbatim`, NUL bytes at its end show that it is incomplete."""
+def read_text(path: Path) -> str:
+    """A whole file that must be text. NUL bytes at its end show that it is incomplete."""
     text = decoded(path.read_bytes()).removesuffix("\0").removesuffix("\x1a")  # as C and DOS end a text
     if "\0" in (written := text.rstrip("\0")):
         raise RakelightError("The file is damaged, or is not text in UTF-8, UTF-16 or Windows-1252.")
-    if len(written) < len(text) and not verbatim:
+    if len(written) < len(text):
         raise zero_filled()
     return written
 

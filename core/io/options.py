@@ -35,9 +35,6 @@ class ReadOptions(Checked):
         None, description="Depth image: its camera's fx, fy, cx and cy, in pixels."
     )
     override: bool = Field(False, description="Let the unit, pitch and height scale replace the file's own.")
-    verbatim: bool = Field(
-        False, description="Take the numbers as they stand: heed no instrument's header, and guess no gaps."
-    )
 
     @field_validator("intrinsics", mode="before")
     @classmethod
@@ -78,6 +75,6 @@ def conflict(options: ReadOptions, name: str, stated: str) -> list[str]:
     both = (
         f"The file states its {title} as {stated}, and {given if name == 'unit' else f'{given:g}'} was given"
     )
-    if options.override or options.verbatim:
+    if options.override:
         return [f"{both} in its place."]
     raise RakelightError(f"{both}: leave out {name}, or add override if the file is wrong.")

@@ -27,13 +27,16 @@ def read(
     **option_values: object,
 ) -> Scan:
     """The valid points of a file, in its order. `option_values` are fields of `ReadOptions`."""
-    path = Path(path)
-    options = (options or ReadOptions()).changed(**option_values)
+    return read_with_records(Path(path), (options or ReadOptions()).changed(**option_values), progress)[0]
+
+
+def read_with_records(path: Path, options: ReadOptions, progress: Progress) -> tuple[Scan, Records]:
     try:
         progress("Reading", 0.0)
         # Damaged bytes make overflows and NaN, which `to_scan` counts.
         with np.errstate(all="ignore"):
-            scan = _records(path, options, progress).to_scan(path, options)
+            records = _records(path, options, progress)
+            scan = records.to_scan(path, options)
     except RakelightError as error:
         error.args = (f"{path.name or path}: {error}",)
         raise
@@ -42,7 +45,7 @@ def read(
     except MemoryError:
         raise RakelightError(f"Cannot read {path}: there is not enough memory.") from None
     progress("Reading", 1.0)
-    return scan
+    return scan, records
 
 
 def _records(path: Path, options: ReadOptions, progress: Progress) -> Records:
@@ -58,8 +61,7 @@ def _records(path: Path, options: ReadOptions, progress: Progress) -> Records:
     except Exception as error:
         # Each library has exceptions of its own for bytes that make no sense, and none lists them all.
         raise RakelightError(f"The file is damaged, incomplete or not in {kind.title} format.") from error
-    if not options.verbatim:
-        _check_tail(path, records)
+    _check_tail(path, records)
     return records
 
 

@@ -42,6 +42,15 @@ class Records:
     notices: list[str] = field(default_factory=list)
     split_vertices: bool = False
     """True if vertices of a mesh that coincide are one point of the scan."""
+    disputed: list[Bools] = field(default_factory=list)
+    """Sets of records that hold numbers, and were taken or left for some reason. See `migration`."""
+    channel: tuple[int, int] = (0, 1)
+    """Which of how many channels of a text file these are."""
+
+    def skip(self, records: Bools) -> None:
+        """Those that the file marks as holding no measurement."""
+        self.disputed.append(records & _finite(self.points))
+        self.points[records] = np.nan
 
     def to_scan(self, path: Path, options: ReadOptions) -> Scan:
         """The valid records."""
@@ -93,8 +102,6 @@ class Records:
 
     def _check_options(self, options: ReadOptions) -> None:
         """Refuse an option that had no effect: whoever gave it took the file for something else."""
-        if options.verbatim:
-            return
         kind = "a height map" if self.height_map else "a table" if self.has_columns else "points"
         idle = [] if self.height_map else ["pitch", "pitch_y", "height_scale", "depths", "intrinsics"]
         idle += [] if self.has_columns else ["columns"]
@@ -107,8 +114,11 @@ class Records:
     def _valid(self, points: Floats, options: ReadOptions, is_mesh: bool, notices: list[str]) -> Bools:
         """Which records hold a measurement. A height map's have been sorted out already."""
         valid, heights = _finite(points), points[:, 2]
-        if options.no_data is not None and not (self.height_map or options.verbatim):
-            valid &= (heights != options.no_data) & (heights != float(np.float32(options.no_data)))
+        if options.no_data is not None and not self.height_map:
+            self.disputed.append(
+                valid & np.isin(heights, [options.no_data, float(np.float32(options.no_data))])
+            )
+            valid &= ~self.disputed[-1]
         if invalid := len(points) - int(np.count_nonzero(valid)):
             notices.append(f"{invalid:,} invalid point{'s' * (invalid != 1)} skipped.")
         if self.height_map:
@@ -117,13 +127,14 @@ class Records:
             notices.append(f"{len(empty):,} points at 0, 0, 0 skipped: scanners write that for no return.")
             valid[empty] = False
         # An export's rows must stay those of its result, and a model's numbers are often round.
-        if not (options.verbatim or is_mesh or "anomaly_label" in self.fields):
+        if not (is_mesh or "anomaly_label" in self.fields):
             marked = no_data.markers(np.where(valid, heights, np.nan))
             if options.no_data is None:
                 marked |= no_data.zeros_apart(np.where(valid & ~marked, heights, np.nan))
             if marked.any():
                 notices += [*no_data.notice(heights, marked), f"{marked.sum():,} such points skipped."]
             valid &= ~marked
+            self.disputed.append(marked)
         return valid
 
 
@@ -164,7 +175,7 @@ def _plain(values: Array) -> Array:
 
 
 def _finite(points: Floats) -> Bools:
-    if -FILLER < points.min() <= points.max() < FILLER:
+    if len(points) and -FILLER < points.min() <= points.max() < FILLER:
         return np.ones(len(points), bool)
     x, y, z = (np.abs(axis) < FILLER for axis in points.T)
     valid: Bools = x & y & z

@@ -209,12 +209,11 @@ class Opening(Group):
         """`moved` is where its scan is now, and `changed` accepts a scan that is no longer the same."""
 
         def load(progress: Progress) -> Loaded:
-            saved = SavedInspection.load(path)
-            source = saved.scan.moved_to(moved) if moved else saved.scan
+            saved = SavedInspection.load(path, moved)
             if changed:
-                scan, source = source.open_as_it_is(progress=progress)
+                scan, source = saved.scan.open_as_it_is(progress=progress)
                 return scan, saved.for_changed_scan(source)
-            return source.reopen(progress=progress), saved.model_copy(update={"scan": source})
+            return saved.scan.reopen(progress=progress), saved
 
         def locate() -> None:
             if self._may_discard() and (found := files.to_open(self.window, "Locate the scan", READ_FORMATS)):

@@ -77,7 +77,7 @@ def test_the_work_on_a_scan_that_was_replaced_is_set_aside(cli, signed, make_sca
 def test_no_save_replaces_work_without_a_copy(cli, signed):
     cli(f"detect scans/a.npz --save {INSPECTION} --force")
     assert SavedInspection.load(RESULTS / "a.npz.earlier-1.rakelight") == signed
-    later = INSPECTION.read_text().replace('"version": 3', '"version": 99')
+    later = INSPECTION.read_text().replace('"version": 4', '"version": 99')
     INSPECTION.write_text(later)
     signed.save(INSPECTION, revising=True)
     assert (RESULTS / "a.npz.earlier-2.rakelight").read_text() == later

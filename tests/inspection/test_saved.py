@@ -69,7 +69,7 @@ def test_version_1_opens(saved, encoding):
     assert edits == {"excluded": [0, 11], "painted": [1], "erased": [2], "rejected": [3, 4], "spared": [9]}
     assert (inspection.record, inspection.findings) == (Record(), None)
     inspection.save(saved)
-    assert json.loads(saved.read_text())["version"] == 3
+    assert json.loads(saved.read_text())["version"] == 4
     assert SavedInspection.load(saved) == inspection
 
 
@@ -121,7 +121,7 @@ def test_a_changed_scan_is_noticed_and_loses_only_the_edits(saved):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 4, "novelty": 1}, "version 4 inspection.*update Rakelight"),
+        ({"version": 5, "novelty": 1}, "version 5 inspection.*update Rakelight"),
         ({"format": "rakelight-recipe"}, "not a Rakelight inspection"),
         ({"scan": {"sha256": "", "points": 1}}, "either a path or a sample"),
         ({"scan": {"path": "a.ply", "sha256": "", "points": 2}}, "points that the scan does not have"),

@@ -9,7 +9,8 @@ import tifffile
 
 from rakelight.core import RakelightError, read
 from rakelight.core.inspection.nominal_source import NominalSource
-from rakelight.core.inspection.source import Source, file_hash
+from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.io import ReadOptions
 from tests.io.test_instruments import (
     COLUMNS,
@@ -21,6 +22,7 @@ from tests.io.test_instruments import (
     lines,
     needs_library,
 )
+from tests.io.test_reopening import stored
 
 DENT = PLATE < 1.9
 
@@ -60,11 +62,12 @@ def test_heights_under_a_mask_count_unless_they_are_a_filler(opened, unit, per_m
 
 
 @needs_library
-def test_an_inspection_that_left_out_the_masked_points_gets_its_own_back(tmp_path):
+def test_an_inspection_that_left_out_the_masked_points_gains_them(tmp_path):
     (path := tmp_path / "a.gwy").write_bytes(gwy(("Z", PLATE / 1000, "m"), mask=DENT))
-    scan = Source(path=path, sha256=file_hash(path), points=np.count_nonzero(~DENT)).reopen()
-    assert_is_the_plate(scan, np.where(DENT, np.nan, PLATE))
-    assert f"Opened afresh, the scan has {PLATE.size} points" in scan.notices[-1]
+    count = int(np.count_nonzero(~DENT))
+    saved = SavedInspection.load(stored(path, count, edits={"painted": PointSet(2**count - 1).as_text()}))
+    assert_is_the_plate(saved.scan.reopen())
+    assert np.array_equal(saved.edits.painted.mask(PLATE.size), ~DENT.ravel())
 
 
 @needs_library
@@ -149,8 +152,7 @@ def test_a_calibration_that_gives_no_heights_is_not_taken_for_them(tmp_path):
 
 def test_an_inspection_whose_scale_was_typed_keeps_it_and_the_files_pitch(tmp_path):
     path = imagej(tmp_path / "a.tif", STEPS.astype("u2"), {"cf": 0, "c0": 0, "c1": 3, "vunit": "mm"})
-    typed = ReadOptions(height_scale=1e-4)
-    assert_is_the_plate(Source(path=path, sha256=file_hash(path), points=PLATE.size, read=typed).reopen())
+    assert_is_the_plate(SavedInspection.load(stored(path, PLATE.size, {"height_scale": 1e-4})).scan.reopen())
 
 
 def glb(corners, kind, **more):

@@ -277,7 +277,7 @@ def test_an_x3p_surface_is_scaled_once_and_seen_from_above(opened, factor, incre
 def test_an_x3p_increment_that_may_or_may_not_apply_is_named(opened):
     with pytest.raises(RakelightError, match=r"in metres or in steps of 0\.001 m"):
         opened("a.x3p", x3p(PLATE / 1000, 1e-3))
-    assert opened("a.x3p", x3p(PLATE / 1000, 1e-3), verbatim=True).points[0, 2] == pytest.approx(2e-6, 0.01)
+    assert opened("a.x3p", x3p(PLATE / 1000, 1e-3), override=True).points[0, 2] == pytest.approx(2e-6, 0.01)
 
 
 def test_a_depth_image_lies_on_its_cameras_rays(tmp_path):

@@ -30,10 +30,9 @@ def kept(request, tmp_path):
 
 @pytest.mark.parametrize("marker", [-99.9999, -999.25, -9999, -99999.9999, 9999.99, -32768, 65535, 1e10, 0])
 @pytest.mark.parametrize("kind", ["f4", "f8"])
-def test_a_marker_is_skipped_unless_the_file_is_read_verbatim(kept, marker, kind):
+def test_a_marker_is_skipped(kept, marker, kind):
     heights = np.where(SCATTER, marker, 2 + NOISE).astype(kind)
     assert np.array_equal(kept(heights), ~SCATTER)
-    assert kept(heights, verbatim=True).all()
 
 
 def test_two_markers_in_one_file(kept):

@@ -1,8 +1,7 @@
 """Reading the files that state their format and version: recipes and saved inspections.
 
 Every later release must open them. So a key is never renamed and never changes its meaning, a new key has a
-default that keeps the old behaviour, and adding one raises the version. Those defaults are the whole
-migration from version 1.
+default that keeps the old behaviour, and adding one raises the version. A key that is given up is ignored.
 """
 
 from collections.abc import Callable
@@ -29,7 +28,8 @@ def stamp(kind: str, version: int) -> dict[str, object]:
 
 def load_versioned(
     path: Path, model: type[Model], kind: str, newest: int, parse: Callable[[str], object]
-) -> Model:
+) -> tuple[Model, int]:
+    """With the version that the file states."""
     try:
         content = parse(_text(path))
     except OSError as error:
@@ -48,9 +48,20 @@ def load_versioned(
             "update Rakelight to open it."
         )
     try:
-        return model.model_validate(content)
+        return model.model_validate(without_retired(content)), version
     except ValidationError as error:
         raise RakelightError(f"{path.name}: {_fault(error)}") from None
+
+
+def without_retired(content: object, depth: int = 6) -> object:
+    """Less the reading option `verbatim`, with which files were read as the first release misread them."""
+    if depth and isinstance(content, dict):
+        return {key: without_retired(each, depth - 1) for key, each in content.items() if key != "verbatim"}
+    return (
+        [without_retired(each, depth - 1) for each in content]
+        if depth and isinstance(content, list)
+        else content
+    )
 
 
 def _text(path: Path) -> str:

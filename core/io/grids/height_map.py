@@ -13,7 +13,7 @@ from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions, conflict
 from rakelight.core.io.records import Records
 from rakelight.core.io.units import MILLIMETRES
-from rakelight.core.support.arrays import Array, Floats, Ints
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 AGREEMENT = 0.01
 """A length that is given may differ by this share from the file's, which is often rounded."""
@@ -83,7 +83,7 @@ def from_heights(values: Array, options: ReadOptions, stated: Scale | None = Non
         raise RakelightError("The file holds a mask or a picture, not heights.")
     check_count(values.size)
     stated, notices = stated or Scale(), list[str]()
-    heights = _measured(values, options, stated, notices).ravel()
+    heights, disputed = _measured(values, options, stated, notices)
     if stated.curve:
         heights = np.polyval(stated.curve[::-1], heights)
     grid, pixels = places(values.shape, stated.orientation)
@@ -128,6 +128,7 @@ def from_heights(values: Array, options: ReadOptions, stated: Scale | None = Non
         height_map=True,
         stated={name: value for name, value in own.items() if value is not None},
         notices=notices,
+        disputed=disputed,
     )
 
 
@@ -135,17 +136,19 @@ def _positions(listed: Floats | None, count: int, pitch: float, own_pitch: float
     return listed * (pitch / own_pitch) if listed is not None and own_pitch else np.arange(count) * pitch
 
 
-def _measured(values: Array, options: ReadOptions, stated: Scale, notices: list[str]) -> Floats:
-    """The stored values, with NaN where there is no data."""
+def _measured(
+    values: Array, options: ReadOptions, stated: Scale, notices: list[str]
+) -> tuple[Floats, list[Bools]]:
+    """The stored values in a row, with NaN for no data, and the sets of numbers that became NaN."""
     heights = values.astype(np.float64)
+    heights[np.abs(heights) >= no_data.FILLER] = np.nan
     named = [value for value in (options.no_data, stated.no_data) if value is not None]
-    for value in named[: 1 if options.verbatim else None] or [0] * (values.dtype.kind == "u"):
-        heights[values == value] = np.nan
-    if not options.verbatim:
-        heights[np.abs(heights) >= no_data.FILLER] = np.nan
-        skipped = no_data.markers(heights)
-        if not named:
-            skipped |= no_data.dropouts(np.where(skipped, np.nan, heights))
-        notices += no_data.notice(values, skipped)
-        heights[skipped] = np.nan
-    return heights
+    marked = [(values == value) & np.isfinite(heights) for value in named or [0] * (values.dtype.kind == "u")]
+    for each in marked:
+        heights[each] = np.nan
+    skipped = no_data.markers(heights)
+    if not named:
+        skipped |= no_data.dropouts(np.where(skipped, np.nan, heights))
+    notices += no_data.notice(values, skipped)
+    heights[skipped] = np.nan
+    return heights.ravel(), [each.ravel() for each in (*marked, skipped)]

@@ -25,7 +25,7 @@ from rakelight.core.io.limits import check_count
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
 from rakelight.core.progress import Progress
-from rakelight.core.support.arrays import Floats
+from rakelight.core.support.arrays import Bools, Floats
 
 HEADERS = re.compile(
     r"""\AWyko\ ASCII | ^\#\s*File\ Format\s*=\s*ASCII      # Wyko and SPIP
@@ -97,16 +97,15 @@ def _from_file(file: IO[Any], kind: str, options: ReadOptions, orientation: int)
         raise missing_extra("Surface metrology", "metrology") from None
     channels = open_topography(file, format=kind).channels
     maps = [each for each in channels if each.dim == 2 and each.is_uniform and each.unit in length_units]
-    if not options.verbatim:
-        maps = [each for each in maps if not (_in_amperes(each) or _NOT_HEIGHTS.match(each.name or ""))]
-        maps.sort(key=lambda each: (each.name in _WYKO_PICTURES, is_form_error(each.name or "")))
+    maps = [each for each in maps if not (_in_amperes(each) or _NOT_HEIGHTS.match(each.name or ""))]
+    maps.sort(key=lambda each: (each.name in _WYKO_PICTURES, is_form_error(each.name or "")))
     if not maps:
         raise RakelightError("The file holds no map of heights in a unit of length.")
     check_count(int(np.prod(maps[0].nb_grid_pts)))
     sizes = maps[0].physical_sizes
     surface = maps[0].topography(physical_sizes=None if sizes else (1, 1))
     heights: Floats = np.ma.filled(np.ma.asarray(surface.heights(), float), np.nan).T
-    marked = _restore_marked(heights, surface) if kind == "gwy" and not options.verbatim else 0
+    marked = _restore_marked(heights, surface) if kind == "gwy" else np.zeros(0, bool)
     if surface.unit not in length_units:
         raise RakelightError("The file's heights are in no unit of length.")
 
@@ -119,8 +118,11 @@ def _from_file(file: IO[Any], kind: str, options: ReadOptions, orientation: int)
     records = from_heights(heights, options, stated)
     if len(channels) > 1:
         records.notices.append(f"Of {len(channels)} channels, {maps[0].name!r} was read.")
-    if marked:
-        records.notices.append(f"The file's mask marks {marked:,} pixels, whose heights are inspected too.")
+    if kind == "asc":
+        records.channel = maps[0].index, len(channels)
+    if count := marked.sum():
+        records.notices.append(f"The file's mask marks {count:,} pixels, whose heights are inspected too.")
+        records.disputed.append(marked.ravel())
     return records
 
 
@@ -132,12 +134,12 @@ def _in_amperes(channel: Any) -> bool:
     return "A" in (channel.unit, stated.get("zunit"), *units)
 
 
-def _restore_marked(heights: Floats, surface: Any) -> int:
+def _restore_marked(heights: Floats, surface: Any) -> Bools:
     """Put back what lies under Gwyddion's mask, unless that is one value, which fills in for no data."""
     stored = np.ma.getdata(surface.parent_topography.heights()).T
-    marked = np.isnan(heights) & np.isfinite(stored)
+    marked: Bools = np.isnan(heights) & np.isfinite(stored)
     values = stored[marked]
     if not values.any() or (len(values) > 1 and not np.ptp(values)):
-        return 0
+        return np.zeros_like(marked)
     heights[marked] = values * surface.height_scale_factor
-    return len(values)
+    return marked

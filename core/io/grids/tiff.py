@@ -43,10 +43,10 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         check_complete(math.prod(page.chunked), len(page.dataoffsets), "strips")
         image = series.asarray().reshape(shape)
         no_data = page.tags.valueof("GDAL_NODATA")
-        stated = Scale() if options.verbatim else _scale(tiff, page, options, notices)
+        stated = _scale(tiff, page, options, notices)
         stated = replace(stated, no_data=None if no_data is None else float(no_data.replace(",", ".")))
-    if organised and (shape[2] == 3 or options.verbatim or _are_coordinates(image)):
-        return _from_coordinates(image if shape[2] == 3 else np.moveaxis(image, 0, 2), options, stated)
+    if organised and (shape[2] == 3 or _are_coordinates(image)):
+        return _from_coordinates(image if shape[2] == 3 else np.moveaxis(image, 0, 2), stated)
     records = from_heights(image[0] if image.ndim == 3 else image, options, stated)
     if image.ndim == 3:
         notices.append(f"Of {len(image)} images, the first was taken for the heights.")
@@ -54,13 +54,14 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     return records
 
 
-def _from_coordinates(image: Array, options: ReadOptions, stated: Scale) -> Records:
+def _from_coordinates(image: Array, stated: Scale) -> Records:
     points = image.reshape(-1, 3).astype(np.float64)
     points[points[:, 2] == 0] = np.nan
-    if stated.no_data is not None and not options.verbatim:
-        points[image[..., 2].ravel() == stated.no_data] = np.nan
     grid, pixels = places(image.shape[:2], stated.orientation)
-    return Records(points, grid=grid, pixels=pixels)
+    records = Records(points, grid=grid, pixels=pixels)
+    if stated.no_data is not None:
+        records.skip(image[..., 2].ravel() == stated.no_data)
+    return records
 
 
 def _are_coordinates(planes: Array) -> bool:

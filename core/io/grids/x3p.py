@@ -53,7 +53,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     steps = [float(_text(root, f"{axis}/Increment") or 1) for axis in axes]
     points[:, :2] *= steps[:2]
     notices = []
-    if steps[2] != 1 and types[-1].startswith("<f") and not options.verbatim and _in_metres(points, steps[2]):
+    if steps[2] != 1 and types[-1].startswith("<f") and _in_metres(points, steps[2], options.override):
         notices.append(
             f"The heights were taken as metres, and their stated increment of {steps[2]:g} not applied."
         )
@@ -71,16 +71,18 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     return Records(points, unit="m", viewpoint=viewpoint, grid=grid, pixels=pixels, notices=notices)
 
 
-def _in_metres(points: Floats, increment: float) -> bool:
+def _in_metres(points: Floats, increment: float, override: bool) -> bool:
     """Whether float heights are metres already. Some writers state their resolution as the increment."""
     measured = points[np.isfinite(points).all(axis=1)]
     *sides, relief = np.ptp(measured, axis=0) if len(measured) else np.zeros(3)
     if not 0 < relief < max(sides):
         return False
     if relief * increment > FLATTEST * max(sides):
+        if override:
+            return False
         raise RakelightError(
             f"The heights may be in metres or in steps of {increment:g} m, and programs differ: "
-            "read the file verbatim to apply the steps, as the standard says."
+            "add override to apply the steps, as the standard says."
         )
     return True
 

@@ -28,7 +28,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     normals: list[Floats] = []
     faces: list[Ints] = []
     count, unit, carried = 0, None, ""
-    for block in text_blocks(read_text(path, options.verbatim), progress):
+    for block in text_blocks(read_text(path), progress):
         unit = unit or unit_stated("\n".join(_REMARK.findall(block)))
         text = carried + _REMARK.sub("", block)
         lines = re.sub(r"\\\n", " ", text).splitlines()

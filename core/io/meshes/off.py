@@ -20,7 +20,7 @@ from rakelight.core.support.arrays import Array
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     """Vertices and faces. The colours of faces are left out."""
-    text = read_text(path, options.verbatim)
+    text = read_text(path)
     lines = (content for line in text_lines(text, progress) if (content := line.partition("#")[0].strip()))
     # The counts follow the keyword on its line, even without a space, or on the next.
     opening = re.fullmatch(r"(?:ST)?(C?)(N?)OFF([\d\s]*)", next(lines, ""))

@@ -36,7 +36,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         if "solid" in title[:16].lower() and (
             header[:2] in _WIDE or min(header[TITLE_BYTES:], default=9) >= 9
         ):
-            blocks = _from_text(read_text(path, options.verbatim), progress)
+            blocks = _from_text(read_text(path), progress)
         else:
             blocks = _from_binary(file, header, path.stat().st_size, progress)
         # Most repeats are neighbours in the file, so merging each block first saves most of the memory.
@@ -50,8 +50,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         raise RakelightError("The file holds no points.")
     points, merged = _merged(np.concatenate(parts))
     faces = merged[np.concatenate(numbered)].reshape(-1, 3)
-    if not options.verbatim:
-        check_not_zero_filled(np.isin(faces, np.flatnonzero(~points.any(axis=1))).sum(axis=1) == 3)
+    check_not_zero_filled(np.isin(faces, np.flatnonzero(~points.any(axis=1))).sum(axis=1) == 3)
     return Records(points, faces=faces, unit=unit_stated(title))
 
 

@@ -70,8 +70,6 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     unit, vertical = _units(header)
     found = Records(np.concatenate(points), fields, viewpoint=viewpoint_stated(remarks))
     found.unit = None if unit == _DEGREES else unit
-    if options.verbatim:
-        return found
     if not header.are_points_compressed:
         check_not_zero_filled(np.concatenate(blank))
     if unit == _DEGREES:
@@ -80,7 +78,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
         found.points[:, 2] *= MILLIMETRES_PER_UNIT[str(vertical)] / MILLIMETRES_PER_UNIT[unit]
         found.notices.append(f"z was in {vertical}, and is now in {unit} like x and y.")
     if header.generating_software != OWNER and (withheld := fields["withheld"] != 0).any():
-        found.points[withheld] = np.nan
+        found.skip(withheld)
         found.notices.append("Points that the file marks as withheld count as invalid.")
     return found
 

@@ -19,7 +19,7 @@ from rakelight.core.support.arrays import Array, Floats
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     """Every scan, placed by its pose. The grid's rows are the scanner's lines, as in the file."""
     scans: list[Records] = []
-    lines = filter(str.strip, text_lines(read_text(path, options.verbatim), progress))
+    lines = filter(str.strip, text_lines(read_text(path), progress))
     for first in lines:
         grid = int(first), int(next(lines))
         count = grid[0] * grid[1]

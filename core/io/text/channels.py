@@ -53,10 +53,7 @@ def heights_among(found: Sequence[Channel]) -> Channel:
     for channel in sorted(found, key=lambda each: is_form_error(each.header.channel)):
         if channel.header.holds_heights:
             return channel
-    raise RakelightError(
-        "The file's header says that its values are not heights: export the height channel, "
-        "or read the file verbatim."
-    )
+    raise RakelightError("The file's header says that its values are not heights: export the height channel.")
 
 
 def _is_row(line: str, layout: Layout) -> bool:

@@ -1,6 +1,5 @@
 """A height map as text: a matrix that may have a header, and positions along its top and side."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from rakelight.core.io.grids.height_map import Scale, from_heights, orientation_
 from rakelight.core.io.limits import check_complete
 from rakelight.core.io.options import ReadOptions
 from rakelight.core.io.records import Records
-from rakelight.core.io.text.channels import Channel, channels, heights_among
+from rakelight.core.io.text.channels import channels, heights_among
 from rakelight.core.io.text.columns import PATTERN_ROWS, is_whole
 from rakelight.core.io.text.header import Header, is_gocator
 from rakelight.core.io.text.layout import Layout
@@ -34,14 +33,10 @@ def is_described(layout: Layout, wide: bool = True) -> bool:
 
 def from_text(text: str, layout: Layout, options: ReadOptions, progress: Progress) -> Records:
     """The channel of heights, to the scale that the file states."""
-    if _is_for_library(layout) and not options.verbatim:
+    if _is_for_library(layout):
         return metrology.from_text(text, options)
     lines = list(text_lines(text, silent))
-    if options.verbatim:
-        esri = "\n".join(re.findall(r"(?im)^(?:cellsize|nodata_value)\s.*", layout.remarks))
-        found = [Channel(layout.start, len(lines), Header.of(esri, layout.dialect))]
-    else:
-        found = channels(lines, layout)
+    found = channels(lines, layout)
     channel = heights_among(found)
     rows = Rows(replace(layout, start=channel.start))
     body = "\n".join(lines[channel.start : channel.end])
@@ -50,21 +45,19 @@ def from_text(text: str, layout: Layout, options: ReadOptions, progress: Progres
     # A last column with no data is no separator at the end of each row, if the header counts it.
     columns = channel.header.number("columns") if top is None else len(top) + 1
     matrix = rows.matrix(values, channel.header.number("rows") != len(values), columns != layout.width)
-    if not options.verbatim:
-        matrix = _without_padding(matrix, channel.header.number("rows"), top is not None)
+    matrix = _without_padding(matrix, channel.header.number("rows"), top is not None)
 
     notices = [] if is_described(layout) else list(layout.notices)
     if len(found) > 1:
         notices.append(f"Of {len(found)} matrices, the one from line {channel.start + 1:,} was read.")
     lengths = is_gocator(layout.remarks) or any(map(unit_named, words(corner)))
-    matrix, x, y = _without_rulers(matrix, None if options.verbatim else top, lengths, notices)
-    if options.verbatim:
-        x = y = None
-    elif x is None and is_gocator(layout.remarks):
+    matrix, x, y = _without_rulers(matrix, top, lengths, notices)
+    if x is None and is_gocator(layout.remarks):
         raise RakelightError("This Gocator file holds no surface with x along its top: export a Surface.")
     _check_size(channel.header, matrix.shape)
     records = from_heights(matrix, options, _scale(channel.header, matrix, x, y, corner, notices))
     records.notices += notices
+    records.channel = found.index(channel), len(found)
     return records
 
 

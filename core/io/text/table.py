@@ -36,11 +36,11 @@ _CHANNEL = re.compile(r"# ?Channel ?:")
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Records:
     """A list of points, or a height map if the file is a matrix."""
-    return from_text(read_text(path, options.verbatim), options, progress, path.suffix.lower() == ".pts")
+    return from_text(read_text(path), options, progress, path.suffix.lower() == ".pts")
 
 
 def from_text(text: str, options: ReadOptions, progress: Progress, is_pts: bool = False) -> Records:
-    for own_layout in () if options.verbatim else (esri, zygo):
+    for own_layout in (esri, zygo):
         if own_layout.OPENING.match(text):
             records: Records = own_layout.from_text(text, options, progress)
             return records
@@ -57,14 +57,12 @@ def from_text(text: str, options: ReadOptions, progress: Progress, is_pts: bool 
     check_count(max(layout.promised, lines * (layout.width if wide else 1)))
 
     if may_be_heights and options.height_map is not False:
-        described = (
-            layout.width > len(AXES)
-            and not options.verbatim
-            and sheet.is_described(layout, wide or lines < SQUARISH * layout.width)
+        described = layout.width > len(AXES) and sheet.is_described(
+            layout, wide or lines < SQUARISH * layout.width
         )
         if described or (wide and (options.height_map or 1 < lines <= LONGEST_STRIP * layout.width)):
             return sheet.from_text(text, layout, options, progress)
-    body, notices = _body(text, layout, options)
+    body, channels = _body(text, layout)
     rows = Rows(layout)
     values = np.concatenate([rows.parse(block) for block in text_blocks(body, progress)])
     if may_be_heights and is_height_map(Table(list(rows.matrix(values).T)), options):
@@ -73,8 +71,11 @@ def from_text(text: str, options: ReadOptions, progress: Progress, is_pts: bool 
     table = rows.table(values)
     check_complete(rows.promised, len(table.columns[0]))
     records = from_table(table, options)
-    records.notices += layout.notices + notices
-    _heed(Header.of(layout.remarks, layout.dialect), records, options)
+    records.notices += layout.notices + ["The file holds several channels, and the first was read."] * (
+        channels > 1
+    )
+    records.channel = 0, channels
+    _heed(Header.of(layout.remarks, layout.dialect), records)
     normals = set(map(id, normal_fields(records.fields).values()))
     records.fields = {
         "intensity" if is_pts and name == "column_4" else name: (
@@ -85,21 +86,21 @@ def from_text(text: str, options: ReadOptions, progress: Progress, is_pts: bool 
     return records
 
 
-def _body(text: str, layout: Layout, options: ReadOptions) -> tuple[str, list[str]]:
-    """The rows, up to any second channel."""
+def _body(text: str, layout: Layout) -> tuple[str, int]:
+    """The rows, up to any second channel, and the number of channels."""
     start = 0
     for _, line in zip(range(layout.start), _LINE.finditer(text), strict=False):
         start = line.end()
-    if _CHANNEL.search(layout.remarks) and not options.verbatim and (second := _CHANNEL.search(text, start)):
-        return text[start : second.start()], ["The file holds several channels, and the first was read."]
-    return text[start:], []
+    if _CHANNEL.search(layout.remarks) and (second := _CHANNEL.search(text, start)):
+        return text[start : second.start()], 1 + len(_CHANNEL.findall(text, start))
+    return text[start:], 1
 
 
-def _heed(header: Header, records: Records, options: ReadOptions) -> None:
+def _heed(header: Header, records: Records) -> None:
     """Apply to a list of points what the lines above it state."""
-    if not options.verbatim:
-        check_complete(int(header.number("points") or 0), len(records.points))
-        records.points[records.points[:, 2] == header.number("no_data")] = np.nan
+    check_complete(int(header.number("points") or 0), len(records.points))
+    if (no_data := header.number("no_data")) is not None:
+        records.skip(records.points[:, 2] == no_data)
     lateral, vertical = header.unit_of("lateral_unit"), header.unit_of("height_unit")
     if records.unit or not (lateral and vertical):
         return
