@@ -20,10 +20,24 @@ def test_the_sample_opens_with_its_defects_coloured_and_little_else_on_show(user
     assert user.window.findChild(QWidget, "viewer") is user.view
 
 
+def graded_sheet():
+    """Wavy, with dents of three widths and every depth from the noise up: any slider moves some outlines."""
+    rng = np.random.default_rng(0)
+    x, y = np.mgrid[:150, :100].reshape(2, -1) + rng.uniform(-0.2, 0.2, (2, 15_000))
+    z = rng.normal(0, 0.02, len(x)) + 0.05 * np.sin(x / 4.5) * np.sin(y / 5.5)
+    for n, depth in enumerate(rng.permutation(np.geomspace(0.05, 1.5, 24))):
+        distance = np.hypot(x - 15 - 24 * (n % 6), y - 14 - 24 * (n // 6))
+        z -= depth * np.cos(np.pi / 2 * np.minimum(distance / (3, 6, 9)[n % 3], 1)) ** 2
+    return np.c_[x, y, z]
+
+
 @pytest.mark.parametrize("way", [-1, 1])
 @pytest.mark.parametrize("name", SLIDERS)
-def test_labels_and_colours_follow_a_slider_before_it_is_let_go(inspecting, part, tmp_path, name, way):
-    user, before, camera = inspecting, inspecting.pixels(), inspecting.viewer.camera
+def test_labels_and_colours_follow_a_slider_before_it_is_let_go(user, tmp_path, name, way):
+    np.save(tmp_path / "sheet.npy", points := graded_sheet())
+    user.window.open(tmp_path / "sheet.npy")
+    user.wait()
+    before, camera = user.pixels(), user.viewer.camera
     automatic, labels = user.result.settings, user.result.labels
     track, at = user.handle(name)
     user.press(track, at)
@@ -38,9 +52,9 @@ def test_labels_and_colours_follow_a_slider_before_it_is_let_go(inspecting, part
     user.window.export(tmp_path / "out.ply")
     value = getattr(user.document.state.settings, name)
     assert np.sign(value - getattr(automatic, name)) == way
-    expected, exported = detect(part.scan.points, **{name: value}), read(tmp_path / "out.ply")
+    expected, exported = detect(points, **{name: value}), read(tmp_path / "out.ply")
     assert np.array_equal(exported.fields["anomaly_label"], expected.labels)
-    assert np.array_equal(exported.points, part.scan.points)
+    assert np.array_equal(exported.points, points)
     assert user.viewer.camera is camera
 
 
