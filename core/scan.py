@@ -45,6 +45,8 @@ class Scan:
     """Each point's pixel of the grid, unless the file's records run row by row from the top."""
     stated: dict[str, float | str] = field(default_factory=dict)
     """What the file itself states, under the names of `ReadOptions`, such as `unit` and `pitch`."""
+    facet_errors: Floats | None = None
+    """If the points are samples of a mesh: how far the facet of each may lie from the true surface."""
 
     def __post_init__(self) -> None:
         if is_data_set(self.points):

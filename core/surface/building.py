@@ -3,13 +3,14 @@
 import numpy as np
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.progress import Progress, silent
+from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.kernels import THREADS, kernel
-from rakelight.core.surface.cloud import canonical
+from rakelight.core.surface.cloud import Frame, canonical
 from rakelight.core.surface.density import quick_tree, seeds_of
 from rakelight.core.surface.intake import FEWEST_POINTS, require_area, require_together
 from rakelight.core.surface.links import NEIGHBOURS, mutual
+from rakelight.core.surface.loose import loose_of
 from rakelight.core.surface.noise import PLANE_FIT, depth_floor
 from rakelight.core.surface.normals import sharpened, tangent_planes
 from rakelight.core.surface.pieces import bridged, oriented, stepped
@@ -25,21 +26,21 @@ def build_surface(
     scan_points: Floats, progress: Progress = silent, stretch: float = 1.0, excluded: Bools | None = None
 ) -> Surface:
     """Group the points into sites, leave out the strays, and link the sites."""
-    progress(STAGE, 0.0)
+    strays = np.zeros(len(scan_points), bool)
     rows = slice(None) if excluded is None else np.flatnonzero(~excluded)
-    included = scan_points[rows]
-    _require(len(included))
+    _require(len(included := scan_points[rows]))
     require_together(included)
-    frame, points, place = canonical(included, stretch)
-    _require(len(points))
-    progress(STAGE, 0.2)
-    seeds, spacing = seeds_of(points)
-    progress(STAGE, 0.4)
-    everything = len(seeds) == len(points)
-    owner = np.arange(len(points)) if everything else quick_tree(seeds).query(points, workers=THREADS)[1]
-    progress(STAGE, 0.7)
-    clusters, moved, distances, variances = _clustered(points, owner)
-    place, floor = moved[place], depth_floor(clusters, spacing)
+    frame, spacing, (clusters, place, distances, variances) = _grouped(
+        included, stretch, portion(progress, 0, 0.6)
+    )
+    if (loose := loose_of(clusters, distances)[place]).any():
+        # They have had a say in the frame and the seeds, so those are found again.
+        strays[rows] = loose
+        rows = np.arange(len(scan_points))[rows][~loose]
+        frame, spacing, (clusters, place, distances, variances) = _grouped(
+            scan_points[rows], stretch, portion(progress, 0.6, 0.8)
+        )
+    floor = depth_floor(clusters, spacing)
     for _ in range(SIEVINGS):
         counts = np.diff(clusters.start)
         noise = PLANE_FIT * float(np.median(clusters.thickness * np.sqrt(counts)))
@@ -59,7 +60,7 @@ def build_surface(
     links = bridged(stepped(mutual(neighbours, distances), sites, normals[face], np.sqrt(area)), sites)
     bend = np.sqrt(variances[:, 0] / (variances[:, 1] + 1e-30))
     normals, piece = oriented(sites, normals[face], bend[face], area, links)
-    places, strays = np.full(len(scan_points), -1, np.int32), np.zeros(len(scan_points), bool)
+    places = np.full(len(scan_points), -1, np.int32)
     places[rows], strays[rows] = place, place < 0
     return Surface(
         frame,
@@ -74,6 +75,7 @@ def build_surface(
         thickness,
         area,
         floor,
+        np.full(len(sites), floor),
         frame.inward(scan_points[strays]),
         frame.inward(scan_points[:0] if excluded is None else evenly(scan_points[excluded], MOST_EXCLUDED)),
     )
@@ -82,6 +84,23 @@ def build_surface(
 def _require(count: int) -> None:
     if count < FEWEST_POINTS:
         raise RakelightError(f"There are only {count} distinct points, and inspection needs {FEWEST_POINTS}.")
+
+
+def _grouped(
+    included: Floats, stretch: float, progress: Progress
+) -> tuple[Frame, float, tuple[Clusters, Ints, Floats, Floats]]:
+    """The frame, the typical spacing of the points, and what `_clustered` makes of them."""
+    progress(STAGE, 0.0)
+    frame, points, place = canonical(included, stretch)
+    _require(len(points))
+    progress(STAGE, 0.3)
+    seeds, spacing = seeds_of(points)
+    progress(STAGE, 0.6)
+    everything = len(seeds) == len(points)
+    owner = np.arange(len(points)) if everything else quick_tree(seeds).query(points, workers=THREADS)[1]
+    progress(STAGE, 1.0)
+    clusters, moved, distances, variances = _clustered(points, owner)
+    return frame, spacing, (clusters, moved[place], distances, variances)
 
 
 def _clustered(points: Floats, owner: Ints) -> tuple[Clusters, Ints, Floats, Floats]:

@@ -5,7 +5,7 @@ sets its cost or its neighbourhoods. Lengths are in the units of `Surface.frame`
 """
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from rakelight.core.support.arrays import Array, Bools, Floats, Ints, read_only
 from rakelight.core.surface.borders import borders_of
 from rakelight.core.surface.cloud import Frame
 from rakelight.core.surface.links import Links, averaged
-from rakelight.core.surface.noise import PLANE_FIT
+from rakelight.core.surface.noise import FINEST, PLANE_FIT
 from rakelight.core.surface.thinning import Level, pyramid
 
 EDGE = 0.3  # the turning of normals from which a site is on an edge
@@ -46,6 +46,8 @@ class Surface:
     """The share of the surface that each site stands for."""
     floor: float
     """The least scatter to believe, however smooth the scan looks."""
+    resolution: Floats
+    """The same for each site, and never less: on a mesh, how far its facets cut across the true surface."""
     stray_points: Floats
     excluded: Floats
     """Some of the points that a person left out."""
@@ -108,6 +110,15 @@ class Surface:
         other = copy.copy(self)
         object.__setattr__(other, "normals", self.normals * signs[:, None])
         return other
+
+    def faceted(self, errors: Floats) -> "Surface":
+        """With the `errors` of the scan's points, in its unit, under the resolution and the floor."""
+        kept = self.site_of >= 0
+        site, scale = self.site_of[kept], self.frame.depth_scale
+        # A facet is known only by its angles to the next ones, so one facet's figure says little.
+        own = self.smoothed(np.bincount(site, errors[kept]) / np.bincount(site) / scale, 2)
+        floor = max(FINEST * self.spacing, float(np.median(own)))
+        return replace(self, floor=floor, resolution=np.maximum(own, floor))
 
     def smoothed(self, values: Array, rounds: int = 1) -> Floats:
         """Each site's value averaged with its neighbours', so many times over."""

@@ -66,7 +66,10 @@ def pyramid(sites: Floats, links: Links, pitch: Floats) -> list[Level]:
 
 @kernel
 def _cells(points: Floats, links: Links, radii: Floats) -> tuple[Ints, Ints]:
-    """Seeds at least their `radii` apart along the links, and the nearest seed of every node."""
+    """Seeds at least their `radii` apart along the links, and the nearest seed of every node.
+
+    No node joins a seed that is over twice its own radius away, so a sparse place swallows no dense one.
+    """
     cell, nearest = np.full(len(points), -1, np.int32), np.full(len(points), np.inf)
     seeds, queue, count = np.empty_like(cell), np.empty_like(cell), 0
     for seed in range(len(points)):
@@ -78,7 +81,8 @@ def _cells(points: Floats, links: Links, radii: Floats) -> tuple[Ints, Ints]:
             for e in range(links.start[queue[head]], links.start[queue[head] + 1]):
                 other = links.to[e]
                 gap = gap_squared(points, seed, points, other)
-                if cell[other] != count and gap < min(nearest[other], radii[seed] ** 2):
+                reach = min(radii[seed], 2 * radii[other])
+                if cell[other] != count and gap < min(nearest[other], reach**2):
                     cell[other], nearest[other], queue[tail] = count, gap, other
                     tail += 1
             head += 1

@@ -31,7 +31,11 @@ def _sightlines(surface: Surface, scan: Scan) -> Floats | None:
 
 
 def facing(surface: Surface, scan: Scan) -> Surface:
-    """With all normals of one view to one side, also on faces that a shadow parts from the rest."""
+    """With all normals of one view to one side, also on faces that a shadow parts from the rest.
+
+    Samples of a mesh also bring the errors of its facets.
+    """
+    surface = surface if scan.facet_errors is None else surface.faceted(scan.facet_errors)
     rays = _sightlines(surface, scan)
     if rays is None:
         return surface
