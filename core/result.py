@@ -3,15 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NoReturn, Self
 
 import numpy as np
 
 from rakelight.core.defects.defect import Defect, Feature, Gap, Suspect
 from rakelight.core.errors import RakelightError
 from rakelight.core.fit import Fit
+from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
+from rakelight.core.stand_ins import StandIns
 from rakelight.core.support.arrays import Bools, Floats, Ints
+
+COLOURED = ("labels", "scores", "deviation", "assessed", "normals", "relief")
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,35 @@ class Facts:
 
     It is inf against a nominal.
     """
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled:
+    """The even samples of a mesh, which are inspected in place of its vertices."""
+
+    scan: Scan
+    areas: Floats
+    """The surface that each sample stands for."""
+    owner: Ints
+    """Per sample: the nearest corner of its triangle."""
+    result: "Result"
+    """With a row for each sample."""
+    stand_ins: Callable[[], StandIns] = field(repr=False)
+    on_vertices: Callable[["Result"], "Result"] = field(repr=False)
+    """Gives a corrected `result` a row for each vertex."""
+
+    def rows_at(self, vertices: Ints) -> Ints:
+        """The samples of a region, given its `indices`."""
+        chosen = np.zeros(len(self.stand_ins().sample), bool)
+        chosen[vertices] = True
+        return np.flatnonzero(self.stand_ins().samples_at(chosen))
+
+    def relabelled(self, labels: Bools, manual: Bools | None) -> Self:
+        """As the vertices are."""
+        at = self.stand_ins().samples_at
+        return replace(
+            self, result=self.result.relabelled(at(labels), None if manual is None else at(manual))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +103,9 @@ class Result:
     unbent: Floats | None = field(default=None, repr=False)
     find_shrinkage: Callable[[], Floats] | None = field(default=None, repr=False)
     find_waves: Callable[[], Floats] | None = field(default=None, repr=False)
+    find_table: Callable[[], Bools] | None = field(default=None, repr=False)
+    sampled: Sampled | None = field(default=None, repr=False)
+    """For a mesh: the same result in full detail."""
 
     @property
     def measured(self) -> Floats:
@@ -126,6 +162,11 @@ class Result:
         return self.find_strays() if self.find_strays else np.zeros(len(self.labels), bool)
 
     @cached_property
+    def table(self) -> Bools:
+        """True for a point of a table that was left out. It is not assessed, and counts in no share."""
+        return self.find_table() if self.find_table else np.zeros(len(self.labels), bool)
+
+    @cached_property
     def detectable(self) -> Floats:
         """The depth from which narrow and wide dents alike would show at each point; inf if not assessed."""
         return self._detectable(None)
@@ -142,9 +183,33 @@ class Result:
 
     def relabelled(self, labels: Bools, manual: Bools | None = None) -> Self:
         """This result with other labels, whose defects are measured afresh."""
-        return replace(self, labels=labels, assessed=self.assessed | labels, manual=manual)
+        sampled = self.sampled and self.sampled.relabelled(labels, manual)
+        return replace(self, labels=labels, assessed=self.assessed | labels, manual=manual, sampled=sampled)
+
+    def in_detail(self, points: Floats) -> tuple[Floats, "Result"]:
+        """The scan's `points` and this result or, for a mesh, its samples and theirs."""
+        return (self.sampled.scan.points, self.sampled.result) if self.sampled else (points, self)
+
+    def spread(self, rows: Ints) -> "Result":
+        """For colouring other points, each of which takes after one of these. It cannot be measured."""
+        return Result(
+            **{name: getattr(self, name).take(rows, axis=0) for name in COLOURED},
+            manual=None if self.manual is None else self.manual[rows],
+            settings=self.settings,
+            automatic=self.automatic,
+            facts=self.facts,
+            measure=_refuse,
+            find_shrinkage=lambda: np.abs(self.deviation - self.anomaly)[rows],
+            find_waves=lambda: self.waviness[rows],
+            find_detectable=lambda width: self._detectable(width)[rows],
+            find_table=lambda: self.table[rows],
+        )
 
     def reference(self, points: Floats) -> Floats:
         """X in Y = X + A + E: the scan's `points` moved onto the reference surface."""
         moved: Floats = points - self.deviation[:, None] * self.normals
         return moved
+
+
+def _refuse(labels: Bools) -> NoReturn:
+    raise ValueError("A result that only holds colours is never measured.")

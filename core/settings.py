@@ -122,6 +122,7 @@ class Settings(Checked):
     smoothness: float | None = _slider("smoothness", "Higher gives a stiffer reference, or smoother labels.")
     flip: bool = Field(False, description="Swap outside and inside, so that dents become bumps.")
     form: FormName | None = Field(None, description="What the part should be: plane, cylinder or sphere.")
+    include_table: bool = Field(False, description="Inspect the table that the part lies on, too.")
     solver: Solver = Field("fast", description="Decomposition: pointsgrade is the slow, published form.")
     descriptor: Descriptor = Field("fpfh", description="Local geometry: what describes a neighbourhood.")
     outlier_model: OutlierModel = Field("covariance", description="Local geometry: what scores descriptors.")

@@ -80,10 +80,11 @@ class Engine:
         from rakelight.core.inspection.findings import excluded_in
 
         detected, edits = self.detected(state, progress), state.edits
-        excluded = excluded_in(detected, edits) if edits.excluded or edits.nominal else None
+        left_out = edits.excluded or edits.nominal or detected.table.any()
+        excluded = excluded_in(detected, edits) if left_out else None
         excluded = excluded if excluded is not None and excluded.any() else None
         if self._shaded is None or self._shaded[0] is not detected.relief:
-            self._shaded = detected.relief, self.surface.completed(detected.relief)
+            self._shaded = detected.relief, self.surface.completed(detected)
         return Sketch(edits.sketched_on(detected), self._shaded[1], excluded, self._seconds)
 
     def findings(self, state: SavedInspection, progress: Progress) -> "Findings":
@@ -99,7 +100,8 @@ class Engine:
             state.edits,
             state.record,
         )
-        _ = findings.regions, findings.marks  # computed on first use, which must not fall to the GUI thread
+        # These are computed on first use, which must not fall to the GUI thread.
+        _ = findings.regions, findings.marks, (findings.sampled or findings).marks
         return findings
 
     def max_lam(self, state: SavedInspection, progress: Progress) -> float:

@@ -38,7 +38,7 @@ def add_menus(
             "&Edit",
             [correcting.undo, correcting.redo],
             correcting.tools.values(),
-            [correcting.remove_table],
+            [correcting.remove_table, correcting.include_table],
             [correcting.include_all, correcting.clear],
         ),
         menu(

@@ -5,7 +5,7 @@ from scipy.spatial import cKDTree
 from rakelight.core import RakelightError, samples
 from rakelight.core.samples import SAMPLES, generate, sample
 
-FEATURED = ["gear", "bolt", "riveted", "union"]
+FEATURED = ["gear", "bolt", "riveted", "union", "cover", "table"]
 DAMAGED = [name for name in SAMPLES if name not in ("flawless", *FEATURED)]
 
 
@@ -57,11 +57,19 @@ def test_only_bumps_stand_out_of_the_upper_side(name):
         assert (rise > 0) == (defect.kind == "bump")
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name not in ("cover", "table")])
 def test_points_are_spread_evenly(name):
     points = sample(name, 10_000).points
     reach = cKDTree(points).query(points, [12])[0]
     assert np.percentile(reach, 95) < 1.7 * np.percentile(reach, 5)
+
+
+def test_the_mesh_has_large_triangles_and_small_ones_and_all_face_outwards():
+    scan = sample("cover", 10_000)
+    a, b, c = scan.points[scan.faces.T]
+    doubled = np.cross(b - a, c - a)[:, 2]
+    assert np.mean(doubled > 0) > 0.99
+    assert np.percentile(doubled, 95) > 8 * np.percentile(doubled, 25)
 
 
 def test_noise_is_as_stated():
@@ -76,6 +84,7 @@ def test_open_sheets_have_a_viewpoint():
         "panel",
         "riveted",
         "union",
+        "table",
         "flawless",
     ]
 

@@ -58,7 +58,7 @@ def score(
         confusion,
         area,
         float(result.scores.max()),
-        float(result.assessed.mean()),
+        float(result.assessed[~result.table].mean()),
         seconds,
         (result.scores.astype(np.float32), truth),
     )

@@ -124,16 +124,16 @@ def measure_sensitivity(
         for number, curve in enumerate(curves):
             new = (Trial(*each) for each in zip(laid, pressed.shown, strict=True) if laid[each[0]] is curve)
             curves[number] = Curve(curve.kinds, curve.width, curve.claimed, (*curve.trials, *new))
-    counted = ~press.before.strays
+    counted = ~(press.before.strays | press.before.table)
     for excluded in (inspector.excluded, press.before.fit.excluded if press.before.fit else None):
         counted = counted if excluded is None else counted & ~excluded
-    return Sensitivity(tuple(curves), float(press.sound[counted].mean()))
+    return Sensitivity(tuple(curves), float(np.average(press.sound[counted], weights=press.areas[counted])))
 
 
 def _planned(press: Press, widths: Sequence[float] | None) -> list[Curve]:
     spacing = press.before.facts.spacing
     if not widths:
-        widest = WIDEST * np.sqrt(np.count_nonzero(press.before.assessed))
+        widest = WIDEST * np.sqrt(np.count_nonzero(press.before.in_detail(press.places)[1].assessed))
         count = 1 + int(widest > 1.5 * NARROWEST) + int(widest > 3 * NARROWEST)
         widths = [float(f"{each:.2g}") for each in spacing * np.geomspace(NARROWEST, widest, count)]
     elif min(widths) < LEAST_WIDTH * spacing:
@@ -149,7 +149,10 @@ def _planned(press: Press, widths: Sequence[float] | None) -> list[Curve]:
 def _laid(press: Press, curves: list[Curve], rng: np.random.Generator) -> dict[VirtualDefect, Curve]:
     """The defects of one copy. The widths take turns, so that each gets its share of a small scan."""
     laid: dict[VirtualDefect, Curve] = {}
-    rows = rng.choice(np.flatnonzero(press.sound), CANDIDATES)
+    areas = press.areas[press.sound]
+    rows = rng.choice(
+        np.flatnonzero(press.sound), CANDIDATES, p=areas / areas.sum() if press.before.sampled else None
+    )
     room = np.full(CANDIDATES, np.inf)
     for turn in range(PER_COPY):
         for curve in reversed(curves):

@@ -28,7 +28,8 @@ FACTORS = {
 
 
 def flagged_share(result: Result) -> float:
-    """Of the assessed points."""
+    """Of the assessed points, or of a mesh's assessed samples."""
+    result = result.sampled.result if result.sampled else result
     return int(np.count_nonzero(result.labels)) / max(1, int(np.count_nonzero(result.assessed)))
 
 

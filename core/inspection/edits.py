@@ -181,10 +181,11 @@ class Edits:
     def _stamped(self, result: Result, rejected: PointSet) -> Result:
         if not self.corrects_labels:
             return result
-        manual = ((self.painted | self.erased | rejected) - self.excluded).mask(len(result.labels))
+        left_out = self.excluded | PointSet.of(result.table)
+        manual = ((self.painted | self.erased | rejected) - left_out).mask(len(result.labels))
         labels = np.where(manual, self.painted.mask(len(manual)), result.labels)
         if self.confirmed:
-            held = (self.confirmed - self.excluded).mask(len(labels))
+            held = (self.confirmed - left_out).mask(len(labels))
             manual, labels = manual | (held & ~labels), labels | held
         return replace(result.relabelled(labels, manual), measure=partial(_measured, result))
 

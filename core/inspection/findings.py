@@ -1,5 +1,6 @@
 """From a scan to its corrected result and verdicts: the one path that the window and the commands share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from rakelight.core.inspection.judging.items import Item, Listing, dismissed_fro
 from rakelight.core.inspection.judging.regrouping import as_reviewed
 from rakelight.core.inspection.judging.scope import Scope, scope_of
 from rakelight.core.inspection.judging.verdicts import (
+    Outcome,
     Verdict,
     deciding_depth,
     judge_defect,
@@ -26,6 +28,7 @@ from rakelight.core.inspection.measuring.readings import Reading, read_gauge
 from rakelight.core.inspection.measuring.spacing import nearest_dents
 from rakelight.core.inspection.measuring.table_plane import NO_TABLE, table_or_nothing
 from rakelight.core.inspection.nominal_source import NominalSource
+from rakelight.core.inspection.on_samples import edits_on
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.storing.anchors import Regions, numbered
@@ -33,13 +36,14 @@ from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.nominal.nominal import Nominal, Parts
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.result import Result
+from rakelight.core.result import Result, Sampled
 from rakelight.core.scan import Scan
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
 DETECTING = 0.9
 """Detection's share of the progress bar. Measuring takes the rest."""
+MARKED_ON_TABLE = "A defect was marked on what is left out as the table: include the table to judge it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,14 @@ class Findings:
     """What a person added for the report."""
     readings: dict[int, Reading] = field(default_factory=dict)
     """Of the gauges that have a limit, and so count in the verdict, by number."""
+    sampled: "Findings | None" = None
+    """For a mesh: the same findings on its samples, which are `result.sampled.scan`."""
+
+    def in_detail(self, scan: Scan) -> tuple[Scan, "Findings"]:
+        """What to draw: the scan and these findings or, for a mesh, its samples and theirs."""
+        if self.sampled and self.result.sampled:
+            return self.result.sampled.scan, replace(self.sampled, record=self.record)
+        return scan, self
 
     @property
     def gauge_verdicts(self) -> dict[int, Verdict]:
@@ -108,12 +120,12 @@ class Findings:
 
     @cached_property
     def excluded(self) -> Bools:
-        """Per point."""
+        """Per point. A table that was left out is among them."""
         return excluded_in(self.result, self.edits)
 
     @property
     def assessed_share(self) -> float:
-        """Of the points that are neither excluded nor stray."""
+        """Of the points that are neither excluded nor stray or, for a mesh, of their area."""
         return self.scope.assessed
 
 
@@ -177,6 +189,55 @@ def conclude(
 
     Of `record` it takes only the gauges that have a limit.
     """
+    sampled, limited = detected.sampled, record.limited if record else {}
+
+    def read(result: Result) -> dict[int, Reading]:
+        result = sampled.on_vertices(result) if sampled and limited else result
+        return {number: read_gauge(gauge, points, result) for number, gauge in limited.items()}
+
+    if sampled is None:
+        found = _concluded(detected, points, None, unit, tolerances, edits, read)
+    else:
+        own = sampled.result, sampled.scan.points, sampled.areas
+        found = _on_vertices(
+            _concluded(*own, unit, tolerances, edits_on(sampled, edits), read), sampled, edits
+        )
+    if (((edits.painted | edits.confirmed) - edits.excluded).mask(len(points)) & detected.table).any():
+        outcome: Outcome = "fail" if found.verdict.outcome == "fail" else "inconclusive"
+        return replace(found, verdict=Verdict(outcome, (*found.verdict.reasons, MARKED_ON_TABLE)))
+    return found
+
+
+def _on_vertices(found: Findings, sampled: Sampled, edits: Edits) -> Findings:
+    """The findings on a mesh's samples, with its vertices named in their place."""
+    result, stand_ins = sampled.on_vertices(found.result), sampled.stand_ins()
+    defects = dict(zip(found.result.defects, result.defects, strict=True))
+    items = tuple(
+        replace(
+            item,
+            indices=rows,
+            defect=item.defect and defects.get(item.defect, replace(item.defect, indices=rows)),
+        )
+        for item, rows in zip(
+            found.items, stand_ins.vertices_of([item.indices for item in found.items]), strict=True
+        )
+    )
+    given = (
+        tuple(stand_ins.vertex[list(rows)].tolist()) for rows in found.edits.numbers[len(edits.numbers) :]
+    )
+    edits = replace(edits, numbers=(*edits.numbers, *given))
+    return replace(found, result=result, items=items, edits=edits, notices=result.notices, sampled=found)
+
+
+def _concluded(
+    detected: Result,
+    points: Floats,
+    areas: Floats | None,
+    unit: str | None,
+    tolerances: Tolerances,
+    edits: Edits,
+    read: Callable[[Result], dict[int, Reading]],
+) -> Findings:
     result, count = edits.applied_to(detected), len(points)
     by_hand = (edits.painted | edits.confirmed).mask(count)
     found = as_reviewed(detected, result, points, edits)
@@ -192,11 +253,10 @@ def conclude(
     nearest = nearest_dents(defects, points) if tolerances.min_dent_distance_mm else {}
     judged = {each: judge_defect(each, tolerances, unit, nearest.get(each.number)) for each in defects}
     suspects = dict(zip(numbers[len(defects) :], result.suspects, strict=False))
-    scope = scope_of(result, excluded, deciding_depth(tolerances, unit))
+    scope = scope_of(result, excluded, deciding_depth(tolerances, unit), areas)
     listing = Listing(points, result, edits, tolerances, unit)
     pipe = find_pipe(points, result, ~(excluded | result.strays))
-    limited = record.limited if record else {}
-    readings = {number: read_gauge(gauge, points, result) for number, gauge in limited.items()}
+    readings = read(result)
     gauges = {each.gauge.title(number): judge_gauge(each, unit) for number, each in readings.items()}
     return Findings(
         result=result,
@@ -218,8 +278,8 @@ def conclude(
 
 
 def excluded_in(result: Result, edits: Edits) -> Bools:
-    """Per point: whether it is excluded on this scan, or on its nominal."""
-    excluded = edits.excluded.mask(len(result.labels))
+    """Per point: whether it is excluded on this scan or on its nominal, or was left out as a table."""
+    excluded = edits.excluded.mask(len(result.labels)) | result.table
     return excluded | result.fit.excluded if result.fit and result.fit.excluded is not None else excluded
 
 

@@ -1,22 +1,5 @@
-"""Keeping a scan from being compared with another form of itself."""
+"""The name under which `nominal_source` knows `pipeline.standing_in`."""
 
-import copy
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from rakelight.core.pipeline.standing_in import standing_in
 
-from rakelight.core.scan import Scan
-
-if TYPE_CHECKING:  # The window loads this module before it loads the detector.
-    from rakelight.core.nominal.nominal import Nominal
-
-
-def standing_in(lot: "Nominal", scan: Scan, same: Sequence[bool]) -> "Nominal":
-    """The lot, with `scan` in the place of each of its parts that is the `same` one.
-
-    A lot knows the scan that it must leave out by its points. Those differ once a table has been removed
-    from the lot's copy, or a virtual defect has been pressed into this one.
-    """
-    lot.donors()  # from the parts as they are: every copy of the lot shares them
-    other = copy.copy(lot)
-    other.parts = tuple(scan if own else part for part, own in zip(lot.parts, same, strict=True))
-    return other
+__all__ = ["standing_in"]

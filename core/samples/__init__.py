@@ -7,6 +7,7 @@ import numpy as np
 from rakelight.core.defects.defect import Kind
 from rakelight.core.errors import RakelightError
 from rakelight.core.samples.camera import camera_errors
+from rakelight.core.samples.mesh import decimated
 from rakelight.core.samples.parts import PARTS, Part
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats, Ints
@@ -65,7 +66,7 @@ def generate(
     if not FEWEST_POINTS <= points <= MOST_POINTS:
         raise RakelightError(f"A sample has {FEWEST_POINTS} to {MOST_POINTS:,} points, not {points:,}.")
     part = PARTS[name]
-    cloud, deviation, owner = _scanned(part, points, seed, defects)
+    cloud, deviation, owner, triangles = _scanned(part, points, seed, defects)
     moved = np.abs(deviation) / part.noise
     labels = (moved >= DEFECT_FROM).astype(np.int8)
     labels[(moved >= SOUND_BELOW) & (moved < DEFECT_FROM)] = -1
@@ -81,18 +82,23 @@ def generate(
         for number, flaw in enumerate(part.flaws if defects else (), 1)
     )
     viewpoint = None if part.viewpoint is None else np.array(part.viewpoint, float)
-    scan = Scan(cloud, {LABEL_FIELD: labels}, unit="mm", viewpoint=viewpoint)
+    scan = Scan(cloud, {LABEL_FIELD: labels}, unit="mm", faces=triangles, viewpoint=viewpoint)
     return Generated(scan, truth, deviation, part.noise)
 
 
-def _scanned(part: Part, count: int, seed: int, defects: bool) -> tuple[Floats, Floats, Ints]:
-    """The points, how far a flaw moved each, and the number of that flaw."""
+def _scanned(part: Part, count: int, seed: int, defects: bool) -> tuple[Floats, Floats, Ints, Ints | None]:
+    """The points, how far a flaw moved each, the number of that flaw, and any triangles."""
     cloud, deviation, owner = np.empty((count, 3)), np.zeros(count, np.float32), np.zeros(count, np.int8)
-    rng = np.random.default_rng(seed)
+    rng, triangles = np.random.default_rng(seed), None
     areas = np.cumsum([0, *(face.area for face in part.faces)])
+    if part.table_noise:
+        areas[-1] -= part.faces[-1].area / 2
     bounds = np.round(count * areas / areas[-1]).astype(int)
     for face, first, last in zip(part.faces, bounds[:-1], bounds[1:], strict=True):
-        u, v = face.spread(last - first, rng)
+        if part.meshed:
+            u, v, triangles = decimated(face, part.flaws, count, rng)
+        else:
+            u, v = face.spread(last - first, rng)
         for start in range(0, last - first, CHUNK):
             points, normals = face.at(u[start : start + CHUNK], v[start : start + CHUNK])
             rows = slice(first + start, first + start + len(points))
@@ -105,4 +111,6 @@ def _scanned(part: Part, count: int, seed: int, defects: bool) -> tuple[Floats, 
             cloud[rows] = rng.normal(points + lift[:, None] * normals, part.noise / (5 if part.camera else 1))
             if part.camera:
                 cloud[rows, 2] += part.noise * camera_errors(points, normals, seed)
-    return cloud, deviation, owner
+            if part.table_noise and face is part.faces[-1]:
+                cloud[rows, 2] += rng.normal(0, part.table_noise, len(points))
+    return cloud, deviation, owner, triangles

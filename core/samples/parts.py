@@ -24,6 +24,10 @@ class Part:
     viewpoint: tuple[float, float, float, float] | None = None
     camera: bool = False
     """Its noise is that of a camera above it, and not even and independent."""
+    table_noise: float = 0.0
+    """If set, its last face is a dark table, which returns half of its points, with this noise."""
+    meshed: bool = False
+    """Its one face is given as triangles, which are large where it is plain."""
 
 
 def _wing(u: Array, v: Array) -> Coordinates:
@@ -126,6 +130,18 @@ def _skin(u: Array, v: Array) -> Coordinates:
     return u, v, 0.9 * np.cos(np.pi / 2 * np.minimum(gap / 4.5, 1)) - v**2 / 900
 
 
+def _cover(u: Array, v: Array) -> Coordinates:
+    """A crowned lid with soft shoulders and a flat rim."""
+    out = ((u / 62) ** 4 + (v / 42) ** 4) ** 0.25
+    return u, v, (14 - u**2 / 1500 - v**2 / 900) * (1 - np.tanh(9 * (out - 1))) / 2
+
+
+def _shadow_of_bend(x: Array, y: Array) -> Bools:
+    """What the bend hides of a table, with a margin in which the scanner sees neither."""
+    centre_line = np.where(y < 0, x, np.where(x < 0, y, np.hypot(x, y)))
+    return np.asarray((np.abs(centre_line - 80) < 27) & (np.minimum(x, y) > -43))
+
+
 PARTS = {
     "panel": Part(
         "Car wing panel",
@@ -213,6 +229,28 @@ PARTS = {
         noise=0.02,
         viewpoint=(0, 0, 500, 1),
         camera=True,
+    ),
+    "cover": Part(
+        "Pressed cover, as a mesh",
+        (Face(_cover, (-84, 84), (-60, 60)),),
+        (
+            Flaw("dent", (-22, 6), depth=0.9, width=20),
+            Flaw("bump", (24, -14), depth=0.6, width=12),
+            Flaw("pit", (18, 16), depth=1.2, width=9),
+        ),
+        noise=0.01,
+        meshed=True,
+    ),
+    "table": Part(
+        "Pipe bend on a table",
+        (
+            Face(_bend, (-40, 166), (-1.2, 1.2)),
+            Face(lambda x, y: (x, y, -24), (-55, 120), (-55, 120), _shadow_of_bend),
+        ),
+        (Flaw("dent", (104, 0.15), depth=1.0, width=22), Flaw("bump", (10, 0), depth=0.6, width=14)),
+        noise=0.025,
+        viewpoint=(30, 30, 900, 1),
+        table_noise=0.3,
     ),
     "flawless": Part(
         "Flawless fan blade", (Face(_blade, (-110, 110), (-1, 1)),), (), noise=0.02, viewpoint=(0, 0, 600, 1)

@@ -4,11 +4,12 @@ import numpy as np
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.progress import Progress, portion, silent
+from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.kernels import THREADS, kernel
 from rakelight.core.surface.cloud import Frame, canonical
 from rakelight.core.surface.density import quick_tree, seeds_of
-from rakelight.core.surface.intake import FEWEST_POINTS, require_area, require_together
+from rakelight.core.surface.intake import FEWEST_POINTS, height_stretch, require_area, require_together
 from rakelight.core.surface.links import NEIGHBOURS, mutual
 from rakelight.core.surface.loose import loose_of
 from rakelight.core.surface.noise import PLANE_FIT, depth_floor
@@ -16,16 +17,31 @@ from rakelight.core.surface.normals import sharpened, tangent_planes
 from rakelight.core.surface.pieces import bridged, oriented, stepped
 from rakelight.core.surface.strays import Clusters, strays_of
 from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.view import facing
 
 SIEVINGS, RARE = 3, 0.002  # strays that are commoner than this hide each other, and are looked for again
 MOST_EXCLUDED = 50_000  # points that show where the scan was cut away
 STAGE = "Finding neighbours"
 
 
+def surface_of(scan: Scan, progress: Progress = silent, excluded: Bools | None = None) -> Surface:
+    """Of the scan that `inspected` gives, with all that it states about itself."""
+    joined = scan.facet_errors is not None
+    return facing(build_surface(scan.points, progress, height_stretch(scan), excluded, joined=joined), scan)
+
+
 def build_surface(
-    scan_points: Floats, progress: Progress = silent, stretch: float = 1.0, excluded: Bools | None = None
+    scan_points: Floats,
+    progress: Progress = silent,
+    stretch: float = 1.0,
+    excluded: Bools | None = None,
+    *,
+    joined: bool = False,
 ) -> Surface:
-    """Group the points into sites, leave out the strays, and link the sites."""
+    """Group the points into sites, leave out the strays, and link the sites.
+
+    Samples of a mesh are `joined` by triangles, so one that stands out is the tip of a mark, and no stray.
+    """
     strays = np.zeros(len(scan_points), bool)
     rows = slice(None) if excluded is None else np.flatnonzero(~excluded)
     _require(len(included := scan_points[rows]))
@@ -41,7 +57,7 @@ def build_surface(
             scan_points[rows], stretch, portion(progress, 0.6, 0.8)
         )
     floor = depth_floor(clusters, spacing)
-    for _ in range(SIEVINGS):
+    for _ in range(0 if joined else SIEVINGS):
         counts = np.diff(clusters.start)
         noise = PLANE_FIT * float(np.median(clusters.thickness * np.sqrt(counts)))
         stray = strays_of(clusters, max(noise, floor), spacing)

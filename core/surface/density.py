@@ -12,6 +12,7 @@ from rakelight.core.surface.thinning import spread_out
 
 BASE_SITES, POINTS_PER_EXTRA_SITE = 30_000, 20  # sites grow more slowly than points
 MOST_SITES = 500_000  # a finely featured surface gets four times as many, up to this
+PACKING = 0.72  # in spacings: the radius that a greedy packing keeps free
 ROUGH = 0.015  # thickness over pitch that a smooth surface's curvature does not reach
 BLOCK = 128  # points along the curve that share one estimate of the spacing
 NEAR = 32  # points around a probe: enough to reach across scan lines
@@ -33,7 +34,7 @@ def seeds_of(points: Floats) -> tuple[Floats, float]:
     in_chunks(_spacings, len(spacings), points, spacings)
     spacing = float(np.median(spacings))
     budget = min(4 * len(points), BASE_SITES + len(points) / POINTS_PER_EXTRA_SITE)
-    radius = 0.72 * spacing * np.sqrt(len(points) / budget)  # what a greedy packing of so many keeps free
+    radius = PACKING * spacing * np.sqrt(len(points) / budget)
     half_octaves = np.trunc(2 * np.log2(spacings / spacing))
     half_octaves = (half_octaves - np.clip(half_octaves, 0, 2)).astype(np.int8)
     # Uneven density needs more sites than the typical spacing suggests, which only a small scan can afford.

@@ -7,32 +7,26 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.density import BLOB, LINE
+from rakelight.core.surface.facets import facets_of, is_drawn
 from rakelight.core.surface.normals import tangent_planes
 
-WIDE = 0.1  # of the part's diagonal
-UNEVEN = 12  # times the typical side
-SAMPLE = 200_000  # triangles or pixels
+SAMPLE = 200_000  # pixels
 STEEP, GENTLE = 1.0, 0.07  # slopes between pixels: no scanner measures most of a surface at 45°
 FEWEST_POINTS = 200  # two patches' worth: with fewer there is no surrounding surface to judge by
 PROBED = 4000  # points that show a scan's layout
 REACH = 3e4  # spacings of those points from the middle, at which float32 rounds by a scanner's noise
 STRETCH_OF_CURVE = 10  # a tenth of a ring is still nearly straight, and a tenth of a line scan is not
 EXACTLY_FLAT = 1e-6  # thickness over length that only rounding gives
+DRAWN = (
+    "Most of this mesh is large and exactly flat triangles, as in a CAD model, "
+    "so there is no measured surface to inspect."
+)
 
 
 def require_scanned(scan: Scan) -> None:
-    """Refuse a mesh most of whose area lies in triangles so large that no vertex measures it."""
-    if scan.faces is None or not len(scan.faces):
-        return
-    corners = scan.points[scan.faces[:: 1 + len(scan.faces) // SAMPLE]]
-    sides = corners - np.roll(corners, 1, axis=1)
-    lengths, areas = np.linalg.norm(sides, axis=2), np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
-    limit = min(WIDE * np.linalg.norm(np.ptp(corners, axis=(0, 1))), UNEVEN * np.median(lengths))
-    if areas[lengths.max(axis=1) > limit].sum() > areas.sum() / 2:
-        raise RakelightError(
-            "Most of this mesh is large triangles with no vertices inside, as in a CAD model, "
-            "so there is no measured surface to inspect."
-        )
+    """Refuse a mesh that was drawn, and not measured."""
+    if scan.faces is not None and is_drawn(scan.points, facets_of(scan.points, scan.faces)):
+        raise RakelightError(DRAWN)
 
 
 def require_together(points: Floats) -> None:

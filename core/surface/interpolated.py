@@ -28,21 +28,22 @@ def hidden_scatter(clusters: Clusters) -> float:
     for probe, near in zip(probes, tree.query(probes, min(4 * NEAREST, len(sites)))[1], strict=True):
         own = np.concatenate([points[start[site] : start[site + 1]] for site in near])
         nearest.append(own[np.argsort(np.linalg.norm(own - probe, axis=1))[: 4 * NEAREST]])
-    narrow, wide = (_scatter(_heights(np.array(nearest, float)[:, :k])) for k in (NEAREST, 4 * NEAREST))
+    narrow, wide = (quadric_scatter(np.array(nearest, float)[:, :k]) for k in (NEAREST, 4 * NEAREST))
     if np.median(wide) <= SMOOTH * np.median(narrow) or np.mean(wide > LEVEL * narrow) < 0.75:
         return 0.0
 
     def around(width: int) -> Floats:
-        return _heights(sites[tree.query(probes, min(NEAREST * 4**width, len(sites) // 2))[1]])
+        return np.asarray(sites[tree.query(probes, min(NEAREST * 4**width, len(sites) // 2))[1]])
 
-    outer = _scatter(around(1))
+    outer = quadric_scatter(around(1))
     for width in range(2, WIDTHS + 1):
         if NEAREST * 4**width > len(sites) / 2:
             break
-        inner, outer = outer, _scatter(around(width))
+        inner, outer = outer, quadric_scatter(around(width))
         low, typical, high = np.quantile(outer, (0.1, 0.5, 0.75))
         if typical < LEVEL * np.median(inner):
-            random = high < LEVEL * low and np.median([*map(_regularity, around(width + 1)[::3])]) < MOST
+            wider = _heights(around(width + 1)[::3])
+            random = high < LEVEL * low and np.median([_regularity(each) for each in wider]) < MOST
             return float(typical) if random else 0.0
     return 0.0
 
@@ -51,14 +52,15 @@ def _heights(neighbourhoods: Floats) -> Floats:
     """Each point's place along its neighbourhood, from −1 to 1, and its height over that one's quadric."""
     offsets = neighbourhoods - neighbourhoods.mean(axis=1, keepdims=True)
     w, v, u = np.moveaxis(offsets @ np.linalg.eigh(offsets.mT @ offsets)[1], -1, 0)
-    u, v = np.array([u, v]) / np.hypot(u, v).max(axis=1, keepdims=True)
+    u, v = np.array([u, v]) / np.hypot(u, v).max(axis=1, keepdims=True, initial=1e-300)
     terms = np.linalg.qr(np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=-1))[0]
     left = w - (terms @ (terms.mT @ w[..., None]))[..., 0]
     return np.stack([u, v, left * np.sqrt(w.shape[1] / (w.shape[1] - terms.shape[2]))], axis=-1)
 
 
-def _scatter(heights: Floats) -> Floats:
-    return np.asarray(heights[..., 2].std(axis=1))
+def quadric_scatter(neighbourhoods: Floats) -> Floats:
+    """Of each of some (n, k, 3) sets of points, about the quadric that fits it."""
+    return np.asarray(_heights(neighbourhoods)[..., 2].std(axis=1))
 
 
 def _regularity(heights: Floats) -> float:

@@ -66,6 +66,13 @@ class Correcting(Group):
             "table-furniture",
             "Exclude the table that the part stands on",
         )
+        self.include_table = self.action(
+            "Inspect the ta&ble too",
+            self._toggle_table,
+            tip="Inspect the table that was left out, as a face of the part",
+            when=lambda: document.state.settings.include_table or self._table_left_out,
+        )
+        self.include_table.setCheckable(True)
         self.include_all = self.action(
             "&Include everything", self._include_all, when=lambda: document.state.edits.excluded
         )
@@ -80,6 +87,14 @@ class Correcting(Group):
         self._unasked = False
         document.opened.connect(self._on_opened)
         document.changed.connect(self._offer_table)
+
+    @property
+    def _table_left_out(self) -> bool:
+        return self.document.scene is not None and self.document.scene.table is not None
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.include_table.setChecked(self.document.is_open and self.document.state.settings.include_table)
 
     def pick_line(self, purpose: str, then: Callable[[int, int], object]) -> None:
         self.put_down()
@@ -121,8 +136,10 @@ class Correcting(Group):
             return
         if self._tool in BRUSHES:
             rows = picking.visible_inside(scene.surface, self._viewer.camera, area)
-            self.document.edit(self._tool, BRUSHES[self._tool](edits, rows))
-        elif (inside := picking.points_inside(scene.surface, self._viewer.camera, area)).any():
+            self.document.edit(self._tool, BRUSHES[self._tool](edits, scene.file_rows(rows)))
+            return
+        inside = picking.points_inside(scene.surface, self._viewer.camera, area)[: len(self.document.scan)]
+        if inside.any():
             region = self.region.currentText()
             self.document.edit(f"{region} region", REGIONS[region](edits, inside))
 
@@ -142,7 +159,18 @@ class Correcting(Group):
                         "The part seems to stand on a table, which is inspected with it.", remedy
                     )
 
-            self._find_table(offer, lambda _: None)
+            if not self._table_left_out:
+                self._find_table(offer, lambda _: None)
+            elif self.banner.isHidden():
+                self.banner.tell(
+                    "The table under the part is not inspected.", ("Include it", self._toggle_table)
+                )
+
+    def _toggle_table(self) -> None:
+        settings = self.document.state.settings
+        self.banner.hide()
+        title = "Leave the table out" if settings.include_table else "Include the table"
+        self.document.change(title, settings=settings.changed(include_table=not settings.include_table))
 
     def _find_table(
         self, done: Callable[[Bools], None], stopped: Callable[[Exception], None] | None = None

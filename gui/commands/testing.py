@@ -136,9 +136,8 @@ class Testing(Group):
             if not presses:
                 inspector = inspector_for(scan, state.edits, portion(progress, 0, 0))
                 presses.append(Press(inspector, state.settings, progress=portion(progress, 0, 0.5)))
-            return described(
-                defect, presses[0].inspect([defect], progress=portion(progress, 0.5, 1)), scan.unit
-            )
+            pressed = presses[0].inspect([defect], progress=portion(progress, 0.5, 1))
+            return described(replace(defect, row=pressed.middles[0]), pressed, scan.unit)
 
         def stopped(error: Exception) -> None:
             dialog.show_outcome(self._why(error))

@@ -115,7 +115,7 @@ class Tuning(Group):
                 findings.marks,
             )  # computed on first use, so not on the GUI thread
             surface, title = (
-                shown.surface.completed(result.relief),
+                shown.surface.completed(result),
                 FRAMEWORKS[result.settings.framework].title,
             )
             scenes[title] = Scene(surface, shown.unit, result, shown.excluded, findings=findings)

@@ -196,6 +196,7 @@ class Histogram(_Plot):
     def draw(self, unit: str, factor: float) -> tuple[str, str] | None:
         if (result := self._document.analysis.result) is None:
             return None
+        result = result.sampled.result if result.sampled else result
         step = 1 + len(result.labels) // MOST_COUNTED
         assessed, threshold = result.assessed[::step], factor * result.facts.detectable_depth
         deviation, flagged = factor * result.deviation[::step][assessed], result.labels[::step][assessed]

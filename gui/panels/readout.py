@@ -11,7 +11,9 @@ def readout(document: Document, row: int) -> str:
     result = document.analysis.result
     precision = result.facts.spacing if result else document.engine.surface.dot
     parts = [f"Point {numbers.coordinates(scan.points[row], precision / 10)}"]
-    if scene and scene.excluded is not None and scene.excluded[row]:
+    if result and result.table[row]:
+        parts.append("table")
+    elif scene and scene.excluded is not None and scene.excluded[row]:
         parts.append("excluded")
     elif result and findings and result.strays[row]:
         parts.append("stray")

@@ -65,8 +65,11 @@ class ScanFacts(QWidget):
         else:
             self.unit.setCurrentIndex(-1)
         facts = numbers.counted(len(scan), "point")
+        if scan.faces is not None:
+            facts = numbers.counted(len(scan.faces), "triangle")
         if result:
-            facts += f", {numbers.with_unit(result.facts.spacing, scan.unit)} apart"
+            facts += ", sampled" if result.sampled else ","
+            facts += f" {numbers.with_unit(result.facts.spacing, scan.unit)} apart"
         self.facts.setText(facts)
         self.facts.setToolTip(f"Noise: {numbers.with_unit(result.facts.noise, scan.unit)}" if result else "")
         fit, source, form = result and result.fit, document.state.edits.nominal, document.state.settings.form

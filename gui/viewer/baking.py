@@ -44,10 +44,13 @@ def bake(scene: Scene, patch: Patch, camera: Camera, look: Look, moving: Patch) 
     if scene.preview:
         own = replace(moving, rows=scene.drawn.surface.quick.rows)
         return replace(bake(scene.drawn, own, camera, look, own), patch=moving)
+    scene = scene.drawn
     points = _centred(scene, patch)
     colours = views.colouring(scene, look.view).colours(patch.rows)
     _mark_unassessed(colours, points, scene, patch, camera, look)
     brightness = _brightness(scene, patch, camera, look)
+    if scene.table is not None:  # Its noise would draw the eye from the part.
+        brightness[scene.table[patch.rows]] = AMBIENT + FRONT_LIGHT
     rgba = np.full((len(points), 4), 255, np.uint8)
     for channel in range(3):
         rgba[:, channel] = np.minimum(colours[:, channel] * brightness, 255)
@@ -60,10 +63,10 @@ def _centred(scene: Scene, patch: Patch) -> Floats:
 
 def _outlines(scene: Scene, patch: Patch, look: Look) -> Floats:
     """Kept with the scene, since they do not change as the part turns."""
-    if not (scene.findings and patch.faces is not None and views.outlines_suspects(scene, look.view)):
+    if scene.marks is None or patch.faces is None or not views.outlines_suspects(scene, look.view):
         return np.empty((0, 2, 3), np.float32)
     if patch not in scene.outlines:
-        inside = scene.findings.marks[patch.rows] == Mark.SUSPECT
+        inside = scene.marks[patch.rows] == Mark.SUSPECT
         scene.outlines[patch] = outline(_centred(scene, patch), patch.faces, inside)
     return scene.outlines[patch]
 
@@ -76,20 +79,22 @@ def _mark_unassessed(
         unassessed = ~scene.result.assessed[rows]
         if look.view == "truth" and scene.truth is not None:
             unassessed &= scene.truth[rows] <= 0  # a miss is a miss
-        if look.view == "deviation" and scene.findings:
-            unassessed &= scene.findings.marks[rows] != Mark.SUSPECT  # Its outline says so.
+        if look.view == "deviation" and scene.marks is not None:
+            unassessed &= scene.marks[rows] != Mark.SUSPECT  # Its outline says so.
         at = np.flatnonzero(unassessed)
         stripe = (
             points[at] @ (camera.axes[0] - camera.axes[1]) * min(camera.scale / HATCH_PIXELS, 0.5 / patch.dot)
         )
         colours[at] = np.array(views.NOT_ASSESSED, np.uint8)[np.floor(stripe).astype(int) % 2]
-    if scene.findings and scene.result and (shown := views.marks_shown(scene, look.view)):
-        marks = scene.findings.marks[rows] * ~scene.result.labels[rows]
+    if scene.marks is not None and scene.result and (shown := views.marks_shown(scene, look.view)):
+        marks = scene.marks[rows] * ~scene.result.labels[rows]
         for mark in shown:
             if not (mark == Mark.SUSPECT and views.outlines_suspects(scene, look.view)):
                 colours[marks == mark] = views.MARKS[mark][1]
     if scene.excluded is not None:
         colours[scene.excluded[rows]] = views.EXCLUDED
+    if scene.table is not None:
+        colours[scene.table[rows]] = views.TABLE
 
 
 def _brightness(scene: Scene, patch: Patch, camera: Camera, look: Look) -> Floats:

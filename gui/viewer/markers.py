@@ -9,9 +9,10 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPolygonF
 
 from rakelight.core.inspection.judging.items import Item
-from rakelight.core.support.arrays import Floats
+from rakelight.core.support.arrays import Floats, evenly
 from rakelight.gui.viewer import picking
 from rakelight.gui.viewer.camera import Camera
+from rakelight.gui.viewer.scene import Scene
 from rakelight.gui.viewer.surface import Surface
 
 if TYPE_CHECKING:
@@ -91,15 +92,13 @@ class Line:
     selected: bool
 
 
-def markers(
-    items: Sequence[Item], selected: Sequence[Item], surface: Surface, camera: Camera
-) -> list[Marker]:
+def markers(items: Sequence[Item], selected: Sequence[Item], scene: Scene, camera: Camera) -> list[Marker]:
     """For the selected, and the first others in view. Of those behind the part, only for what failed."""
     positions, chosen = np.reshape([item.position for item in items], (-1, 3)), set(selected)
     screen = camera.project(positions)[:2].T
     shown = np.flatnonzero(((screen >= 0) & (screen <= camera.size)).all(axis=1))
     shown = shown[: MOST_TRIED + min(len(chosen), MOST_SELECTED)]
-    seen = dict(zip(shown.tolist(), picking.unhidden(surface, camera, positions[shown]), strict=True))
+    seen = dict(zip(shown.tolist(), picking.unhidden(scene.surface, camera, positions[shown]), strict=True))
     wanted = [at for at in seen if seen[at] or items[at] in chosen or items[at].outcome == "fail"]
     found = []
     for kept in uncrowded(screen[wanted], sum(items[at] in chosen for at in wanted)):
@@ -107,8 +106,7 @@ def markers(
         item = items[place]
         size = 0.4 * item.defect.width if item.defect else 0
         radius = min(size * camera.scale + 6, LARGEST_RING * min(camera.size))
-        some = item.indices[:: 1 + len(item.indices) // OUTLINED]
-        ring = _around(surface.scan.points[some], camera, CLEARANCE) if item in chosen else None
+        ring = _around(evenly(scene.points_of(item), OUTLINED), camera, CLEARANCE) if item in chosen else None
         found.append(Marker(item, QPointF(*screen[place]), radius, ring, not seen[place]))
     return found
 

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from rakelight.core.progress import Progress, silent
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
+from rakelight.gui.viewer.refining import side_lengths
 
 JUMP = 10
 """A triangle this many times as long as a grid's usual one spans a shadow, and is no surface."""
@@ -76,8 +77,7 @@ def _scatter(neighbourhoods: Floats) -> Floats:
 
 
 def _longest_sides(points: Floats, faces: Ints) -> Floats:
-    sides = (points[faces[:, end]] - points[faces[:, end - 1]] for end in range(3))
-    return np.asarray(np.sqrt(np.max([np.einsum("ij,ij->i", side, side) for side in sides], axis=0)))
+    return np.asarray(side_lengths(points, faces).max(axis=1))
 
 
 @kernel

@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.gui.viewer.camera import Camera
+from rakelight.gui.viewer.refining import refined
 
 QUICK_POINTS = 40_000
 """As many as software OpenGL draws as a mesh 20 times a second. A larger scan is thinned while it moves."""
@@ -20,6 +22,8 @@ PROBES, PROBE_NEIGHBOURS = 2000, 32
 """That many neighbours reach the next line of a line scan."""
 DOT_PER_GAP = 2.6
 """A square must reach the middle of a gap from either side, with a little to spare."""
+FACETS_ACROSS = 150
+"""Of the drawn triangles of a mesh, along the side of a square of its area: outlines follow those."""
 EVEN_DOT = 1.9
 """The width, in cells, of squares that close a surface thinned to one point a cell."""
 
@@ -51,9 +55,27 @@ class Surface:
     """Unit normals of the scan itself, pointing either way."""
     normal_rows: Ints | None
     """The rows that have normals so far, or None if all have."""
+    vertices: Ints | None = None
+    """If `scan` is a refined mesh, whose first rows are the file's: the nearest of those to each row."""
+    samples: tuple[Scan, Ints] | None = None
+    """The samples of that mesh which were inspected, and the nearest to each row."""
 
     @classmethod
     def of(cls, scan: Scan) -> Self:
+        """Of the scan's points, with more of them inside the large triangles of a mesh."""
+        from scipy.spatial import KDTree
+
+        if scan.faces is None or not len(scan.faces):
+            return cls._of_points(scan)
+        a, b, c = scan.points[scan.faces[:: (step := 1 + len(scan.faces) // PREVIEW_POINTS)].T]
+        longest = np.sqrt(step * np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2) / FACETS_ACROSS
+        points, faces = refined(scan.points, scan.faces, longest or np.inf)
+        nearest = KDTree(scan.points, balanced_tree=False).query(points[len(scan) :], workers=-1)[1]
+        surface = cls._of_points(Scan(points, faces=faces, viewpoint=scan.viewpoint))
+        return replace(surface, vertices=np.r_[: len(scan), nearest], dot=max(surface.dot, longest / 2))
+
+    @classmethod
+    def _of_points(cls, scan: Scan) -> Self:
         """Made in about the same short time whatever the size of the scan."""
         from rakelight.core.surface.preview import preview_normals
 
@@ -71,15 +93,23 @@ class Surface:
         normals = preview_normals(points, points if normal_rows is None else scan.points[normal_rows])
         return cls(scan, (low + high) / 2, high - low, dot, quick, normals, normal_rows)
 
-    def completed(self, relief: Floats) -> Self:
-        """This surface with a normal for every point. One that has none in `relief` takes a neighbour's."""
+    def completed(self, result: Result) -> Self:
+        """This surface with a normal for every point. One that has none in `result` takes a neighbour's."""
         from scipy.spatial import KDTree
 
+        relief, samples = result.relief, self.samples
+        if (sampled := result.sampled) and self.vertices is not None:
+            if samples is None or samples[0] is not sampled.scan:
+                tree = KDTree(sampled.scan.points, balanced_tree=False)
+                on_part, nearest = ~result.table[self.vertices], np.zeros(len(self.scan), np.int32)
+                nearest[on_part] = tree.query(self.scan.points[on_part], workers=-1)[1]
+                samples = sampled.scan, nearest
+            relief = sampled.result.relief[samples[1]] * ~result.table[self.vertices, None]
         if len(missing := np.flatnonzero(np.einsum("ij,ij->i", relief, relief) == 0)):
             known, relief = self.quick.rows, relief.copy()
             _, nearest = KDTree(self.scan.points[known]).query(self.scan.points[missing], eps=1, workers=-1)
             relief[missing] = self.normals_at(known[nearest])
-        return replace(self, normals=relief, normal_rows=None)
+        return replace(self, normals=relief, normal_rows=None, samples=samples)
 
     def only_quick(self) -> Self:
         """As if the quick points were the whole scan."""

@@ -82,7 +82,9 @@ class Viewer(QObject):
             )
             dx, dy = np.array(TILT) * camera.size[1] / 1000
             self.fit(camera.orbited(dx, dy, camera.centre))
-        elif self._refit and scene.excluded is not earlier.excluded:
+        elif (self._refit and scene.excluded is not earlier.excluded) or (
+            self._fitted and (scene.table is None) != (earlier.table is None)
+        ):
             self._refit = False
             self.fit()
         else:
@@ -126,6 +128,8 @@ class Viewer(QObject):
         """Show all that is not excluded, from the direction of `camera`."""
         if self.scene:
             rows, excluded = self.scene.surface.quick.rows, self.scene.excluded
+            if excluded is not None and self.scene.surface.vertices is not None:
+                excluded = excluded[self.scene.surface.vertices]
             included = rows if excluded is None or excluded[rows].all() else rows[~excluded[rows]]
             self.move((camera or self.camera).fitted(self.scene.surface.scan.points[included]))
             self.pivot, self._fitted = self.camera.centre, True
@@ -157,7 +161,8 @@ class Viewer(QObject):
         """The row of the point that is seen at a place in the widget."""
         if self.scene is None or self.drawn is None:
             return None
-        return picking.point_at(self.scene.surface, self.drawn, self.camera, position)
+        row = picking.point_at(self.scene.surface, self.drawn, self.camera, position)
+        return None if row is None else int(self.scene.file_rows(np.array([row]))[0])
 
     def hold(self, held: bool) -> None:
         """While the user drags something, a slow full picture would only get in the way."""
@@ -244,7 +249,7 @@ class Viewer(QObject):
             overlay, camera, selected = self.overlay, self.camera, self.marked.selected
             overlay.camera, overlay.unit, overlay.preview = camera, scene.unit, scene.preview is not None
             numbered = () if scene.preview else self._numbered if self.look.numbers else selected
-            overlay.markers = markers.markers(numbered, selected, scene.surface, camera)
+            overlay.markers = markers.markers(numbered, selected, scene, camera)
             overlay.twins = markers.twins(selected[-1] if selected else None, scene.surface, camera)
             fit = scene.result.fit if scene.result and self.look.nominal else None
             overlay.nominal = markers.lattice(fit.overlay, camera) if fit else QPolygonF()

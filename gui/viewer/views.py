@@ -32,6 +32,7 @@ UNJUDGED: Colour = (176, 168, 156)
 NOT_ASSESSED: tuple[Colour, Colour] = ((128, 104, 184), (170, 152, 214))
 """Hatched, so that no colour scale can be taken for it."""
 EXCLUDED: Colour = (104, 110, 120)
+TABLE: Colour = (92, 84, 78)
 
 DIVERGING = np.array(pv.LookupTable("RdBu_r").values[:, :3])
 SEQUENTIAL = np.array(pv.LookupTable("Reds").values[:, :3])
@@ -117,7 +118,7 @@ def _detectable(scene: Scene, result: Result) -> Colouring:
 
 
 def _design(scene: Scene, result: Result) -> Colouring:
-    if (findings := scene.findings) is None:
+    if (findings := scene.findings) is None or (marks := scene.marks) is None:
         return _labels(scene, result)
     names = [f"G{group}: {words}" for group, words in design_groups(findings).items()]
     if len(names) > len(GROUPS):
@@ -125,7 +126,7 @@ def _design(scene: Scene, result: Result) -> Colouring:
     swatches = {"Defect": DEFECT, "Sound": SOUND} | dict(zip(names, GROUPS, strict=False))
 
     def classify(rows: Ints) -> Array:
-        group = findings.marks[rows].astype(int) - Mark.DESIGN
+        group = marks[rows].astype(int) - Mark.DESIGN
         return np.where(result.labels[rows], 0, 2 + group.clip(-1, len(names) - 1))
 
     return _classes(swatches, classify)
@@ -212,4 +213,6 @@ def swatches(scene: Scene, view: str) -> list[tuple[str, tuple[Colour, ...]]]:
     named += [(MARKS[mark][0], (MARKS[mark][1],)) for mark in marks_shown(scene, view)]
     if scene.result and view not in UNJUDGING:
         named.append(("Not assessed", NOT_ASSESSED))
-    return named if scene.excluded is None else [*named, ("Excluded", (EXCLUDED,))]
+    if scene.excluded is not None and (scene.table is None or (scene.excluded & ~scene.table).any()):
+        named.append(("Excluded", (EXCLUDED,)))
+    return named if scene.table is None else [*named, ("Table", (TABLE,))]

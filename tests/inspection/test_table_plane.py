@@ -30,7 +30,7 @@ def test_the_floor_goes_with_the_table():
     assert find_table(Scan(points))[:8000].all()
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "table"])
 @pytest.mark.parametrize("points", [8000, 12_000])
 def test_a_part_alone_has_no_table_wherever_the_scanner_was(name, points):
     with pytest.raises(RakelightError, match="No table"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rakelight.core.result import Result
-from rakelight.core.support.arrays import Bools
+from rakelight.core.support.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,23 @@ class Scope:
     """Anything wider is taken as the part's form. 0 if the framework does not say."""
 
 
-def scope_of(result: Result, excluded: Bools, deciding_depth: float | None) -> Scope:
-    """`deciding_depth` is the least that could fail the part, if the tolerances state one."""
+def scope_of(
+    result: Result, excluded: Bools, deciding_depth: float | None, areas: Floats | None = None
+) -> Scope:
+    """`deciding_depth` is the least that could fail the part, if one is stated. `areas` weigh the points."""
     counted = ~(excluded | result.strays)
     assessed = result.assessed & counted
     seen = assessed & np.isfinite(result.detectable)
     if deciding_depth is not None:
         seen &= result.detectable <= deciding_depth
-    total = max(1, int(np.count_nonzero(counted)))
+
+    def amount(chosen: Bools) -> float:
+        return float(np.count_nonzero(chosen) if areas is None else areas[chosen].sum())
+
+    total = amount(counted) or 1
     return Scope(
-        assessed=int(np.count_nonzero(assessed)) / total,
-        covered=int(np.count_nonzero(seen | (result.labels & counted))) / total,
+        assessed=amount(assessed) / total,
+        covered=amount(seen | (result.labels & counted)) / total,
         depth=float(result.detectable.max(where=seen, initial=0)),
         typical_depth=float(result.facts.detectable_depth),
         width=float(result.facts.widest),

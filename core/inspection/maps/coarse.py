@@ -2,7 +2,6 @@
 
 from dataclasses import fields, replace
 from threading import Lock
-from typing import NoReturn
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,12 +14,11 @@ from rakelight.core.progress import Progress, silent
 from rakelight.core.result import Result
 from rakelight.core.scan import Scan
 from rakelight.core.settings import SLIDERS, Settings
-from rakelight.core.support.arrays import Bools, Ints
+from rakelight.core.support.arrays import Ints
 from rakelight.core.surface.intake import height_stretch
 
 COARSE_POINTS = 16_000
 """Enough to show a defect a thirtieth as wide as the part. Fewer would save little time."""
-PER_POINT = ("labels", "scores", "deviation", "assessed", "normals", "relief")
 
 
 class Coarse:
@@ -42,19 +40,8 @@ class Coarse:
                 thinned = inspector_for(self._thinned, self._among(edits, self._judged))
                 self._inspector = edits.premises, thinned
             found = self._inspector[1].run(self._as_wide(settings), progress=progress)
-        spread = Result(
-            **{name: getattr(found, name)[self._nearest] for name in PER_POINT},
-            settings=found.settings,
-            automatic=found.automatic,
-            facts=found.facts,
-            measure=_refuse,
-            find_shrinkage=lambda: np.abs(found.deviation - found.anomaly)[self._nearest],
-            find_waves=lambda: found.waviness[self._nearest],
-            find_detectable=lambda width: (found.detectable_at(width) if width else found.detectable)[
-                self._nearest
-            ],
-        )
-        return replace(self._among(edits, self._shown).sketched_on(spread), measure=_refuse)
+        spread = found.spread(self._nearest)
+        return replace(self._among(edits, self._shown).sketched_on(spread), measure=spread.measure)
 
     def _as_wide(self, settings: Settings) -> Settings:
         """With a neighbourhood of k points that covers as much surface as it does in the whole scan."""
@@ -75,9 +62,5 @@ class Coarse:
 
 
 def coarse_for(scan: Scan, shown: Ints) -> Coarse | None:
-    """None for a height map whose heights have a scale of their own, which only its whole grid tells."""
-    return Coarse(scan, shown) if height_stretch(scan) == 1 else None
-
-
-def _refuse(labels: Bools) -> NoReturn:
-    raise ValueError("A coarse answer is never measured.")
+    """None for a mesh, whose vertices are no even cloud, and for heights that only the whole grid scales."""
+    return Coarse(scan, shown) if scan.faces is None and height_stretch(scan) == 1 else None

@@ -1,7 +1,7 @@
 """The deviation of the whole part on a flat grid: a sheet from above, a pipe unrolled, or a solid's sides."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -49,6 +49,8 @@ class FlatMap:
     """Of an unrolled pipe. Right is then along its axis, and down is the arc clockwise from 12 o'clock."""
     sides: int = 1
     """More than one for a solid."""
+    sampled: "FlatMap | None" = None
+    """For a mesh: the same map, with the rows of its samples."""
 
     @property
     def size(self) -> Floats:
@@ -65,6 +67,8 @@ class FlatMap:
 
     def with_suspects(self, findings: "Findings") -> tuple[Floats, Bools]:
         """The deviation, inside suspects too; and per cell, whether it is on the outline of one."""
+        if self.sampled and findings.sampled:
+            return self.sampled.with_suspects(findings.sampled)
         inside = (self.rows >= 0) & (findings.marks[self.rows] == Mark.SUSPECT)
         outline = inside & ~binary_erosion(inside, iterations=1 + max(inside.shape) // 250)
         return np.where(inside, findings.result.deviation[self.rows], self.deviation), outline
@@ -83,6 +87,11 @@ class FlatMap:
 
 def flat_map(points: Floats, findings: "Findings") -> FlatMap:
     result, pipe = findings.result, findings.pipe
+    if findings.sampled and result.sampled:
+        fine, stand_ins = flat_map(result.sampled.scan.points, findings.sampled), result.sampled.stand_ins()
+        rows = np.where(fine.rows >= 0, stand_ins.vertex[fine.rows], -1)
+        places = np.where(stand_ins.sample[:, None] >= 0, fine.places[stand_ins.sample], np.nan)
+        return replace(fine, rows=rows, places=places, sampled=fine)
     shown = np.flatnonzero(~(findings.excluded | result.strays))
     if pipe:
         axial, angle = pipe.coordinates(points[shown])

@@ -77,6 +77,7 @@ def clock(angle: float) -> str:
 
 def axial_profile(points: Floats, pipe: Pipe, result: Result) -> Section:
     """The greatest depth of the whole assessed wall, at each distance along the axis."""
+    points, result = result.in_detail(points)
     axial = points @ pipe.axes[0] - pipe.origin @ pipe.axes[0]
     return _greatest_along(axial[result.assessed], result.measured[result.assessed], -1, result.facts.spacing)
 

@@ -47,6 +47,7 @@ def profile(points: Floats, result: Result, start: Floats, end: Floats, up: Floa
 
 def section_across(points: Floats, result: Result, rows: Ints, position: Floats) -> PlaneSection:
     """Through a region at `position`, along its narrower direction. Distances count from there."""
+    points, result, rows = *result.in_detail(points), result.sampled.rows_at(rows) if result.sampled else rows
     nearest = rows[np.linalg.norm(points[rows] - position, axis=1).argmin()]
     position, normal = points[nearest], result.normals[nearest].astype(float)
     tangents = np.linalg.svd(normal[None])[2][1:]

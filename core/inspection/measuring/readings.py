@@ -68,6 +68,9 @@ def read_gauge(gauge: Gauge, points: Floats, result: Result) -> Reading:
         return replace(reading, value=reading.span)
     if not reading.span:
         return reading
+    if result.sampled:
+        rows = result.sampled.stand_ins().sample[rows].clip(0).tolist()
+    points, result = result.in_detail(points)
     line = profile(points, result, reading.ends[0], reading.ends[1], _upwards(points, result, rows))
     cut = line.section
     scanned = np.flatnonzero(np.isfinite(cut.scan))

@@ -1,73 +1,26 @@
-"""Finding the table that a part was scanned on."""
+"""Removing a table on request, even one that the part runs into."""
 
 from contextlib import suppress
 
 import numpy as np
-from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.geometry.forms import largest_plane
 from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.scan import Scan
-from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.arrays import Bools
+from rakelight.core.surface.supports import support_of
 
 NO_TABLE = "No table was found: the scan has no flat surface that the rest stands on."
-
-SAMPLE_SIZE = 5_000
-PLANES = 4
-"""The largest planes that are tried, since faces of the part may be larger than the table."""
-SEARCH_BAND = 0.004
-"""Half the thickness of a plane until its scatter is known, as a share of the scan's size."""
-NEIGHBOURS = 8
-"""The distance to the last of these tells how much surface a point stands for."""
-LEAST_SHARE = 0.05
-"""Of the scan, for the table and for the part."""
-MOST_BELOW = 0.1
-"""Points under the table, such as the floor or reflections, for each point of the part."""
-LEAST_HEIGHT = 0.01
-"""Of the part, as a share of the scan's size: anything lower is a mark on a flat sheet."""
-MOST_JUST_ABOVE = 0.15
-"""The area within one thickness above the table, as a share of its own. A part's foot has little. A curved
-face leaves its tangent plane gradually, and has at least √2 − 1, less what its borders cut off."""
-LEAST_AROUND = 0.25
-"""Of the table, seen beside the part. A part's own flat underside has none."""
-MOST_OVERHANG = 0.8
-"""Of the part, beyond the table's edge. A cap's wall, seen from one side, lies all beyond its flat top."""
-REACH = 2
-"""In radii of the table. What lies further out, such as a wall, says nothing about it."""
-FOOT = 10
-"""The percentile of the part's heights that stands for its lowest, whatever strays there are."""
 
 
 def find_table(scan: Scan) -> Bools:
     """The points on or under the plane that the rest of the scan stands on.
 
-    A table is a large plane that has the part close on one side and reaches out around it.
     Raises `RakelightError` if there is none.
     """
-    rng = np.random.default_rng(0)
-    points = scan.points[rng.choice(len(scan), min(len(scan), SAMPLE_SIZE), replace=False)]
-    left, tables = points, list[tuple[Floats, float]]()
-    for _ in range(PLANES):
-        if len(left) < max(3, LEAST_SHARE * len(points)):
-            break
-        size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
-        plane, band = largest_plane(left, SEARCH_BAND * size, rng)
-        origin, axes = plane.centre, np.r_[np.linalg.svd(plane.axis[None])[2][1:], plane.axis[None]]
-        local = _around((points - origin) @ axes.T, band)
-        if np.count_nonzero(local[:, 2] < -band) > np.count_nonzero(local[:, 2] > band):
-            axes, local = -axes, -local
-        another = all(abs(up @ axes[2]) < np.sqrt(0.5) for up, _ in tables)
-        if another and _carries_a_part(local, band, size) and _faces_scanner(scan, origin, axes[2]):
-            tables.append((axes[2], origin @ axes[2] + band))
-        left = left[np.abs((left - origin) @ axes[2]) > band]
-    if not tables:
+    if (support := support_of(scan)) is None:
         raise RakelightError(NO_TABLE)
-    # A wall may pass for a table too. The part is what is clear of them all, and it comes nearest to its own.
-    heights = np.array([points @ up - level for up, level in tables])
-    part = heights[:, (heights > 0).all(axis=0)]
-    up, level = tables[int(np.percentile(part, FOOT, axis=1).argmin()) if part.size else 0]
-    return np.asarray(scan.points @ up <= level)
+    return np.asarray(scan.points @ support.up <= support.level + support.band)
 
 
 def table_or_nothing(scan: Scan) -> Bools:
@@ -82,45 +35,3 @@ def excluded_table(scan: Scan, excluded: PointSet) -> Bools:
     if excluded and not PointSet.of(table := table_or_nothing(scan)) - excluded:
         return table
     return np.zeros(len(scan), bool)
-
-
-def _around(local: Floats, band: float) -> Floats:
-    """The points over and under the plane z = 0, without the room far beyond its edges."""
-    on_plane = np.abs(local[:, 2]) <= band
-    if not on_plane.any():
-        return local
-    radii = np.linalg.norm(local[:, :2] - np.median(local[on_plane, :2], axis=0), axis=1)
-    return np.asarray(local[radii <= REACH * np.percentile(radii[on_plane], 90)])
-
-
-def _carries_a_part(local: Floats, band: float, size: float) -> bool:
-    """Whether the plane z = 0 of the points `local` is a table."""
-    heights = local[:, 2]
-    table, part = local[np.abs(heights) <= band], local[heights > band]
-    if len(table) < LEAST_SHARE * len(local) or len(part) < max(3, LEAST_SHARE * len(local)):
-        return False
-    if np.count_nonzero(heights < -band) > MOST_BELOW * len(part):
-        return False
-    areas = KDTree(local).query(local, [min(NEIGHBOURS, len(local))])[0][:, 0] ** 2
-    foot = (heights > band) & (heights <= 3 * band)
-    if areas[foot].sum() > MOST_JUST_ABOVE * areas[np.abs(heights) <= band].sum():
-        return False
-    if np.median(part[:, 2]) < max(LEAST_HEIGHT * size, 2 * band):
-        return False
-    if np.percentile(part[:, 2], FOOT) > np.linalg.norm(np.ptp(part, axis=0)):
-        return False  # It is further from the plane than its own size, and so does not stand on it.
-    return _share_beside(table, part) >= LEAST_AROUND and _share_beside(part, table) <= MOST_OVERHANG
-
-
-def _share_beside(points: Floats, others: Floats) -> float:
-    """Of `points`, outside the convex outline of `others` as seen along z."""
-    try:
-        sides = ConvexHull(others[:, :2]).equations
-    except QhullError:  # A sheet on its edge covers nothing.
-        return 1
-    return float((points[:, :2] @ sides[:, :2].T + sides[:, 2] > 0).any(axis=1).mean())
-
-
-def _faces_scanner(scan: Scan, origin: Floats, up: Floats) -> bool:
-    """False where the supposed part is a hollow behind the plane."""
-    return scan.viewpoint is None or bool((scan.viewpoint[:3] - scan.viewpoint[3] * origin) @ up > 0)

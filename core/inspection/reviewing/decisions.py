@@ -37,6 +37,8 @@ class Likeness:
         from scipy.sparse.csgraph import connected_components
         from scipy.spatial import KDTree
 
+        rows = result.sampled.rows_at(rows) if result.sampled else rows
+        points, result = result.in_detail(points)
         own = points[rows]
         tree = KDTree(own)
         count, place = connected_components(tree.sparse_distance_matrix(tree, LINKED * result.facts.spacing))

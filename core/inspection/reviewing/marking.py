@@ -17,6 +17,8 @@ def excluded_zones(places: Floats, excluded: Bools, spacing: float) -> tuple[Mar
 def zones_of(points: Floats, findings: Findings, table: Bools) -> tuple[MarkedZone, ...]:
     """What is excluded, apart from the `table`; and what was dismissed, as design of that depth."""
     result = findings.result
+    if findings.sampled and result.sampled:
+        return zones_of(result.sampled.scan.points, findings.sampled, table[result.sampled.owner])
     if result.fit is None or result.fit.pose is None:
         raise RakelightError("Regions are kept on the first good part, which this scan does not fit.")
     turn, shift = result.fit.pose[:3, :3], result.fit.pose[:3, 3]
