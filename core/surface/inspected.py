@@ -35,7 +35,9 @@ class Inspected:
 def inspected(scan: Scan, excluded: Bools | None = None, *, include_table: bool = False) -> Inspected:
     """The `excluded` rows have no say in what is a table. Raises `RakelightError` for a CAD model."""
     rows = np.arange(len(scan), dtype=np.int32)
-    facets = None if scan.faces is None or not len(scan.faces) else facets_of(scan.points, scan.faces)
+    # A cloud may come with a few triangles, which then say nothing of its area.
+    faces = scan.faces if scan.faces is not None and scan.faces.size >= len(scan) > 0 else None
+    facets = None if faces is None else facets_of(scan.points, faces)
     if facets is None or not len(facets.areas):
         facets, whole = None, Inspected(scan if scan.faces is None else replace(scan, faces=None), rows, rows)
     elif is_drawn(scan.points, facets):

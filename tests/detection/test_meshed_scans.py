@@ -199,6 +199,12 @@ def test_a_lid_whose_vertices_crowd_on_its_rim_is_no_profile_and_no_model():
     assert result.sampled.result.assessed.mean() > 0.9
 
 
+def test_a_cloud_with_a_few_triangles_is_inspected_as_a_cloud(lopsided):
+    own = inspected(replace(lopsided, faces=lopsided.faces[:50]))
+    assert own.areas is None
+    assert np.array_equal(own.scan.points, lopsided.points)
+
+
 def test_a_drawn_model_is_refused():
     with pytest.raises(RakelightError, match="CAD model"):
         detect(pv.Cylinder(height=4).triangulate())
