@@ -82,8 +82,9 @@ class Camera:
         return replace(self, axes=np.array([right, np.cross(towards, right), towards]))
 
     def fitted(self, points: Floats) -> Self:
-        """Moved and zoomed so that `points` fill the view."""
-        seen = (points - self.centre) @ self.axes.T
+        """Moved and zoomed so that `points` fill the view, but for a few loose ones far from the rest."""
+        reach = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+        seen = (points[reach <= 2 * np.quantile(reach, 0.98)] - self.centre) @ self.axes.T
         low, high = seen.min(axis=0), seen.max(axis=0)
         width, height, _ = high - low
         span = FIT_MARGIN * max(height, width * self.size[1] / self.size[0])

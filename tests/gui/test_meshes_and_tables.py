@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from rakelight.core import read
 from rakelight.core.samples import sample
 from rakelight.gui.viewer import views
+from rakelight.gui.viewer.camera import Camera
 from rakelight.gui.viewer.refining import refined, side_lengths
 from tests.detection.test_meshed_scans import ground_ball
 
@@ -19,6 +20,11 @@ def test_refining_keeps_the_vertices_the_area_and_a_closed_mesh_closed():
     assert side_lengths(points, faces).max() <= 1.5
     assert np.isclose(fine.area, box.area)
     assert fine.n_open_edges == 0
+
+
+def test_loose_points_do_not_shrink_the_part_in_the_view():
+    points, camera = sample("panel", 2000).points, Camera(np.zeros(3), np.eye(3), 1.0, (800, 600))
+    assert camera.fitted(np.r_[points, points[:9] + 3000]).span == camera.fitted(points).span
 
 
 def test_a_defect_inside_large_triangles_is_drawn_picked_and_dismissed(user, tmp_path):
