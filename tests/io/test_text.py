@@ -196,3 +196,9 @@ def test_the_user_picks_ambiguous_columns(opened, text):
     assert raised.value.rows[0][1:4] == tuple(map(str, POINTS[0]))
     for columns in (raised.value.names[1:4], "2,3,4"):
         np.testing.assert_array_equal(opened("a.csv", text, columns=columns).points, POINTS)
+
+
+@pytest.mark.parametrize("first", ["16.372", "0.363"])
+def test_a_comma_and_a_space_after_three_decimals_is_no_thousands_mark(opened, first):
+    scan = opened("a.csv", f"x, y, z\n{first}, 18.370, 1.997\n" + "18.324, 11.485, 1.981\n" * 30)
+    assert scan.points[0].tolist() == [float(first), 18.37, 1.997]

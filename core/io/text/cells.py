@@ -21,7 +21,7 @@ _MISSING = re.compile(
 """No value, as people, spreadsheets and C libraries write it."""
 
 _GROUPED = {
-    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+(\{mark}\d*)?")
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+(\{mark}\d+)?")
     for mark, other in (".,", ",.")
 }
 
