@@ -1,23 +1,35 @@
 """Writing a file whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
+import socket
+import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rakelight.core.errors import RakelightError
 
+ABANDONED_SECONDS = 3600
+"""No save leaves its file untouched for so long."""
+_COMPUTER = f"{zlib.crc32(socket.gethostname().encode(errors='replace')):08x}"
+_TEMPORARY = re.compile(r"\.rakelight-[0-9a-f]{12}(?:-([0-9a-f]{8})-(\d{1,9}))?(\.\w+)?")
+
 
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path with the same extension, which replaces `path` if the block succeeds.
 
-    Any exception leaves an earlier file whole and nothing else behind.
+    Any exception leaves an earlier file whole and nothing else behind. What a killed program has left in
+    the folder is removed.
     """
     target = Path(os.path.realpath(path))
-    temporary = target.parent / f".rakelight-{secrets.token_hex(6)}{Path(path).suffix}"
+    temporary = (
+        target.parent / f".rakelight-{secrets.token_hex(6)}-{_COMPUTER}-{os.getpid()}{Path(path).suffix}"
+    )
     try:
         if not target.parent.is_dir():
             raise RakelightError(f"Cannot write {target.name}: the folder {target.parent} does not exist.")
@@ -26,6 +38,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
         # Renaming needs no permission on the file that it replaces.
         if target.exists() and not os.access(target, os.W_OK):
             raise RakelightError(f"Cannot write {target.name}: the file is read-only.")
+        _sweep(target.parent)
         temporary.touch(exist_ok=False)
         if target.exists():
             shutil.copymode(target, temporary)
@@ -38,6 +51,26 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _sweep(folder: Path) -> None:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if named := _TEMPORARY.fullmatch(entry.name):
+                with suppress(OSError):
+                    ended = named[1] == _COMPUTER and _has_ended(int(named[2]))
+                    if ended or time.time() - entry.stat().st_mtime > ABANDONED_SECONDS:
+                        Path(entry).unlink()
+
+
+def _has_ended(process: int) -> bool:
+    """Windows has no harmless signal to ask with."""
+    try:
+        if os.name == "posix":
+            os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
 
 
 def same_file(first: Path, second: Path) -> bool:

@@ -1,6 +1,8 @@
 """A failure, a full disk or a cancel leaves an earlier file whole."""
 
+import os
 import stat
+import subprocess
 import sys
 
 import numpy as np
@@ -72,3 +74,25 @@ def test_a_link_and_a_private_mode_are_kept(tmp_path):
     with atomic_write(link) as temporary:
         temporary.write_text("new")
     assert (link.is_symlink(), real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (True, "new", 0o600)
+
+
+KILLED = """
+import os, sys
+from rakelight.core.io.atomic import atomic_write
+with atomic_write(sys.argv[1]):
+    os._exit(9)
+"""
+
+
+def test_what_a_killed_save_left_goes_with_the_next_and_nothing_else_does(tmp_path):
+    old, recent = (tmp_path / f".rakelight-{digit * 12}.ply" for digit in "01")
+    for path in (old, recent, own := tmp_path / ".rakelight-notes.txt"):
+        path.touch()
+    with atomic_write(tmp_path / "slow.txt") as running:
+        subprocess.run([sys.executable, "-c", KILLED, tmp_path / "a.txt"])
+        [left] = set(tmp_path.iterdir()) - {old, recent, own, running}
+        for path in (old, own, *[left] * (sys.platform == "win32")):
+            os.utime(path, (0, 0))
+        with atomic_write(tmp_path / "b.txt"):
+            pass
+        assert set(tmp_path.iterdir()) == {recent, own, running, tmp_path / "b.txt"}
