@@ -26,7 +26,7 @@ def visit(user, tmp_path):
     return open_points
 
 
-def test_limits_nominal_and_unit_go_unasked_only_to_a_like_part(user, visit, tmp_path):
+def test_limits_nominal_and_unit_go_to_another_part_only_when_asked(user, visit, tmp_path):
     document = user.document
     visit("first", PLATE)
     document.set_unit("mm")
@@ -34,30 +34,33 @@ def test_limits_nominal_and_unit_go_unasked_only_to_a_like_part(user, visit, tmp
     user.window.commands.nominals.choose([tmp_path / "first.npz"])
     user.wait()
 
-    for state in visit("scene", PLATE / 70), visit("tiny", PLATE, unit="µm"):
+    for name, points in ("tiny", PLATE / 70), ("alike", PLATE + RNG.normal(0, 0.02, PLATE.shape)):
+        state = visit(name, points)
         assert (state.tolerances.are_set, state.edits.nominal, state.scan.read.unit) == (False, None, None)
-    assert user.message.endswith("Use the last one's limits and nominal here?")
-    assert not user.docks.summary.verdict.isVisible()
-
-    state = visit("metres", PLATE[:, ::-1] / 1000, unit="m")
-    assert (state.tolerances.max_depth_mm, state.edits.nominal.title, user.message) == (2.2, "first.npz", "")
-    assert user.docks.facts.extent.text().endswith("× 80.0 × 80.0 mm")
-
-    visit("large", PLATE * 3, unit="mm")
+        assert not user.docks.summary.verdict.isVisible()
+        assert all(words in user.message for words in ("depth 2.2 mm", "Nominal: first.npz", "Unit: mm"))
+        assert ("That part is about" in user.message) == (name == "tiny")
     user.click(user.window.banner.remedy)
-    assert document.state.tolerances.max_depth_mm == 2.2
+    user.wait()
+    state = document.state
+    assert (state.tolerances.max_depth_mm, state.edits.nominal.title) == (2.2, "first.npz")
+    assert (document.scan.unit, document.modified, user.docks.summary.verdict.text()) == ("mm", False, "Pass")
 
 
-def test_a_unit_that_is_set_later_decides_whether_the_part_is_alike(user, visit):
-    document = user.document
-    visit("first", PLATE, unit="mm")
-    document.update(tolerances=document.state.tolerances.changed(max_depth_mm=2.2))
-    assert visit("second", PLATE).tolerances.are_set
-    user.choose("unit", "µm")
-    assert not document.state.tolerances.are_set
-    assert user.message.endswith("Use the last one's limits here?")
-    user.choose("unit", "mm")
-    assert (document.state.tolerances.max_depth_mm, user.message) == (2.2, "")
+def test_a_gouged_part_that_is_made_the_good_one_still_fails(user, visit):
+    gouge = 2.5 * np.cos(np.pi / 2 * (np.linalg.norm(PLATE[:, :2], axis=1) / 9).clip(0, 1)) ** 2
+    state = visit("gouged", PLATE - np.outer(gouge, (0, 0, 1)), unit="mm")
+    user.document.update(tolerances=state.tolerances.changed(max_depth_mm=0.5))
+    user.wait()
+    user.window.commands.nominals.use.trigger()
+    user.wait()
+    assert user.document.state.edits.nominal
+    assert "1 defect of its own" in user.message
+    assert "inspected alone" in user.docks.summary.assumed.words.text()
+    user.document.amend("Name", operator="QA 2")
+    user.keys("Ctrl+Return")
+    [signed] = user.document.state.record.signed
+    assert (signed.verdict, len(signed.defects)) == ("fail", 1)
 
 
 @pytest.mark.skipif(not find_spec("cascadio"), reason="needs the extra step")
