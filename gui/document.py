@@ -11,7 +11,6 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.storing.anchors import Anchor
@@ -42,7 +41,6 @@ class Document(QObject):
     opened = Signal()
     changed = Signal()
     truth_loaded = Signal()
-    unit_set = Signal()
     model_chosen = Signal(object)
     """A CAD file was opened, which can only be the nominal. Carries its path."""
 
@@ -67,10 +65,8 @@ class Document(QObject):
         self.selection.changed.connect(self._on_selection)
         self.readings = Derived[tuple["Reading", ...]](self.runner, "Reading the gauges")
         self.truth_name: str | None = None
-        self.withheld: Carried | None = None
-        """What the last part would have handed on, had this one been like it."""
-        self._unasked: Carried | None = None
-        """What it did hand on."""
+        self.offered: Carried | None = None
+        """What the last part that had limits or a nominal can hand on."""
         self._sliders: dict[FrameworkName, Settings] = {}
         self._openings = 0
         self._interrupted = False
@@ -130,29 +126,22 @@ class Document(QObject):
         self.runner.submit(Job("Opening", work, adopt, "open", carry_on, overtakes=True))
 
     @property
-    def carried(self) -> Carried | None:
-        """What the next part is offered."""
-        return (Carried.of(self.scan, self.state) if self.is_open else None) or self.withheld
+    def question(self) -> str | None:
+        """Whether to `take_over`, if that is open."""
+        return (
+            self.offered.question(self.scan) if self.offered and not self.state.recipe.asks_anything else None
+        )
 
-    def take_over(self, carried: Carried) -> None:
-        """The limits and the nominal of another part."""
-        self.withheld = None
-        if self.scan.unit is None and carried.unit:
-            self.set_unit(carried.unit)
-        self.change("Use the last part's limits and nominal", **carried.changes(self.state))
-
-    def weigh_carried(self) -> None:
-        """A unit or a height map's scale may show that the part is like the last after all, or is not."""
-        if not (carried := self.withheld or self._unasked):
-            return
-        alike = carried.size.is_like(Size.of(self.scan))
-        if alike and self.withheld:
-            self.take_over(carried)
-            self._unasked = carried
-        elif not alike and self._unasked:
-            changes, self._unasked = carried.withdrawal(self.state), None
-            self.withheld = carried if changes else None
-            self.update(**changes)
+    def take_over(self) -> None:
+        """The limits and the nominal that are `offered`. They are no work that closing would lose."""
+        if carried := self.offered:
+            untouched = not (self.modified or self.path)
+            if self.scan.unit is None and carried.recipe.read.unit:
+                self.set_unit(carried.recipe.read.unit)
+            self.change("Use the last part's limits and nominal", **carried.changes(self.state))
+            if untouched:
+                self._saved = self.state
+                self.changed.emit()
 
     def resume(self) -> None:
         """Ask again for findings that were cancelled."""
@@ -190,7 +179,6 @@ class Document(QObject):
         self._show(unit=self.scan.unit)
         contradicts = unit is not None and self.scan.stated.get("unit", unit) != unit
         self.update(scan=self.state.scan.with_unit(unit, override=contradicts))
-        self.unit_set.emit()
 
     def set_truth(self, name: str | None, truth: Ints | None) -> None:
         self.truth_name = name
@@ -249,18 +237,11 @@ class Document(QObject):
         self.analysis.clear()
         self.readings.clear()
         self.runner.cancel_droppable()
-        carried = self.carried if path is None and not again else None
+        if self.is_open and not again:
+            self.offered = Carried.of(self.scan, self.state) or self.offered
         self.engine, self.scan, self.path = engine, engine.scan, path
-        if not again:
-            self.withheld, self._unasked = carried, None
         if self.is_open and path is None and state.record == Record():
             state = state.model_copy(update={"record": self.state.record.carried_over()})
-        if carried and carried.size.is_like(Size.of(self.scan)):
-            self.withheld, self._unasked = None, carried
-            state = state.model_copy(update=carried.changes(state))
-            if self.scan.unit is None and carried.unit:
-                self.scan = replace(self.scan, unit=carried.unit)
-                state = state.model_copy(update={"scan": state.scan.with_unit(carried.unit)})
         self.state = self._saved = state
         self.scene = Scene(engine.surface, self.scan.unit, own_colours=engine.own_colours)
         self.truth_name, self._interrupted = None, False

@@ -10,6 +10,7 @@ from typing import Self
 
 from rakelight.core.batch.lot_report import report_lot
 from rakelight.core.batch.part import Part
+from rakelight.core.batch.shared import LOT_RECIPE, recipe_in
 from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_files, withdraw
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, conclude, edits_for, inspect, inspector_for
@@ -17,8 +18,7 @@ from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.reviewing.decisions import Decision, decided
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, file_hash, open_file
-from rakelight.core.inspection.storing.versioned import without_retired
-from rakelight.core.io import READ_FORMATS, read
+from rakelight.core.io import READ_FORMATS
 from rakelight.core.io.atomic import cause, same_file
 from rakelight.core.io.formats import STEP
 from rakelight.core.progress import Progress, silent
@@ -27,6 +27,8 @@ from rakelight.core.scan import Scan
 
 RESULTS = "results"
 """The folder, inside one of scans, that holds what was found in them."""
+MAP_SCALE = ("pitch", "pitch_y", "height_scale", "depths")
+"""Reading options that move a height map's points, and skip none."""
 
 
 def scans_in(folder: Path) -> list[Path]:
@@ -80,14 +82,6 @@ class Lot:
             return None
         return cls(folder, folder, {scan.name: scan}) if "batch" in part.recorded() else None
 
-    def first_new_scan(self, progress: Progress = silent) -> Scan | None:
-        """The first that has no results yet and can be read."""
-        for name, path in self.scans.items():
-            if path and not self.part(name).files():
-                with suppress(RakelightError):
-                    return read(path, progress=progress)
-        return None
-
     def paths(self) -> list[Path]:
         """Of the scans, as far as they are known."""
         found = []
@@ -105,7 +99,7 @@ class Lot:
     def row(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
         """Its row of the summary. A scan that has no results yet is inspected as `recipe` says."""
         part = self.part(name)
-        record, saved = part.recorded(), part.saved()
+        record, saved = part.recorded(), part.saved(migrate=True)
         path = self._path(name, saved, record)
         inspected = saved.scan.sha256 if saved else record.get("sha256")
         if path and inspected and Path(path).is_file() and file_hash(Path(path)) != inspected:
@@ -113,7 +107,11 @@ class Lot:
         listed = next((row for row in read_rows(self.results) if row["scan"] == name), {})
         if "sha256" not in record and self.scans[name] is None and saved is None:
             return listed
-        if "sha256" not in record or part.is_behind():
+        if self.is_outdated(name):
+            with suppress(ScanMissing):
+                return self.rejudge(name, recipe, progress)
+        misread = saved and saved.scan.points != record.get("points")  # by an earlier release
+        if "sha256" not in record or misread or part.is_behind():
             try:
                 return self.keep(name, *self.load(name, recipe, progress), progress=progress)
             except ScanMissing:  # The results were archived without their scans.
@@ -125,30 +123,46 @@ class Lot:
                 put_rows(self.results, [row])
         return row
 
+    def is_outdated(self, name: str) -> bool:
+        """Whether a change of the lot's recipe has yet to reach a part. One that departed later is left."""
+        part = self.part(name)
+        if not (part.inspection.exists() and part.departs_from(recipe_in(self.results))):
+            return False
+        return part.inspection.stat().st_mtime <= (self.results / LOT_RECIPE).stat().st_mtime
+
     def load(self, name: str, recipe: Recipe, progress: Progress = silent) -> tuple[Scan, SavedInspection]:
-        """A part as it was left or, if it has no saved inspection, as `recipe` or its batch's says."""
+        """A part as it was left. A new one follows its lot's recipe or, if there is none, `recipe`."""
         part = self.part(name)
         if saved := part.saved(migrate=True):
             return saved.scan.reopen(progress=progress), saved
         record = part.recorded()
         if not (path := self.scans[name] or record.get("scan")):
             raise RakelightError(f"{name} has no results to open. Open its scan, or run the batch again.")
-        if "recipe" in (batch := part.batch()):
-            recipe = Recipe.model_validate(without_retired(batch["recipe"]))
+        recipe = recipe_in(self.results) or part.batch_recipe() or recipe
         scan, source = open_file(path, recipe.read, progress=progress)
         edits = edits_for(recipe, scan)
         return scan, SavedInspection(
             scan=source, settings=recipe.settings, tolerances=recipe.tolerances, edits=edits
         )
 
-    def rejudge(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
-        """As `recipe` says, and in its unit where none is known. Corrections stay."""
+    def following(
+        self, name: str, recipe: Recipe, progress: Progress = silent
+    ) -> tuple[Scan, SavedInspection]:
+        """A part as `recipe` says, with any scale that its file lacks. Corrections and `flip` stay."""
         scan, saved = self.load(name, recipe, progress)
-        changes: dict[str, object] = {"settings": recipe.settings, "tolerances": recipe.tolerances}
-        changes["edits"] = edits_for(recipe, scan, saved.edits)
-        if scan.unit is None and (unit := recipe.read.unit):
-            scan, changes["scan"] = replace(scan, unit=unit), saved.scan.with_unit(unit)
-        return self.keep(name, scan, saved.model_copy(update=changes), progress=progress, save=True)
+        source, open_to = saved.scan, {"unit", *(MAP_SCALE if scan.height_map else ())} - scan.stated.keys()
+        options = source.read.changed(**recipe.read.model_dump(include=open_to, exclude_defaults=True))
+        if options != source.read:
+            scan, source = source.reread(options, progress=progress)
+        settings, edits = (
+            recipe.settings.changed(flip=saved.settings.flip),
+            edits_for(recipe, scan, saved.edits),
+        )
+        changes = {"scan": source, "settings": settings, "tolerances": recipe.tolerances, "edits": edits}
+        return scan, saved.model_copy(update=changes)
+
+    def rejudge(self, name: str, recipe: Recipe, progress: Progress = silent) -> Row:
+        return self.keep(name, *self.following(name, recipe, progress), progress=progress, save=True)
 
     def decide(
         self, name: str, decisions: Sequence[Decision], recipe: Recipe, progress: Progress = silent

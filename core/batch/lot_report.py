@@ -11,12 +11,13 @@ from urllib.parse import quote
 from PIL import Image
 
 from rakelight.core.batch.part import Part
-from rakelight.core.batch.summary import LOT_REPORT, Row, read_rows
+from rakelight.core.batch.shared import recipe_in
+from rakelight.core.batch.summary import LOT_REPORT, Row, read_rows, row_of
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.numbers import measured, shown_unit
-from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.progress import Progress, silent
 from rakelight.core.report.lot import TITLES, Entry, write_lot_report
+from rakelight.core.report.wording import criteria_in_words
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 
 THUMBNAIL = 360, 240
@@ -32,25 +33,26 @@ def report_lot(
     for done, row in enumerate(rows):
         progress("Writing the lot's report", done / len(rows))
         entries.append(_entry(Part(results, Path(row["scan"]).name), row, path.parent == results))
-    return write_lot_report(path, title, entries)
+    recipe = recipe_in(results)
+    return write_lot_report(path, title, criteria_in_words(recipe) if recipe else None, entries)
 
 
 def _entry(part: Part, row: Row, linked: bool) -> Entry:
     """A spreadsheet may have changed the row, so the worse of its verdict and the part's own counts."""
-    record, saved = part.recorded(), None
+    record, saved, own, recipe = part.recorded(), None, row, None
     with suppress(RakelightError):
-        saved = part.saved()
+        saved, recipe = part.saved(), part.recipe()
+        own = row_of(part) if "sha256" in record else row
     signed = saved.record.signed[-1] if saved and saved.record.signed else None
     if row["verdict"] not in TITLES.keys() - {"error"} or "sha256" not in record:
         return Entry(row["scan"], "error", row.get("reason", ""), signed=signed, differs=bool(signed))
-    dissent = saved.record.dissent(record["verdict"]) if saved else None
     deepest = max(record["defects"], key=lambda defect: defect["depth"], default={"depth": 0})
     symbol, factor = shown_unit(record["unit"])
     depth = measured(factor * deepest["depth"], factor * deepest.get("uncertainty", 0))
     return Entry(
         name=row["scan"],
-        verdict=min(row["verdict"], record["verdict"], key=list(TITLES).index),
-        reason=" ".join(filter(None, (dissent, *record["reasons"]))),
+        verdict=min(row["verdict"], own["verdict"], record["verdict"], key=list(TITLES).index),
+        reason=own.get("reason", ""),
         defects=len(record["defects"]),
         deepest=f"{'≥ ' if deepest.get('at_least') else ''}{depth} {symbol}" if record["defects"] else "–",
         deepest_mm=deepest["depth"] * MILLIMETRES_PER_UNIT.get(record["unit"], 1),
@@ -58,17 +60,8 @@ def _entry(part: Part, row: Row, linked: bool) -> Entry:
         picture=_thumbnail(part.report),
         link=quote(os.fsencode(part.report.name)) if linked and part.report.exists() else "",
         signed=signed,
-        differs=bool(dissent or record.get("differs_from_signed", _was_changed(saved))),
-    )
-
-
-def _was_changed(saved: SavedInspection | None) -> bool:
-    """Since it was signed, for a record that does not say."""
-    return bool(
-        saved
-        and saved.findings
-        and saved.record.signed
-        and saved.record.signed[-1].difference(saved.findings)
+        differs=own.get("differs_from_signed") is True,
+        criteria=criteria_in_words(recipe) if recipe else "",
     )
 
 

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
 from rakelight.core.inspection.source import file_hash
 from rakelight.core.inspection.storing.earlier import keep_copies
 from rakelight.core.inspection.storing.point_set import PointSet
+from rakelight.core.inspection.storing.versioned import without_retired
 from rakelight.core.io import WRITE_FORMATS
 from rakelight.core.io.atomic import cause
 
@@ -68,6 +70,21 @@ class Part:
     def saved(self, migrate: bool = False) -> SavedInspection | None:
         """To be inspected again, it must `migrate`, which may read its scan."""
         return SavedInspection.load(self.inspection, migrate=migrate) if self.inspection.exists() else None
+
+    def batch_recipe(self) -> Recipe | None:
+        """That of the batch that inspected it, if one did."""
+        try:
+            return Recipe.model_validate(without_retired(self.batch()["recipe"]))
+        except (KeyError, ValueError):
+            return None
+
+    def recipe(self) -> Recipe | None:
+        """What it was judged by, if that is known."""
+        return saved.recipe if (saved := self.saved()) else self.batch_recipe()
+
+    def departs_from(self, recipe: Recipe | None) -> bool:
+        """Whether it was judged by other limits or another nominal."""
+        return bool(recipe and (own := self.recipe()) and own.criteria != recipe.criteria)
 
     def is_behind(self) -> bool:
         """Whether the inspection has been saved since the record and the report were made from it."""

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from rakelight.core.batch.part import Part
+from rakelight.core.batch.shared import recipe_in
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
+from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.source import Source, file_hash, printable
 from rakelight.core.io import write
@@ -17,6 +19,7 @@ from rakelight.core.io.atomic import cause
 from rakelight.core.io.encoding import decoded
 from rakelight.core.io.spreadsheet import from_text
 from rakelight.core.report.tables import summary, write_csv, write_json
+from rakelight.core.report.wording import limits_in_words, nominal_in_words
 from rakelight.core.scan import Scan
 
 Row = dict[str, Any]
@@ -28,9 +31,10 @@ COPIED = ("unit", "points", "excluded_points", "flagged_points", "assessed_share
 COLUMNS = (
     *("scan", "verdict", "reason", "defects", "failed_defects", "max_depth", *COPIED, "sha256"),
     *("max_depth_at_least", "suspects", "gaps", "inspection"),
-    *("signed_by", "signed_verdict", "differs_from_signed"),
+    *("signed_by", "signed_verdict", "differs_from_signed", "limits", "nominal"),
 )
 WORST_FIRST = ("error", "fail", "inconclusive", "pass")
+OTHER_CRITERIA = "It was judged by other limits or another nominal than its lot, and must be judged again."
 
 
 class NotASummary(RakelightError):
@@ -69,16 +73,22 @@ def withdraw(part: Part, error: Exception) -> None:
 def row_of(part: Part) -> Row:
     """The row of a part that has a record. One from Rakelight 0.1 says nothing of suspects or gaps.
 
-    Its verdict is never better than the one that was last signed.
+    Its verdict is never better than the one that was last signed, and is a pass only by the lot's recipe.
     """
     record, saved = part.recorded(), part.saved()
     defects, added = record["defects"], saved.record if saved else Record()
     signed, dissent = added.signed[-1] if added.signed else None, added.dissent(record["verdict"])
+    recipe, departs = part.recipe(), part.departs_from(recipe_in(part.folder))
+    verdicts = record["verdict"], signed.verdict if signed else "pass", "inconclusive" if departs else "pass"
+    # A record of Rakelight 0.2 does not say whether it differs.
+    changed = record.get(
+        "differs_from_signed", signed and saved and saved.findings and signed.difference(saved.findings)
+    )
     return {
         **{name: record[name] for name in (*COPIED, "sha256")},
         "scan": part.name,
-        "verdict": min(record["verdict"], signed.verdict if signed else "pass", key=WORST_FIRST.index),
-        "reason": " ".join(filter(None, (dissent, *record["reasons"]))),
+        "verdict": min(verdicts, key=WORST_FIRST.index),
+        "reason": " ".join(filter(None, (departs and OTHER_CRITERIA, dissent, *record["reasons"]))),
         "defects": len(defects),
         "failed_defects": sum(defect["verdict"] == "fail" for defect in defects),
         "max_depth": max((defect["depth"] for defect in defects), default=None),
@@ -87,8 +97,24 @@ def row_of(part: Part) -> Row:
         "inspection": part.inspection.name if saved else None,
         "signed_by": signed and signed.by,
         "signed_verdict": signed and signed.verdict,
-        "differs_from_signed": signed and bool(dissent),
+        "differs_from_signed": signed and bool(dissent or changed),
+        "limits": recipe and limits_in_words(recipe.tolerances),
+        "nominal": recipe and nominal_in_words(recipe),
     }
+
+
+def refresh_rows(folder: Path, recipe: Recipe) -> None:
+    """Once `recipe` is the lot's, no part passes by another, even if its scan or its files are gone."""
+    rows = [row for row in read_rows(folder) if row["verdict"] != "error"]
+    words = limits_in_words(recipe.tolerances), nominal_in_words(recipe)
+    for row in rows:
+        try:
+            row |= row_of(Part(folder, Path(row["scan"]).name))
+        except (RakelightError, KeyError):
+            if row["verdict"] == "pass" and (row.get("limits"), row.get("nominal")) != words:
+                row |= {"verdict": "inconclusive", "reason": OTHER_CRITERIA}
+    if rows:
+        put_rows(folder, rows)
 
 
 def read_rows(folder: Path) -> list[Row]:

@@ -10,7 +10,9 @@ import typer
 
 from rakelight.core.batch.lot import scans_in
 from rakelight.core.batch.lot_report import report_lot
+from rakelight.core.batch.part import Part
 from rakelight.core.batch.ranking import ranked
+from rakelight.core.batch.shared import recipe_in, reserved, set_recipe
 from rakelight.core.batch.summary import (
     LOT_REPORT,
     SUMMARY,
@@ -19,6 +21,7 @@ from rakelight.core.batch.summary import (
     Row,
     put_rows,
     read_rows,
+    refresh_rows,
     row_of,
 )
 from rakelight.core.cli.batch_job import Job
@@ -31,7 +34,7 @@ from rakelight.core.inspection.lot_nominal import lot_nominal
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io.atomic import cause, same_file
-from rakelight.core.report.wording import SHARED_DAMAGE
+from rakelight.core.report.wording import SHARED_DAMAGE, criteria_in_words
 
 DEFAULT_JOBS = 2
 """Each detection uses every core already. A second job fills the time spent on files; more take memory."""
@@ -63,24 +66,17 @@ def batch(
     if nominal := recipe.nominal_in_use:  # Once for all scans, and before any earlier result is removed.
         with progress_bar() as progress:
             nominal.open(progress)
-    _prepare(folder, output, force)
-    done = _done_already(jobs, force)
-    pending = [job for job in jobs if job not in done]
-
-    waiting = "Not inspected yet."
-    rows = {job.scan.name: row_of(job.part) if job in done else job.error_row(waiting) for job in jobs}
-    fault = _summarise(output, rows.values())
-    with progress_bar() as progress:
-        progress(f"Inspecting {counted(len(pending), 'scan')}", 0)
-        for count, row in enumerate(run_jobs(pending, workers), 1):
-            rows[row["scan"]] = row
-            fault = _summarise(output, rows.values())
-            progress(f"Inspected {count} of {len(pending)}", count / len(pending))
-        if against_lot:
-            rows = {row["scan"]: row for row in ranked(rows.values())}
-            fault = _summarise(output, rows.values(), in_order=True)
-        if not fault:
-            report_lot(output, folder.resolve().name, progress=progress)
+    _make(output, folder)
+    with reserved(output):
+        _check_summary(output, force)
+        done = _done_already(jobs, force)
+        if not force and (own := recipe_in(output)) and own.criteria != recipe.criteria:
+            raise RakelightError(
+                f"{output} holds a lot with other limits or another nominal. {criteria_in_words(own)} "
+                "Choose another folder, or use --force to change the lot's recipe."
+            )
+        set_recipe(output, recipe)
+        rows, fault = _run(jobs, done, workers, against_lot, folder.resolve().name)
 
     verdicts = Counter(row["verdict"] for row in rows.values())
     if as_json:
@@ -91,6 +87,7 @@ def batch(
         print_table([key.title() for key in keys], cells, left=(0, 1, 4))
         tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in reversed(WORST_FIRST))
         print(f"\n{tally}{f' ({len(done)} kept from an earlier run)' if done else ''}")
+        say(criteria_in_words(recipe))
         if against_lot:
             print(f"Worst first. {SHARED_DAMAGE}")
         if not fault:
@@ -105,6 +102,28 @@ def batch(
     raise typer.Exit(EXIT_CODES[next(verdict for verdict in WORST_FIRST if verdicts[verdict])])
 
 
+def _run(
+    jobs: list[Job], done: set[Job], workers: int, worst_first: bool, title: str
+) -> tuple[dict[str, Row], RakelightError | None]:
+    """The rows by name, and why the summary could not be written, if so."""
+    output, pending = jobs[0].folder, [job for job in jobs if job not in done]
+    waiting = "Not inspected yet."
+    rows = {job.scan.name: row_of(job.part) if job in done else job.error_row(waiting) for job in jobs}
+    fault = _summarise(output, rows.values(), refresh=True)
+    with progress_bar() as progress:
+        progress(f"Inspecting {counted(len(pending), 'scan')}", 0)
+        for count, row in enumerate(run_jobs(pending, workers), 1):
+            rows[row["scan"]] = row
+            fault = _summarise(output, rows.values(), refresh=bool(fault))
+            progress(f"Inspected {count} of {len(pending)}", count / len(pending))
+        if worst_first:
+            rows = {row["scan"]: row for row in ranked(rows.values())}
+            fault = _summarise(output, rows.values(), in_order=True, refresh=bool(fault))
+        if not fault:
+            report_lot(output, title, progress=progress)
+    return rows, fault
+
+
 def _against_itself(recipe: Recipe, scans: list[Path]) -> Recipe:
     if recipe.settings.form or (recipe.nominal and recipe.nominal.trusted):
         raise RakelightError("--against-lot makes the lot the nominal: give no other nominal, and no form.")
@@ -113,29 +132,36 @@ def _against_itself(recipe: Recipe, scans: list[Path]) -> Recipe:
     return recipe.model_copy(update={"nominal": nominal})
 
 
-def _prepare(folder: Path, output: Path, force: bool) -> None:
-    """Make the output folder. A file of the summary's name that is none is refused, or if forced, removed."""
-    if same_file(folder, output):
+def _make(output: Path, scans: Path) -> None:
+    if same_file(scans, output):
         raise RakelightError("The results need a folder of their own, or they would be taken for scans.")
     try:
         output.mkdir(parents=True, exist_ok=True)
         (probe := output / f".rakelight-{os.getpid()}").touch()
         probe.unlink()
-        try:
-            read_rows(output)
-        except NotASummary as error:
-            if not force:
-                raise RakelightError(f"{error} Use --force to replace it.") from None
-            (output / SUMMARY).unlink()
-        except RakelightError:
-            pass  # It is locked, and may be free again by the end.
     except OSError as error:
         raise RakelightError(f"Cannot use the folder {output}: {cause(error)}.") from error
 
 
-def _summarise(output: Path, rows: Iterable[Row], in_order: bool = False) -> RakelightError | None:
+def _check_summary(output: Path, force: bool) -> None:
+    """A file of the summary's name that is none is refused or, if forced, removed."""
+    try:
+        read_rows(output)
+    except NotASummary as error:
+        if not force:
+            raise RakelightError(f"{error} Use --force to replace it.") from None
+        Part(output, SUMMARY).remove([output / SUMMARY])
+    except RakelightError:
+        pass  # It is locked, and may be free again by the end.
+
+
+def _summarise(
+    output: Path, rows: Iterable[Row], in_order: bool = False, refresh: bool = False
+) -> RakelightError | None:
     """Write the summary, or return why not: a spreadsheet that has it open must not stop the inspections."""
     try:
+        if refresh and (recipe := recipe_in(output)):
+            refresh_rows(output, recipe)
         put_rows(output, rows, in_order)
     except RakelightError as error:
         return error
@@ -145,6 +171,12 @@ def _summarise(output: Path, rows: Iterable[Row], in_order: bool = False) -> Rak
 def _done_already(jobs: list[Job], force: bool) -> set[Job]:
     """The jobs whose results are up to date. Other results are refused, or if forced, cleared."""
     states = {job: job.state() for job in jobs}
+    if force:
+        states |= {
+            job: "in the way"
+            for job in jobs
+            if states[job] != "in the way" and job.part.departs_from(job.recipe)
+        }
     outdated = [job for job in jobs if states[job] == "in the way"]
     if outdated and not force:
         raise RakelightError(

@@ -40,7 +40,9 @@ class Job:
         if record == BEGUN or not files:
             return "to do"
         try:
-            if not self._inputs(file_hash(self.scan)).items() <= self.part.batch().items():
+            inputs, recipe = self._inputs(file_hash(self.scan)), self.part.batch_recipe()
+            same = all(self.part.batch().get(key) == inputs[key] for key in ("sha256", "release"))
+            if not (same and recipe and recipe.placeless == self.recipe.placeless):
                 return "in the way"
             if self.part.inspection not in files:
                 return "to do"

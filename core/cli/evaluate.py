@@ -37,7 +37,9 @@ def compare(path: ScanPath, recipe: Recipe, truth: Truth = None, as_json: AsJson
     with progress_bar() as progress:
         scan = read(path, recipe.read, progress=portion(progress, 0, 0.1))
         labels, excluded = true_labels(scan, truth), edits_for(recipe, scan).excluded.mask(len(scan))
-        nominal = recipe.nominal_in_use.open() if recipe.nominal_in_use else None
+        nominal = (
+            recipe.nominal_in_use.open(portion(progress, 0.1, 0.1), scan) if recipe.nominal_in_use else None
+        )
         rows = comparison.compare(
             scan, labels, recipe.settings, excluded, nominal=nominal, progress=portion(progress, 0.1, 1)
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from threading import Lock
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, overload
 
 import numpy as np
 from pydantic import Field, field_serializer
@@ -143,11 +143,25 @@ class NominalSource(Checked):
         """As it is saved in a file in `folder`, so that the two can be moved together."""
         return self.model_copy(update={"parts": tuple(part.seen_from(folder) for part in self.parts)})
 
-    def open(self, progress: Progress = silent, judged: Scan | None = None) -> "Nominal":
+    @property
+    def placeless(self) -> Self:
+        """The same wherever its files lie, to tell whether two nominals are one."""
+        parts = tuple(part.changed(path=part.sha256 or part.path) for part in self.parts)
+        return self.carried_over().model_copy(update={"parts": parts})
+
+    @overload
+    def open(self, progress: Progress = silent) -> "Nominal": ...
+
+    @overload
+    def open(self, progress: Progress, judged: Scan) -> "Nominal | None": ...
+
+    def open(self, progress: Progress = silent, judged: Scan | None = None) -> "Nominal | None":
         """Prepared, which is done only once while the files stay the same.
 
-        A lot must be told the scan that is to be `judged`, so that it is not compared with itself.
+        The scan that is to be `judged` is never compared with itself or a copy. If it is the only good
+        part, there is no nominal for it: it is inspected alone, so that its own damage shows.
         """
+        from rakelight.core.inspection.copies import copies_among
         from rakelight.core.nominal.nominal import Nominal, Zone
 
         hashes = [part.checked_hash(*() if self.trusted else OF_A_LOT) for part in self.parts]
@@ -161,11 +175,20 @@ class NominalSource(Checked):
         nominal.models(progress)
         if not self.trusted:
             nominal.donors(progress)
-            if judged:
-                _require_like(_bare(judged, self.exclude_table), nominal.parts)
-            if judged and judged.path and judged.path.is_file():
-                own = file_hash(judged.path)
-                nominal = standing_in(nominal, judged, [each == own for each in hashes])
+        if judged:
+            bare = _bare(judged, self.exclude_table)
+            own = judged.path and judged.path.is_file() and file_hash(judged.path)
+            copies = copies_among(nominal.parts, bare)
+            same = [copy or each == own for copy, each in zip(copies, hashes, strict=True)]
+            if not self.trusted:
+                _require_like(bare, nominal.parts)
+                nominal = standing_in(nominal, judged, same)
+            elif all(same):
+                return None
+            elif any(same):
+                nominal = Nominal([part for part, left in zip(nominal.parts, same, strict=True) if not left])
+                if same[0]:  # Regions and pairs are in its coordinates, and would be misplaced on another.
+                    return nominal
         nominal = nominal.marked([Zone(z.kind, np.array(z.centres), z.radius, z.depth) for z in self.zones])
         return nominal.paired(*zip(*self.pairs, strict=True)) if self.pairs else nominal
 

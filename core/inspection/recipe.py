@@ -42,6 +42,26 @@ class Recipe(BaseModel):
         table = self.nominal.exclude_table or self.exclude_table
         return self.nominal.carried_over().model_copy(update={"exclude_table": table})
 
+    @property
+    def asks_anything(self) -> bool:
+        return bool(self.tolerances.are_set or self.nominal or self.settings.form)
+
+    @property
+    def criteria(self) -> object:
+        """What a part must meet. Verdicts belong in one list only if these are equal."""
+        nominal = self.nominal and self.nominal.placeless.model_copy(update={"exclude_table": False})
+        return self.tolerances, self.settings.form, nominal
+
+    @property
+    def placeless(self) -> Self:
+        return self.model_copy(update={"nominal": self.nominal and self.nominal.placeless})
+
+    def located(self, folder: Path) -> Self:
+        return self.model_copy(update={"nominal": self.nominal and self.nominal.located(folder)})
+
+    def seen_from(self, folder: Path) -> Self:
+        return self.model_copy(update={"nominal": self.nominal and self.nominal.seen_from(folder)})
+
     @field_validator("settings", mode="before")
     @classmethod
     def _automatic_sliders(cls, settings: object) -> object:
@@ -55,14 +75,13 @@ class Recipe(BaseModel):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        recipe, _ = load_versioned(Path(path), cls, "recipe", VERSION, _parse)
-        nominal = recipe.nominal and recipe.nominal.located(Path(path).absolute().parent)
-        return recipe.model_copy(update={"nominal": nominal})
+        return load_versioned(Path(path), cls, "recipe", VERSION, _parse)[0].located(
+            Path(path).absolute().parent
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        nominal = self.nominal and self.nominal.seen_from(Path(path).absolute().parent)
         with atomic_write(path) as temporary:
-            temporary.write_text(self.model_copy(update={"nominal": nominal}).as_text(), encoding="utf-8")
+            temporary.write_text(self.seen_from(Path(path).absolute().parent).as_text(), encoding="utf-8")
 
     def as_text(self) -> str:
         """Every key with its meaning. One that is not set is there as a comment, ready to fill in."""

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_seriali
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits, Vector
 from rakelight.core.inspection.migration import migrated
+from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record, Snapshot
 from rakelight.core.inspection.reviewing.signing import snapshot_of
 from rakelight.core.inspection.source import Source, likeliest, way_to
@@ -115,6 +116,16 @@ class SavedInspection(BaseModel):
             temporary.write_text(text + "\n", encoding="ascii")
             if self._would_destroy(Path(path), revising):
                 keep_copies(Path(path))
+
+    @property
+    def recipe(self) -> Recipe:
+        """What holds for any scan. An override of a file's own scale was meant for this file alone."""
+        return Recipe(
+            settings=self.settings,
+            tolerances=self.tolerances,
+            read=self.scan.read.changed(override=False),
+            nominal=self.edits.nominal and self.edits.nominal.carried_over(),
+        )
 
     @property
     def work(self) -> dict[str, object]:

@@ -14,6 +14,7 @@ from rakelight.core.report.rendering import render
 
 TITLES = {"fail": "Fail", "error": "No verdict", "inconclusive": "Inconclusive", "pass": "Pass"}
 """In the order of the list."""
+UNLIKE = "The parts were not judged alike, so each has its limits and its nominal below."
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,19 @@ class Entry:
     signed: Snapshot | None = None
     differs: bool = False
     """Whether it is no longer as it was signed."""
+    criteria: str = ""
+    """The limits and the nominal that it was judged by."""
 
 
-def write_lot_report(path: str | os.PathLike[str], title: str, entries: Sequence[Entry]) -> tuple[str, ...]:
-    """As PDF or HTML, by the extension. Returns what the user should know about the file."""
+def write_lot_report(
+    path: str | os.PathLike[str], title: str, criteria: str | None, entries: Sequence[Entry]
+) -> tuple[str, ...]:
+    """As PDF or HTML, by the extension. Returns what the user should know about the file.
+
+    A part that was not judged by the lot's `criteria` shows its own.
+    """
+    own = {each.criteria for each in entries if each.criteria}
+    criteria = criteria or (own.pop() if len(own) == 1 else UNLIKE if own else "No part has been judged.")
     ranked = sorted(entries, key=lambda each: (list(TITLES).index(each.verdict), -each.deepest_mm))
     verdicts, date = Counter(each.verdict for each in entries), time_now()
     counts = {name: f"{verdicts[verdict]:,}" for verdict, name in reversed(TITLES.items())}
@@ -46,9 +56,10 @@ def write_lot_report(path: str | os.PathLike[str], title: str, entries: Sequence
     columns += [Column("Defects"), Column("Deepest"), Column("Signed", kind="prose")]
     blocks: list[Block] = [
         Facts({"Parts": f"{len(entries):,}", **counts}, large=True),
+        Paragraph(criteria),
         Paragraph(_signatures(entries)),
         Heading("Parts", "Worst first. Each part's own report says what its verdict covers."),
-        Table(columns, list(map(_row, ranked))),
+        Table(columns, [_row(each, criteria) for each in ranked]),
     ]
     return render(
         path, Report("Lot report", title, [date, f"Rakelight {version('rakelight')}"], date, blocks)
@@ -65,13 +76,17 @@ def _signatures(entries: Sequence[Entry]) -> str:
     return " ".join(sentences)
 
 
-def _row(entry: Entry) -> Row:
+def _row(entry: Entry, criteria: str) -> Row:
     signed, tone = entry.signed, "fail" if entry.verdict == "error" else entry.verdict
     name = f"{entry.name} ({entry.serial})" if entry.serial else entry.name
     return Row(
         [
             Cell(svg=svg("thumbnail", entry.picture) if entry.picture else ""),
-            Cell(name, below=entry.reason, link=entry.link),
+            Cell(
+                name,
+                below=f"{entry.reason} {entry.criteria * (entry.criteria != criteria)}".strip(),
+                link=entry.link,
+            ),
             Cell(TITLES[entry.verdict], tone, "not as signed" * entry.differs),
             Cell("" if entry.defects is None else f"{entry.defects:,}"),
             Cell(entry.deepest),

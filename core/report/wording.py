@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from statistics import median
 from typing import TYPE_CHECKING
 
 from rakelight.core.fit import Fit
 from rakelight.core.inspection.measuring.pipe import OnPipe, clock
 from rakelight.core.inspection.numbers import counted, figure, measured, percent, plain, shown_unit, with_unit
+from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.source import printable
 from rakelight.core.inspection.tolerances import KINDS, Tolerances, unit_of
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
@@ -21,6 +24,7 @@ MEASURES = {"depth": 1, "length": 1, "width": 1, "width_to_depth": 0, "area": 2,
 """With the power of length that each is."""
 MOST_GROUPS = 4
 """Of features, that are named beside a pass."""
+ITSELF = "This scan is the good part itself, or a copy of it, so it was inspected alone."
 SHARED_DAMAGE = "Damage that most of the lot shares may not show."
 ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "local"}
 """The settings that only one framework heeds."""
@@ -72,6 +76,24 @@ def limits_stated(tolerances: Tolerances, unit: str | None = "mm") -> dict[str, 
     return words
 
 
+def limits_in_words(tolerances: Tolerances, unit: str | None = "mm") -> str:
+    stated = (f"{title.lower()} {value}" for title, value in limits_stated(tolerances, unit).items())
+    return "; ".join(stated) if tolerances.are_set else "none"
+
+
+def nominal_in_words(recipe: Recipe) -> str:
+    source, form = recipe.nominal, recipe.settings.form
+    if source is None:
+        return f"the best {form}" if form else "none"
+    names = ", ".join(printable(PureWindowsPath(path).name) for path in source.paths)
+    marked = f", with {counted(len(source.zones), 'marked region')}" if source.zones else ""
+    return (names if source.trusted else source.title) + marked
+
+
+def criteria_in_words(recipe: Recipe) -> str:
+    return f"Limits: {limits_in_words(recipe.tolerances)}. Nominal: {nominal_in_words(recipe)}."
+
+
 def scope(findings: "Findings") -> str:
     """What the verdict covers."""
     reach, unit = findings.scope, findings.unit
@@ -103,6 +125,8 @@ def taken_for_granted(findings: "Findings") -> list[str]:
         lines.append(f"Taken as its form: {departure} out of {'flat' if form.name == 'plane' else 'round'}.")
     if nominal and not nominal.trusted:
         lines.append(SHARED_DAMAGE)
+    elif nominal and not findings.result.fit:
+        lines.append(ITSELF)
     return lines
 
 
@@ -144,7 +168,9 @@ def remarks(scan: Scan, findings: "Findings") -> list[str]:
     design = sum(zone.kind == "design" for zone in edits.nominal.zones) if edits.nominal else 0
     conditional = {
         compared(result.fit, findings.unit) if result.fit else "": result.fit,
-        f"Accepted as design on the nominal, up to a set depth: {counted(design, 'region')}.": design,
+        ITSELF: edits.nominal and not result.fit,
+        f"Accepted as design on the nominal, up to a set depth: {counted(design, 'region')}.": design
+        and result.fit,
         "The scan's unit is unknown, so lengths are in the file's own units.": findings.unit is None,
         f"Excluded, and not counted in the share assessed: {excluded}.": left_out,
         "The pass does not cover the surface that was not assessed.": (

@@ -9,8 +9,6 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.reviewing.decisions import Decision, decided
@@ -18,9 +16,9 @@ from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanChanged, printable
 from rakelight.core.progress import Cancelled, Progress
 from rakelight.core.scan import Scan
-from rakelight.gui.carried import Carried
 from rakelight.gui.commands.exporting import REPORTS
 from rakelight.gui.commands.group import Group
+from rakelight.gui.commands.opening import offer_carried
 from rakelight.gui.commands.saving import Saving
 from rakelight.gui.dialogs import files
 from rakelight.gui.document import Document
@@ -56,9 +54,14 @@ class Lots(Group):
         self.wanted: str | None = None
         """The part that is open, or is being opened."""
         self._as_opened: int | None = None
-        self._recipe = Recipe()
-        self._offer: tuple[Carried, Size] | None = None
-        """What the last part would have handed on to a lot of its like, and the size of this lot's."""
+        self.recipe = Recipe()
+        """The lot's. A change to the open part's limits, nominal, settings or scale is a change to this."""
+        self._as_found = Recipe()
+        """The open part's, when it was opened or was last applied to all."""
+        self._unspread = False
+        """Whether it has changed since."""
+        self._first = False
+        """Whether no part of the lot has been opened yet."""
         self._kept: SavedInspection | None = None
         self._pause = QTimer(self, singleShot=True, interval=KEEP_AFTER_MS)
         self._pause.timeout.connect(self.keep)
@@ -69,7 +72,7 @@ class Lots(Group):
         self.previous = self.action(
             "Pre&vious part", partial(self._step, -1), "Ctrl+PgUp", "chevron-up", when=None
         )
-        tip = "Judge every part by this one's settings, tolerances, nominal and table. Their corrections stay"
+        tip = "Give every part this one's recipe, with the removal of a table. Their corrections stay"
         self.apply = self.action("&Judge all like this part", self._apply, tip=tip, when=lambda: self.current)
         self.report = self.action("Write the lot's &report…", self._ask_report, when=None)
         document.opened.connect(self._on_opened)
@@ -96,28 +99,37 @@ class Lots(Group):
     def busy(self) -> bool:
         return self.runner.busy or self._pause.isActive()
 
+    @property
+    def _own(self) -> Recipe:
+        """The open part's. Which side is outside is a matter of each scan."""
+        own = self.document.state.recipe
+        return own.model_copy(update={"settings": own.settings.changed(flip=self.recipe.settings.flip)})
+
     def is_pending(self, name: str) -> bool:
         unkept = name == self.wanted and (self._pause.isActive() or self.document.analysis.pending)
-        return name in self._waiting or name in self._undecided or name == self._working or unkept
+        return (
+            self._unspread
+            or name in self._waiting
+            or name in self._undecided
+            or name == self._working
+            or unkept
+        )
 
     def open(self, folder: Path) -> None:
-        """Scans without results take the tolerances and the nominal that are in force, if they are alike."""
         if not self._saving.may_discard():
             return
-        carried, released = self.document.carried, self.document.is_open and self.document.state
+        released = self.document.is_open and self.document.state
 
-        def work(progress: Progress) -> tuple["Lot", Size | None]:
+        def work(progress: Progress) -> tuple["Lot", Recipe | None]:
             from rakelight.core.batch.lot import Lot
+            from rakelight.core.batch.shared import recipe_in
 
-            lot = Lot.open(folder)
-            first = lot.first_new_scan(progress) if carried else None
-            return lot, Size.of(first) if first else None
+            return (lot := Lot.open(folder)), recipe_in(lot.results)
 
-        def done(opened: tuple["Lot", Size | None]) -> None:
-            lot, size = opened
-            self._offer = (carried, size) if carried and size and not carried.size.is_like(size) else None
-            self._recipe = carried.recipe if carried and not self._offer else Recipe()
-            self._adopt(lot, ask=self.document.is_open and self.document.state != released)
+        def done(opened: tuple["Lot", Recipe | None]) -> None:
+            self.keep()
+            self.recipe = opened[1] or Recipe()
+            self._adopt(opened[0], ask=self.document.is_open and self.document.state != released)
 
         self.runner.submit(Job("Opening the lot", work, done))
 
@@ -125,36 +137,29 @@ class Lots(Group):
         lot, document = self.lot, self.document
         if lot is None or name == self.wanted == self.current or (ask and not self._saving.may_discard()):
             return
-        recipe, carried = self._recipe, document.state.record.carried_over() if document.is_open else Record()
-        rejudging, self.wanted = self.rows[name].get("outdated"), name
-        edits = Edits()
+        recipe, carried = self.recipe, document.state.record.carried_over() if document.is_open else Record()
+        rejudging, self.wanted = bool(self.rows[name].get("outdated")), name
         self._waiting.pop(name, None)
         if self._working == name:
             self.runner.cancel("part")
 
         def load(progress: Progress) -> tuple[Scan, SavedInspection]:
-            from rakelight.core.inspection.findings import edits_for
-
-            nonlocal edits
-            scan, saved = lot.load(name, recipe, progress)
-            edits = edits_for(recipe, scan, saved.edits) if rejudging else saved.edits
+            nonlocal rejudging
+            rejudging = rejudging or lot.is_outdated(name)
+            scan, saved = (lot.following if rejudging else lot.load)(name, recipe, progress)
             return scan, saved if saved.record != Record() else saved.model_copy(update={"record": carried})
 
         def done() -> None:
-            if not (lot.part(name).inspection.exists() and "sha256" in lot.part(name).recorded()):
+            if rejudging or not (
+                lot.part(name).inspection.exists() and "sha256" in lot.part(name).recorded()
+            ):
                 self._kept = None
-            elif not (rejudging or self.rows[name]):
+            elif not self.rows[name]:
                 self._waiting = {name: partial(lot.row, name, recipe)} | self._waiting
                 self._carry_on()
-            if rejudging:
-                document.update(settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
-                if document.scan.unit is None and recipe.read.unit:
-                    document.set_unit(recipe.read.unit)
-            if offer := self._offer:
-                self.banner.tell(
-                    offer[0].question(offer[1]), ("Use them", partial(self._take_over, offer[0]))
-                )
-            self._offer = None
+            if self._first:
+                self._first = False
+                offer_carried(document, self.banner)
             self._on_changed()
 
         def failed(error: Exception) -> None:
@@ -171,6 +176,11 @@ class Lots(Group):
         """Save the open part if it has changed, and have its report and the summary follow."""
         self._pause.stop()
         lot, name, document = self.lot, self.current, self.document
+        if lot and self._unspread:
+            # A part may have limits of its own, which moving a slider must not hand to the others.
+            base = self.recipe if self.recipe.asks_anything else self._own
+            changes = {name: value for name, value in self._own if value != getattr(self._as_found, name)}
+            self._spread(lot, base.model_copy(update=changes | {"exclude_table": self.recipe.exclude_table}))
         if lot and name and document.state != self._kept and self._saving.write(lot.part(name).inspection):
             self._follow(lot, name)
         self.changed.emit()
@@ -237,9 +247,9 @@ class Lots(Group):
         """A part that was opened alone still belongs to the results that it is saved among."""
         from rakelight.core.batch.lot import Lot
 
-        if self.lot and (name := self.current):
-            self._pause.stop()
-            self._follow(self.lot, name)
+        if self.current:
+            self._kept = None
+            self.keep()
         elif lot := Lot.around(path, self.document.state.scan.path):
             self._follow(lot, *lot.scans)
 
@@ -255,19 +265,16 @@ class Lots(Group):
             if lot is self.lot:
                 self.go_to(name)
 
-        self.runner.submit(Job("Inspecting the new scan", partial(lot.renew, name, self._recipe), done))
-
-    def _take_over(self, carried: Carried) -> None:
-        self.document.take_over(carried)
-        self._apply()
+        self.runner.submit(Job("Inspecting the new scan", partial(lot.renew, name, self.recipe), done))
 
     def _adopt(self, lot: "Lot", ask: bool) -> None:
         self.runner.cancel("part")
         self._as_opened = lot.summarised()
         self.lot, self.rows, self.wanted = lot, {name: {} for name in lot.scans}, None
-        self._undecided, self._unranked = {}, True
+        self._undecided, self._unranked, self._first = {}, True, True
+        self._as_found, self._unspread = self._own if self.document.is_open else Recipe(), False
         self._kept = self.document.state if self.document.is_open else None
-        self._waiting = {name: partial(lot.row, name, self._recipe) for name in lot.scans}
+        self._waiting = {name: partial(lot.row, name, self.recipe) for name in lot.scans}
         self.opened.emit()
         if self.rows:
             self.go_to(next(iter(self.rows)), ask)
@@ -281,25 +288,35 @@ class Lots(Group):
         if lot := self.lot:
             from rakelight.core.inspection.measuring.table_plane import excluded_table
 
-            state = self.document.state
-            self._recipe, self._unranked = (
-                Recipe(
-                    exclude_table=bool(excluded_table(self.document.scan, state.edits.excluded).any()),
-                    settings=state.settings,
-                    tolerances=state.tolerances,
-                    read=Recipe().read.changed(unit=state.scan.read.unit),
-                    nominal=state.edits.nominal,
-                ),
-                True,
-            )
-            self.document.update(edits=state.edits.following(self._recipe.nominal_in_use))
-            self.runner.cancel("part")
-            self._waiting = {
-                name: partial(lot.rejudge, name, self._recipe) for name in lot.scans if name != self.current
-            }
-            self.rows |= {name: {"outdated": True} for name in self._waiting}
+            table = bool(excluded_table(self.document.scan, self.document.state.edits.excluded).any())
+            self._spread(lot, self._own.model_copy(update={"exclude_table": table}))
             self.keep()
-            self._carry_on()
+
+    def _spread(self, lot: "Lot", recipe: Recipe) -> None:
+        """Make a recipe the lot's, and judge the other parts by it."""
+        from rakelight.core.batch.shared import reserved, set_recipe
+        from rakelight.core.batch.summary import refresh_rows
+
+        self._as_found, self._unspread = self._own, False
+        try:
+            with reserved(lot.results):
+                set_recipe(lot.results, recipe)
+        except RakelightError as error:
+            self.banner.tell(f"The change applies to this part only. {error}")
+            return
+        edits = self.document.state.edits.following(recipe.nominal_in_use)
+        self._as_found = self._own.model_copy(update={"nominal": recipe.nominal_in_use})
+        self.recipe, self._unranked, self._kept = recipe, True, None
+        self.document.update(edits=edits)
+        self.runner.cancel("part")
+        self.runner.submit(
+            Job("Updating the lot", lambda _: refresh_rows(lot.results, recipe), lambda _: None)
+        )
+        self._waiting = {
+            name: partial(lot.rejudge, name, recipe) for name in lot.scans if name != self.current
+        }
+        self.rows |= {name: {"outdated": True} for name in self._waiting}
+        self._carry_on()
 
     def _carry_on(self) -> None:
         """One part at a time, so that a correction never waits for the whole lot."""
@@ -307,9 +324,7 @@ class Lots(Group):
         name = next(iter(self._waiting), None) or next(undecided, None)
         if (lot := self.lot) and self._working is None and name:
             self._working, decisions = name, None if name in self._waiting else self._undecided[name]
-            task = (
-                partial(lot.decide, name, decisions, self._recipe) if decisions else self._waiting.pop(name)
-            )
+            task = partial(lot.decide, name, decisions, self.recipe) if decisions else self._waiting.pop(name)
             work = partial(_attempt, lot, name, task)
 
             def ended(outcome: Row | Exception) -> None:
@@ -358,12 +373,14 @@ class Lots(Group):
 
     def _on_opened(self) -> None:
         self.wanted, self._kept = self.current, self.document.state
+        self._as_found, self._unspread = self._own, False
         if self._undecided:  # The part that was left may not have had its turn.
             self._carry_on()
 
     def _on_changed(self) -> None:
         if self.lot:
             self._decide_here()
+            self._unspread = bool(self.current) and self._own != self._as_found
             if self.current and self.document.state != self._kept:
                 self._pause.start() if self.document.analysis.findings else self._pause.stop()
             self.changed.emit()

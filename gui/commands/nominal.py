@@ -141,13 +141,17 @@ class Nominals(Group):
         if self._source:
             self._set(title, self.document.state.edits.against(self._source.changed(**changes)))
 
-    def _submit(self, title: str, work: Callable[[Progress], NominalSource], news: str = "") -> None:
+    def _submit(
+        self, title: str, work: Callable[[Progress], NominalSource], news: str = "", warning: str = ""
+    ) -> None:
         engine = self.document.engine
 
         def done(source: NominalSource) -> None:
             if self.document.engine is engine:
                 self._set(title, self.document.state.edits.against(source))
                 self.say(news)
+                if warning:
+                    self.banner.tell(warning)
 
         self.document.runner.submit(Job(title, work, done, "nominal"))
 
@@ -197,8 +201,8 @@ class Nominals(Group):
             zones = excluded_zones(scan.points, edits.excluded.mask(len(scan)) & ~table, spacing)
             return NominalSource(parts=(part,), exclude_table=bool(table.any()), zones=zones)
 
-        news = "The parts that you open next are compared with this one, and so is a recipe's batch"
-        self._submit("Use this part as the good one", work, news)
+        news = "Other parts can now be compared with this one, which is itself still inspected alone"
+        self._submit("Use this part as the good one", work, news, self._own_defects())
 
     def _could_add(self) -> bool:
         scan = self.document.state.scan
@@ -211,7 +215,17 @@ class Nominals(Group):
 
     def _add(self) -> None:
         if self._source:
+            warning = self._own_defects()
             self._change("Add a good part", parts=(*self._source.parts, self._this_part()))
+            if warning:
+                self.banner.tell(warning)
+
+    def _own_defects(self) -> str:
+        count = len(self.document.defects)
+        return (
+            f"This part has {counted(count, 'defect')} of its own. The like on other parts may not show."
+            * bool(count)
+        )
 
     def _mark_sound(self) -> None:
         self._correcting.draw_region(FIT_TO)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.reviewing.exported_labels import with_exclusions, with_labels
 from rakelight.core.inspection.saved import INSPECTION_SUFFIX, SavedInspection
 from rakelight.core.inspection.source import ScanChanged, ScanMissing, open_file, open_sample, printable
@@ -60,7 +59,6 @@ class Opening(Group):
         ]
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        document.unit_set.connect(self._offer_withheld)
 
     def choose(self, path: Path) -> None:
         """`open`, unless the user would rather keep unsaved work."""
@@ -78,10 +76,10 @@ class Opening(Group):
         def done() -> None:
             preferences.add_recent(path)
             scan = self.document.scan
-            self._offer_withheld()
+            offer_carried(self.document, self.banner)
             if scan.height_map and not all(name in scan.stated for name in SCALE):
                 self._ask_scale()
-            elif is_export(scan) and not self.document.withheld:
+            elif is_export(scan) and not self.document.question:
                 offer = ("Take over its labels", partial(self._take_over_labels, scan))
                 self.banner.tell(f"{path.name} is an export, with labels of its own.", offer)
 
@@ -98,7 +96,7 @@ class Opening(Group):
             scan, source = open_sample(name, points)
             return scan, SavedInspection(scan=source)
 
-        self.document.open(load, self._offer_withheld, self.banner.report)
+        self.document.open(load, partial(offer_carried, self.document, self.banner), self.banner.report)
 
     def read_again(
         self, options: ReadOptions, then: Callable[[], object] = lambda: None, discard: bool = False
@@ -123,7 +121,7 @@ class Opening(Group):
             kept = bare if discard else before
             document.update(**{name: value for name, value in kept if name not in ("scan", "findings")})
             then()
-            self._offer_withheld()
+            offer_carried(self.document, self.banner)
 
         def start_afresh() -> None:
             if before == bare or self._may_discard():
@@ -137,19 +135,7 @@ class Opening(Group):
             else:
                 self.banner.report(error)
 
-        document.open(load, done, failed, again=True)
-
-    def _offer_withheld(self) -> None:
-        """Ask before a different part takes the last one's limits and nominal."""
-        self.document.weigh_carried()
-        if carried := self.document.withheld:
-            self.banner.tell(carried.question(Size.of(self.document.scan)), ("Use them", self._take_withheld))
-        else:
-            self.banner.withdraw(self._take_withheld)
-
-    def _take_withheld(self) -> None:
-        if carried := self.document.withheld:
-            self.document.take_over(carried)
+        document.open(load, done, failed, None if discard else document.path, again=True)
 
     def _offer_model(self, path: Path) -> None:
         if self.document.is_open:
@@ -233,6 +219,12 @@ class Opening(Group):
 
         # Saving must not replace the edits that a changed scan had to do without.
         self.document.open(load, partial(preferences.add_recent, path), failed, None if changed else path)
+
+
+def offer_carried(document: Document, banner: Banner) -> None:
+    """Ask before a part takes the last one's limits and nominal."""
+    if question := document.question:
+        banner.tell(question, ("Judge it so", document.take_over))
 
 
 def _records(scan: Scan) -> Ints:

@@ -45,7 +45,7 @@ class Recipes(Group):
             return
         source = self.document.state.scan
         given = recipe.read.model_dump(exclude_defaults=True)
-        # That the user has overruled this file gives the recipe no leave to.
+        # A recipe cannot override a file's unit just because the user once did.
         overrules = any(given.get(name, own) != own for name, own in source.read if name in SCALE_OPTIONS)
         options = source.read.changed(**({"override": False} if overrules else {}) | given)
         if source.path and options != source.read:
@@ -69,11 +69,7 @@ class Recipes(Group):
             from rakelight.core.inspection.measuring.table_plane import excluded_table
 
             removed = bool(excluded_table(scan, state.edits.excluded).any())
-            read = state.scan.read.changed(override=False)  # It was meant for this file alone.
-            parts = {"settings": state.settings, "tolerances": state.tolerances, "read": read}
-            Recipe.model_validate({"exclude_table": removed, "nominal": state.edits.nominal, **parts}).save(
-                path
-            )
+            state.recipe.model_copy(update={"exclude_table": removed}).save(path)
 
         self.document.runner.submit(
             Job("Saving the recipe", work, lambda _: self.say(f"Saved {printable(path)}"))

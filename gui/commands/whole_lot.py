@@ -48,8 +48,7 @@ class WholeLot(Group):
 
     @property
     def _read(self) -> ReadOptions:
-        """How the lot's scans are read. An override was meant for the open file alone."""
-        return self.document.state.scan.read.changed(override=False)
+        return self.document.state.recipe.read
 
     def _on_opened(self) -> None:
         self._unasked = self._lots.lot

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableWidgetItem, QWidget
 
 from rakelight.core.inspection.source import printable
+from rakelight.core.report.wording import criteria_in_words
 from rakelight.gui import theme
 from rakelight.gui.commands.lots import Lots
 from rakelight.gui.dialogs.question import grid
@@ -20,6 +21,7 @@ class LotPanel(QWidget):
         super().__init__()
         self._lots = lots
         self.tally = label("File → Open a lot lists a folder's parts here.", "note", wrap=True)
+        self.criteria = label(role="note", wrap=True)
         self.table = grid(HEADINGS, [])
         self.table.setAccessibleName("Parts of the lot")
         self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -29,7 +31,10 @@ class LotPanel(QWidget):
         self.table.itemSelectionChanged.connect(self._on_selection)
         self.apply = button("Judge all like this part", lots.apply.trigger, lots.apply.toolTip())
         layout = column(
-            self.tally, self.table, row(tool(lots.previous), tool(lots.next), STRETCH, self.apply)
+            self.tally,
+            self.criteria,
+            self.table,
+            row(tool(lots.previous), tool(lots.next), STRETCH, self.apply),
         )
         layout.setStretchFactor(self.table, 1)
         self.setLayout(layout)
@@ -66,6 +71,7 @@ class LotPanel(QWidget):
         if differing := sum(bool(found.get("differs_from_signed")) for found in lots.rows.values()):
             counts += f"; {differing} not as signed"
         self.tally.setText(f"{printable(lots.lot.folder.name)}: {counts}")
+        self.criteria.setText(criteria_in_words(lots.recipe) if lots.recipe.asks_anything else "")
         self.tally.setToolTip(f"Reports and summary.csv are in {printable(lots.lot.results)}")
         self.apply.setEnabled(lots.current is not None)
 

@@ -7,6 +7,7 @@ from rakelight.core.batch.lot import Lot
 from rakelight.core.batch.summary import put_rows, read_rows
 from rakelight.core.cli.batch_job import Job
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.io import ReadOptions
 
 
 @pytest.fixture
@@ -39,9 +40,10 @@ def test_a_folder_is_inspected_judged_and_corrected(user, scans):
     user.choose("unit", "mm")
     user.keys("Ctrl+T")
     user.fill(user.docks.tolerances.boxes["max_depth_mm"], "0.3", "Ctrl+L")
-    user.click(user.docks.parts.apply)
     user.wait()
     assert verdicts(user) == summarised(scans / "results") == ["fail", "pass", "fail", "error"]
+    for stated in (user.docks.parts.criteria.text(), (scans / "results/summary.html").read_text("utf-8")):
+        assert "depth 0.3 mm" in stated
 
     user.keys("Esc, J, X, Ctrl+PgDown")  # before the answer has come, and with no question about saving
     user.wait()
@@ -161,11 +163,11 @@ def test_a_part_that_does_not_fit_has_no_verdict_and_is_not_awaited(user, scans,
     assert verdicts(user) == summarised(results) == ["pass"]
 
 
-def test_a_lot_of_other_parts_asks_once_to_save_and_before_it_takes_the_limits(user, scans, tmp_path):
-    np.save(tmp_path / "large.npy", np.load(scans / "b.npy") * 10)
+def test_a_lot_of_the_same_size_asks_once_to_save_and_before_it_takes_the_limits(user, scans, tmp_path):
+    np.save(tmp_path / "other.npy", np.load(scans / "b.npy"))
     for name in ("b.npy", "d.ply"):
         (scans / name).unlink()
-    user.window.open(tmp_path / "large.npy")
+    user.window.open(tmp_path / "other.npy")
     user.wait()
     user.document.update(tolerances=user.document.state.tolerances.changed(max_count=5))
     saving, asked = user.window.commands.saving, []
@@ -173,7 +175,59 @@ def test_a_lot_of_other_parts_asks_once_to_save_and_before_it_takes_the_limits(u
     user.window.open(scans)
     user.wait()
     assert (len(asked), verdicts(user)) == (1, ["inconclusive"] * 2)
-    assert "Use the last one's limits" in user.message
+    assert "Judge this part as other.npy was judged? Limits:" in user.message
     user.click(user.window.banner.remedy)
     user.wait()
     assert verdicts(user) == ["pass"] * 2
+
+
+def test_a_change_reaches_every_part_even_if_the_window_is_closed_at_once(new_user, scans, tmp_path):
+    (results := tmp_path / "out").mkdir()
+    (scans / "c.npy").write_bytes((scans / "a.npy").read_bytes())
+    recipe = Recipe(tolerances={"max_depth_mm": 2}, read={"unit": "mm"})
+    put_rows(results, [Job(scans / f"{name}.npy", recipe, results, None).run() for name in "abc"])
+    user = new_user()
+    user.window.open(results)
+    user.wait()
+    assert summarised(results) == ["pass"] * 3
+    user.keys("Ctrl+T")
+    user.fill(user.docks.tolerances.boxes["max_depth_mm"], "0.3")
+    assert verdicts(user) == ["…"] * 3
+    assert user.window.close()
+    assert "pass" not in summarised(results)[::2]
+
+    user = new_user()
+    user.window.open(results)
+    user.wait()
+    assert verdicts(user) == summarised(results) == ["fail", "pass", "fail"]
+    assert len({row["limits"] for row in read_rows(results)}) == 1
+
+
+def test_a_lot_keeps_its_recipe_for_scans_that_come_later(user, scans):
+    later = (scans / "c.npy").rename(scans.parent / "c.npy")
+    user.window.open(scans)
+    user.wait()
+    user.choose("unit", "mm")
+    limit(user, "0.3")
+    user.document.tune(lam=12)
+    user.wait()
+    later.rename(scans / "c.npy")
+    user.window.open(scans)
+    user.wait()
+    assert verdicts(user) == ["fail", "pass", "fail", "error"]
+    assert {Lot.open(scans).part(f"{name}.npy").saved().settings.lam for name in "abc"} == {12}
+
+
+def test_the_scale_of_one_height_map_serves_its_lot(user, tmp_path):
+    (folder := tmp_path / "maps").mkdir()
+    dent = 600 * np.exp(-(np.mgrid[-40:40, -40:40] ** 2).sum(axis=0) / 40)
+    for seed in range(2):
+        np.save(folder / f"{seed}.npy", np.random.default_rng(seed).normal(2000, 10, (80, 80)) - seed * dent)
+    user.window.open(folder)
+    user.wait()
+    user.window.commands.opening.read_again(ReadOptions(pitch=0.5, height_scale=0.001, unit="mm"))
+    user.wait()
+    limit(user, "0.3")
+    assert verdicts(user) == ["pass", "fail"]
+    [depth] = (row["max_depth"] for row in read_rows(folder / "results") if row["scan"] == "1.npy")
+    assert float(depth) == pytest.approx(0.6, abs=0.1)
