@@ -13,7 +13,6 @@ from pydantic import Field, field_serializer
 from rakelight.core.errors import NoFit, RakelightError
 from rakelight.core.inspection.measuring.size import Size
 from rakelight.core.inspection.source import file_hash, likeliest, open_file, printable, way_to
-from rakelight.core.inspection.standing_in import standing_in
 from rakelight.core.io import ReadOptions
 from rakelight.core.io.formats import STEP
 from rakelight.core.progress import Progress, portion, silent
@@ -163,6 +162,7 @@ class NominalSource(Checked):
         """
         from rakelight.core.inspection.copies import copies_among
         from rakelight.core.nominal.nominal import Nominal, Zone
+        from rakelight.core.pipeline.standing_in import standing_in
 
         hashes = [part.checked_hash(*() if self.trusted else OF_A_LOT) for part in self.parts]
         key = self.exclude_table, self.trusted, *hashes, *((part.path, part.read) for part in self.parts)

@@ -17,7 +17,7 @@ from rakelight.core.io.options import ReadOptions
 from rakelight.core.settings import SLIDERS, Settings
 
 RECIPE_SUFFIX = ".toml"
-VERSION = 3
+VERSION = 4
 AUTOMATIC = "auto"
 """The value of a slider that is to be chosen for the scan."""
 SECTIONS = ("settings", "tolerances", "read")

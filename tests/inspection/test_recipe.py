@@ -77,7 +77,7 @@ def test_an_unset_key_is_ready_to_fill_in(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("version = 1", "version = 4\nnovelty = 1", "version 4 recipe.*update Rakelight"),
+        ("version = 1", "version = 5\nnovelty = 1", "version 5 recipe.*update Rakelight"),
         ("version = 1", "", "must state its version"),
         ("rakelight-recipe", "other", "not a Rakelight recipe"),
         ("max_depth_mm", "max_depht_mm", "tolerances.max_depht_mm is not a known key"),
@@ -106,5 +106,5 @@ def test_limits_by_kind_are_kept(tmp_path):
     limits = {"max_depth_mm": 1, "pit": {"max_depth_mm": 0.2, "max_area_mm2": 3}, "dent": {}}
     recipe = Recipe(tolerances=limits)
     recipe.save(tmp_path / "a.toml")
-    assert "version = 3" in (tmp_path / "a.toml").read_text(encoding="utf-8")
+    assert "version = 4" in (tmp_path / "a.toml").read_text(encoding="utf-8")
     assert Recipe.load(tmp_path / "a.toml") == recipe
