@@ -11,7 +11,16 @@ from typing import Self
 from rakelight.core.batch.lot_report import report_lot
 from rakelight.core.batch.part import Part
 from rakelight.core.batch.shared import LOT_RECIPE, recipe_in
-from rakelight.core.batch.summary import SUMMARY, Row, put_rows, read_rows, row_of, update_files, withdraw
+from rakelight.core.batch.summary import (
+    SUMMARY,
+    Row,
+    error_row,
+    put_rows,
+    read_rows,
+    row_of,
+    update_files,
+    withdraw,
+)
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings, conclude, edits_for, inspect, inspector_for
 from rakelight.core.inspection.recipe import Recipe
@@ -234,9 +243,9 @@ class Lot:
         named = self.folder.parent if self.folder.name == RESULTS else self.folder
         return report_lot(self.results, named.name, path, progress=progress)
 
-    def failed(self, name: str, error: Exception) -> Row:
+    def failed(self, name: str, reason: Exception | str) -> Row:
         """Note in the summary that a part has no verdict, so that no earlier one stands."""
-        row = {"scan": name, "verdict": "error", "reason": str(error)}
+        row = error_row(name, str(reason))
         with suppress(RakelightError):  # The cause of the failure matters more than a locked summary.
             put_rows(self.results, [row])
         return row

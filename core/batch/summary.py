@@ -70,6 +70,10 @@ def withdraw(part: Part, error: Exception) -> None:
         write_json(part.record, {"verdict": "error", "reasons": [str(error)], "batch": part.batch()})
 
 
+def error_row(name: str, reason: str) -> Row:
+    return {"scan": name, "verdict": "error", "reason": reason}
+
+
 def row_of(part: Part) -> Row:
     """The row of a part that has a record. One from Rakelight 0.1 says nothing of suspects or gaps.
 

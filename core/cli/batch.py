@@ -11,7 +11,7 @@ import typer
 from rakelight.core.batch.lot import scans_in
 from rakelight.core.batch.lot_report import report_lot
 from rakelight.core.batch.part import Part
-from rakelight.core.batch.ranking import ranked
+from rakelight.core.batch.queue import Queue
 from rakelight.core.batch.shared import recipe_in, reserved, set_recipe
 from rakelight.core.batch.summary import (
     LOT_REPORT,
@@ -19,6 +19,7 @@ from rakelight.core.batch.summary import (
     WORST_FIRST,
     NotASummary,
     Row,
+    error_row,
     put_rows,
     read_rows,
     refresh_rows,
@@ -106,22 +107,24 @@ def _run(
     jobs: list[Job], done: set[Job], workers: int, worst_first: bool, title: str
 ) -> tuple[dict[str, Row], RakelightError | None]:
     """The rows by name, and why the summary could not be written, if so."""
-    output, pending = jobs[0].folder, [job for job in jobs if job not in done]
-    waiting = "Not inspected yet."
-    rows = {job.scan.name: row_of(job.part) if job in done else job.error_row(waiting) for job in jobs}
-    fault = _summarise(output, rows.values(), refresh=True)
+    output, queue = jobs[0].folder, Queue({})
+    for job in jobs:
+        name = job.scan.name
+        queue.rows[name] = row_of(job.part) if job in done else error_row(name, "Not inspected yet.")
+    queue.waiting = {job.scan.name: job.run for job in jobs if job not in done}
+    fault, turns = _summarise(output, queue.rows.values(), refresh=True), list(iter(queue.take, None))
     with progress_bar() as progress:
-        progress(f"Inspecting {counted(len(pending), 'scan')}", 0)
-        for count, row in enumerate(run_jobs(pending, workers), 1):
-            rows[row["scan"]] = row
-            fault = _summarise(output, rows.values(), refresh=bool(fault))
-            progress(f"Inspected {count} of {len(pending)}", count / len(pending))
+        progress(f"Inspecting {counted(len(turns), 'scan')}", 0)
+        for count, row in enumerate(run_jobs(turns, workers), 1):
+            queue.finish(row["scan"], row)
+            fault = _summarise(output, queue.rows.values(), refresh=bool(fault))
+            progress(f"Inspected {count} of {len(turns)}", count / len(turns))
         if worst_first:
-            rows = {row["scan"]: row for row in ranked(rows.values())}
-            fault = _summarise(output, rows.values(), in_order=True, refresh=bool(fault))
+            queue.rank()
+            fault = _summarise(output, queue.rows.values(), in_order=True, refresh=bool(fault))
         if not fault:
             report_lot(output, title, progress=progress)
-    return rows, fault
+    return queue.rows, fault
 
 
 def _against_itself(recipe: Recipe, scans: list[Path]) -> Recipe:

@@ -14,6 +14,7 @@ from rakelight.core.inspection.findings import Findings, edits_for, follow, insp
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import file_hash, open_file
+from rakelight.core.progress import Progress, silent
 from rakelight.core.report.tables import summary, write_json
 from rakelight.core.scan import Scan
 
@@ -61,18 +62,10 @@ class Job:
         if review:
             write_json(self.part.record, BEGUN)
 
-    def run(self) -> Row:
-        """Its row of the summary. Whatever goes wrong stays with this scan."""
-        try:
-            self._complete() if self.state() == "incomplete" else self._inspect()
-            return row_of(self.part)
-        except RakelightError as error:
-            return self.error_row(str(error))
-        except Exception as error:
-            return self.error_row(f"The inspection broke off with {error!r}.")
-
-    def error_row(self, reason: str) -> Row:
-        return {"scan": self.scan.name, "verdict": "error", "reason": reason}
+    def run(self, progress: Progress = silent) -> Row:
+        """Its row of the summary. A batch shows the progress of the whole, and not of each scan."""
+        self._complete() if self.state() == "incomplete" else self._inspect()
+        return row_of(self.part)
 
     def _review(self) -> SavedInspection | None:
         """The saved inspection, if a person has worked on it and it is of this very scan."""

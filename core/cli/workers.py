@@ -7,17 +7,17 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 
-from rakelight.core.batch.summary import Row
-from rakelight.core.cli.batch_job import Job
+from rakelight.core.batch.queue import Turn
+from rakelight.core.batch.summary import Row, error_row
 from rakelight.core.inspection.nominal_source import Prepared, adopt, prepared
 
 
-def run_jobs(jobs: Sequence[Job], workers: int) -> Iterator[Row]:
+def run_jobs(jobs: Sequence[Turn], workers: int) -> Iterator[Row]:
     """Rows as they finish. If a process dies, the rest run one at a time, which singles out the cause."""
     if workers == 1:
         yield from (job.run() for job in jobs)
         return
-    left = {job.scan.name: job for job in jobs}
+    left = {job.name: job for job in jobs}
     try:
         for row in _in_processes(jobs, workers):
             del left[row["scan"]]
@@ -27,10 +27,10 @@ def run_jobs(jobs: Sequence[Job], workers: int) -> Iterator[Row]:
             try:
                 yield from _in_processes([job], 1)
             except BrokenExecutor:
-                yield job.error_row("The inspection was killed, most likely for lack of memory.")
+                yield error_row(job.name, "The inspection was killed, most likely for lack of memory.")
 
 
-def _in_processes(jobs: Sequence[Job], workers: int) -> Iterator[Row]:
+def _in_processes(jobs: Sequence[Turn], workers: int) -> Iterator[Row]:
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(workers, context, _serve_the_batch, (prepared(),)) as pool:

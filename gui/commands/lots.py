@@ -1,6 +1,5 @@
 """A lot of parts: inspecting them in the background, going from one to the next, and keeping corrections."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.reviewing.decisions import Decision, decided
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.source import ScanChanged, printable
-from rakelight.core.progress import Cancelled, Progress
+from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
 from rakelight.gui.commands.exporting import REPORTS
 from rakelight.gui.commands.group import Group
@@ -27,9 +26,9 @@ from rakelight.gui.widgets.banner import Banner
 
 if TYPE_CHECKING:
     from rakelight.core.batch.lot import Lot
+    from rakelight.core.batch.queue import ReviewQueue
 
 Row = dict[str, Any]
-Task = Callable[[Progress], Row]
 
 KEEP_AFTER_MS = 1500
 """The pause in a review after which the part's report and the summary are written again."""
@@ -44,18 +43,11 @@ class Lots(Group):
     def __init__(self, window: QMainWindow, document: Document, banner: Banner, saving: Saving) -> None:
         super().__init__(window, document, banner)
         self._saving, self.runner = saving, Runner(self)
-        self.lot: Lot | None = None
-        self.rows: dict[str, Row] = {}
-        self._waiting: dict[str, Task] = {}
-        self._working: str | None = None
-        self._undecided: dict[str, tuple[Decision, ...]] = {}
-        """The decisions that have yet to reach each part."""
+        self.queue: ReviewQueue | None = None
         self._unranked = False
         self.wanted: str | None = None
         """The part that is open, or is being opened."""
         self._as_opened: int | None = None
-        self.recipe = Recipe()
-        """The lot's. A change to the open part's limits, nominal, settings or scale is a change to this."""
         self._as_found = Recipe()
         """The open part's, when it was opened or was last applied to all."""
         self._unspread = False
@@ -86,6 +78,19 @@ class Lots(Group):
         self._enable()
 
     @property
+    def lot(self) -> "Lot | None":
+        return self.queue.lot if self.queue else None
+
+    @property
+    def rows(self) -> dict[str, Row]:
+        return self.queue.rows if self.queue else {}
+
+    @property
+    def recipe(self) -> Recipe:
+        """The lot's. A change to the open part's limits, nominal, settings or scale is a change to this."""
+        return self.queue.recipe if self.queue else Recipe()
+
+    @property
     def current(self) -> str | None:
         """The part that is open."""
         lot, name = self.lot, self.wanted
@@ -107,40 +112,35 @@ class Lots(Group):
 
     def is_pending(self, name: str) -> bool:
         unkept = name == self.wanted and (self._pause.isActive() or self.document.analysis.pending)
-        return (
-            self._unspread
-            or name in self._waiting
-            or name in self._undecided
-            or name == self._working
-            or unkept
-        )
+        return self._unspread or unkept or bool(self.queue and self.queue.is_pending(name))
 
     def open(self, folder: Path) -> None:
         if not self._saving.may_discard():
             return
         released = self.document.is_open and self.document.state
 
-        def work(progress: Progress) -> tuple["Lot", Recipe | None]:
+        def work(progress: Progress) -> "ReviewQueue":
             from rakelight.core.batch.lot import Lot
+            from rakelight.core.batch.queue import ReviewQueue
             from rakelight.core.batch.shared import recipe_in
 
-            return (lot := Lot.open(folder)), recipe_in(lot.results)
+            return ReviewQueue(lot := Lot.open(folder), recipe_in(lot.results) or Recipe())
 
-        def done(opened: tuple["Lot", Recipe | None]) -> None:
+        def done(queue: "ReviewQueue") -> None:
             self.keep()
-            self.recipe = opened[1] or Recipe()
-            self._adopt(opened[0], ask=self.document.is_open and self.document.state != released)
+            self._adopt(queue, ask=self.document.is_open and self.document.state != released)
 
         self.runner.submit(Job("Opening the lot", work, done))
 
     def go_to(self, name: str, ask: bool = True) -> None:
-        lot, document = self.lot, self.document
-        if lot is None or name == self.wanted == self.current or (ask and not self._saving.may_discard()):
+        queue, document = self.queue, self.document
+        if queue is None or name == self.wanted == self.current or (ask and not self._saving.may_discard()):
             return
-        recipe, carried = self.recipe, document.state.record.carried_over() if document.is_open else Record()
+        lot, recipe = queue.lot, queue.recipe
+        carried = document.state.record.carried_over() if document.is_open else Record()
         rejudging, self.wanted = bool(self.rows[name].get("outdated")), name
-        self._waiting.pop(name, None)
-        if self._working == name:
+        queue.waiting.pop(name, None)
+        if name in queue.working:
             self.runner.cancel("part")
 
         def load(progress: Progress) -> tuple[Scan, SavedInspection]:
@@ -155,7 +155,7 @@ class Lots(Group):
             ):
                 self._kept = None
             elif not self.rows[name]:
-                self._waiting = {name: partial(lot.row, name, recipe)} | self._waiting
+                queue.hasten(name)
                 self._carry_on()
             if self._first:
                 self._first = False
@@ -166,7 +166,7 @@ class Lots(Group):
             renewal = "Inspect the new scan", partial(self._renew, lot, name)
             self.banner.report(error, renewal if isinstance(error, ScanChanged) else None)
             if "sha256" not in self.rows[name] or rejudging or isinstance(error, ScanChanged):
-                self._waiting[name] = partial(lot.rejudge if rejudging else lot.row, name, recipe)
+                queue.hasten(name, rejudging)
                 self._carry_on()
 
         document.open(load, done, failed, lot.part(name).inspection)
@@ -176,25 +176,23 @@ class Lots(Group):
         """Save the open part if it has changed, and have its report and the summary follow."""
         self._pause.stop()
         lot, name, document = self.lot, self.current, self.document
-        if lot and self._unspread:
+        if self._unspread:
             # A part may have limits of its own, which moving a slider must not hand to the others.
             base = self.recipe if self.recipe.asks_anything else self._own
             changes = {name: value for name, value in self._own if value != getattr(self._as_found, name)}
-            self._spread(lot, base.model_copy(update=changes | {"exclude_table": self.recipe.exclude_table}))
+            self._spread(base.model_copy(update=changes | {"exclude_table": self.recipe.exclude_table}))
         if lot and name and document.state != self._kept and self._saving.write(lot.part(name).inspection):
             self._follow(lot, name)
         self.changed.emit()
 
     def share(self, decisions: tuple[Decision, ...]) -> None:
         """Make the open part's decisions about the like suspects of the others."""
-        for name in self.rows.keys() - {self.current}:
-            self._undecided[name] = (*self._undecided.get(name, ()), *decisions)
-        self._carry_on()
+        if self.queue:
+            self.queue.share(decisions, self.rows.keys() - {self.current})
+            self._carry_on()
 
     def close(self) -> None:
         self._pause.stop()
-        self._undecided.clear()
-        self._waiting.clear()
         self.runner.close()
 
     def _browse(self) -> None:
@@ -203,6 +201,8 @@ class Lots(Group):
 
     def _follow(self, lot: "Lot", name: str) -> None:
         """Have the report and the summary follow the open part, which has just been saved."""
+        from rakelight.core.batch.queue import Turn
+
         document = self.document
         self._kept = document.state
         task = partial(lot.keep, name, document.scan, document.state, document.analysis.findings)
@@ -212,20 +212,19 @@ class Lots(Group):
             self._on_row(lot, name, {"verdict": "error", "reason": str(error)})
             self.banner.report(error)
 
-        def work(progress: Progress) -> Row:
-            return _attempt(lot, name, lambda progress: task(progress=progress), progress)
-
         def done(row: Row) -> None:
             self._on_row(lot, name, row)
             if row["verdict"] == "error" and self.banner.isHidden():
                 self.banner.tell(f"{name} has no verdict in the summary. {row['reason']}")
 
-        self.runner.submit(Job("Updating the lot", work, done, stopped=stopped))
+        turn = Turn(name, lambda progress: task(progress=progress), lot.failed)
+        self.runner.submit(Job("Updating the lot", turn.run, done, stopped=stopped))
         self._update_report(lot)
 
     def _update_report(self, lot: "Lot") -> None:
         """Once every part has its verdict."""
-        if not (self.lot and lot.results == self.lot.results and (self._waiting or self._working)):
+        queue = self.queue
+        if not (queue and lot.results == queue.lot.results and (queue.waiting or queue.working)):
             self.runner.submit(Job("Writing the lot's report", partial(lot.report, None), lambda _: None))
 
     def _ask_report(self) -> None:
@@ -267,14 +266,12 @@ class Lots(Group):
 
         self.runner.submit(Job("Inspecting the new scan", partial(lot.renew, name, self.recipe), done))
 
-    def _adopt(self, lot: "Lot", ask: bool) -> None:
+    def _adopt(self, queue: "ReviewQueue", ask: bool) -> None:
         self.runner.cancel("part")
-        self._as_opened = lot.summarised()
-        self.lot, self.rows, self.wanted = lot, {name: {} for name in lot.scans}, None
-        self._undecided, self._unranked, self._first = {}, True, True
+        self.queue, self.wanted, self._as_opened = queue, None, queue.lot.summarised()
+        self._unranked = self._first = True
         self._as_found, self._unspread = self._own if self.document.is_open else Recipe(), False
         self._kept = self.document.state if self.document.is_open else None
-        self._waiting = {name: partial(lot.row, name, self.recipe) for name in lot.scans}
         self.opened.emit()
         if self.rows:
             self.go_to(next(iter(self.rows)), ask)
@@ -285,84 +282,64 @@ class Lots(Group):
             self.go_to(names[min(names.index(self.wanted) + 1, len(names) - 1) if self.wanted else 0])
 
     def _apply(self) -> None:
-        if lot := self.lot:
+        if self.current:
             from rakelight.core.inspection.measuring.table_plane import excluded_table
 
             table = bool(excluded_table(self.document.scan, self.document.state.edits.excluded).any())
-            self._spread(lot, self._own.model_copy(update={"exclude_table": table}))
+            self._spread(self._own.model_copy(update={"exclude_table": table}))
             self.keep()
 
-    def _spread(self, lot: "Lot", recipe: Recipe) -> None:
+    def _spread(self, recipe: Recipe) -> None:
         """Make a recipe the lot's, and judge the other parts by it."""
-        from rakelight.core.batch.shared import reserved, set_recipe
         from rakelight.core.batch.summary import refresh_rows
 
         self._as_found, self._unspread = self._own, False
+        if (queue := self.queue) is None:
+            return
         try:
-            with reserved(lot.results):
-                set_recipe(lot.results, recipe)
+            queue.change_recipe(recipe, spared=self.current)
         except RakelightError as error:
             self.banner.tell(f"The change applies to this part only. {error}")
             return
         edits = self.document.state.edits.following(recipe.nominal_in_use)
         self._as_found = self._own.model_copy(update={"nominal": recipe.nominal_in_use})
-        self.recipe, self._unranked, self._kept = recipe, True, None
+        self._unranked, self._kept = True, None
         self.document.update(edits=edits)
         self.runner.cancel("part")
-        self.runner.submit(
-            Job("Updating the lot", lambda _: refresh_rows(lot.results, recipe), lambda _: None)
-        )
-        self._waiting = {
-            name: partial(lot.rejudge, name, recipe) for name in lot.scans if name != self.current
-        }
-        self.rows |= {name: {"outdated": True} for name in self._waiting}
+        results = queue.lot.results
+        self.runner.submit(Job("Updating the lot", lambda _: refresh_rows(results, recipe), lambda _: None))
         self._carry_on()
 
     def _carry_on(self) -> None:
         """One part at a time, so that a correction never waits for the whole lot."""
-        undecided = (name for name in self._undecided if name != self.wanted)
-        name = next(iter(self._waiting), None) or next(undecided, None)
-        if (lot := self.lot) and self._working is None and name:
-            self._working, decisions = name, None if name in self._waiting else self._undecided[name]
-            task = partial(lot.decide, name, decisions, self.recipe) if decisions else self._waiting.pop(name)
-            work = partial(_attempt, lot, name, task)
+        if (queue := self.queue) and (turn := queue.take(spared=self.wanted)):
 
             def ended(outcome: Row | Exception) -> None:
-                self._working = None
-                if self._undecided.get(name) is decisions and not isinstance(outcome, Cancelled):
-                    self._undecided.pop(name, None)
-                if not isinstance(outcome, Exception):
-                    self._on_row(lot, name, outcome)
-                elif not isinstance(outcome, Cancelled):
-                    self._on_row(lot, name, {"verdict": "error", "reason": str(outcome)})
+                queue.finish(turn.name, None if isinstance(outcome, Exception) else outcome)
                 self._carry_on()
-                if lot is self.lot and lot.summarised() != self._as_opened:  # Looking changes no file.
-                    self._update_report(lot)
+                if queue is self.queue and queue.lot.summarised() != self._as_opened:
+                    self._update_report(queue.lot)  # Looking changes no file.
 
-            self.runner.submit(Job("Inspecting the lot", work, ended, "part", ended))
+            self.runner.submit(Job("Inspecting the lot", turn.run, ended, "part", ended))
         self.changed.emit()
 
     def _rank(self) -> None:
         """A lot that is judged against itself, once it has its verdicts. A review then moves no row."""
-        if not (self._unranked and self.current):
+        if not (self.queue and self._unranked and self.current):
             return
         if any(self.is_pending(name) or row.get("verdict") == "…" for name, row in self.rows.items()):
             return
         self._unranked, nominal = False, self.document.state.edits.nominal
         if nominal and not nominal.trusted:
-            from rakelight.core.batch.ranking import ranked
-
-            names = [row["scan"] for row in ranked(row | {"scan": name} for name, row in self.rows.items())]
-            self.rows = {name: self.rows[name] for name in names}
-            if self.current != names[0] and self.banner.isHidden():
-                self.banner.tell(
-                    "The lot is ranked, worst first.", ("Open the worst", partial(self.go_to, names[0]))
-                )
+            self.queue.rank()
+            if self.current != (worst := next(iter(self.rows))) and self.banner.isHidden():
+                remedy = "Open the worst", partial(self.go_to, worst)
+                self.banner.tell("The lot is ranked, worst first.", remedy)
 
     def _decide_here(self) -> None:
         """The open part takes shared decisions as a step that can be undone."""
         document, findings = self.document, self.document.analysis.findings
-        decisions = self._undecided.pop(self.current or "", ()) if findings else ()
+        decisions = self.queue.undecided.pop(self.current or "", ()) if findings and self.queue else ()
         if findings and decisions and not document.state.record.signed:
             document.edit("Decide like another part", decided(decisions, document.scan.points, findings))
 
@@ -374,7 +351,7 @@ class Lots(Group):
     def _on_opened(self) -> None:
         self.wanted, self._kept = self.current, self.document.state
         self._as_found, self._unspread = self._own, False
-        if self._undecided:  # The part that was left may not have had its turn.
+        if self.queue and self.queue.undecided:  # The part that was left may not have had its turn.
             self._carry_on()
 
     def _on_changed(self) -> None:
@@ -388,10 +365,3 @@ class Lots(Group):
     def _enable(self) -> None:
         for action in (self.next, self.previous, self.report):
             action.setEnabled(bool(self.rows))
-
-
-def _attempt(lot: "Lot", name: str, task: Task, progress: Progress) -> Row:
-    try:
-        return task(progress)
-    except (RakelightError, MemoryError) as error:
-        return lot.failed(name, error)

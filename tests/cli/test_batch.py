@@ -186,21 +186,19 @@ def test_control_characters_in_a_name_do_not_reach_the_terminal(cli, make_scan):
 def test_a_process_that_dies_takes_only_its_own_scan():
     def job(name):
         run = partial(os._exit, 1) if name == "huge" else partial(dict, scan=name, verdict="pass")
-        return SimpleNamespace(
-            scan=Path(name), run=run, error_row=lambda _: {"scan": name, "verdict": "error"}
-        )
+        return SimpleNamespace(name=name, run=run)
 
     rows = list(run_jobs([job("a"), job("huge"), job("b")], workers=2))
-    assert sorted(tuple(row.values()) for row in rows) == [("a", "pass"), ("b", "pass"), ("huge", "error")]
+    assert {row["scan"]: row["verdict"] for row in rows} == {"a": "pass", "b": "pass", "huge": "error"}
+    assert len(rows) == 3
 
 
 ENDLESS_BATCH = """
 from functools import partial
-from pathlib import Path
 from types import SimpleNamespace
 from rakelight.core.cli.workers import run_jobs
 work = partial(exec, "import time; print('working', flush=True); time.sleep(90)")
-list(run_jobs([SimpleNamespace(scan=Path("a"), run=work)], workers=2))
+list(run_jobs([SimpleNamespace(name="a", run=work)], workers=2))
 """
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rakelight.core.batch.lot import Lot
+from rakelight.core.batch.queue import Turn
 from rakelight.core.batch.summary import put_rows, read_rows
 from rakelight.core.cli.batch_job import Job
 from rakelight.core.inspection.recipe import Recipe
@@ -61,7 +62,8 @@ def test_a_folder_is_inspected_judged_and_corrected(user, scans):
 def test_the_results_of_a_batch_open_and_looking_changes_nothing(user, scans, tmp_path):
     (results := tmp_path / "out").mkdir()
     recipe = Recipe(tolerances={"max_depth_mm": 0.8}, read={"unit": "mm"})
-    put_rows(results, [Job(path, recipe, results, None).run() for path in sorted(scans.iterdir())])
+    turns = (Turn(path.name, Job(path, recipe, results, None).run) for path in sorted(scans.iterdir()))
+    put_rows(results, [turn.run() for turn in turns])
     before = {path: path.read_bytes() for path in results.iterdir()}
     user.window.open(results)
     user.wait()
