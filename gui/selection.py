@@ -1,6 +1,6 @@
 """Which findings are listed, and which of them or of the gauges are selected."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -58,6 +58,13 @@ class Selection(QObject):
         start = order.index(self.current) + 1 if self.current in order else 0
         onward = order[start:] + (order[:start] if wrap else ())
         return next((item for item in onward if item not in selected), None)
+
+    def most_urgent(self, undecided: Callable[[Item], bool]) -> Item | None:
+        """Of the listed items that are not selected: one that fails, or else may fail, or else the next."""
+        start = self.listed.index(self.current) + 1 if self.current in self.listed else 0
+        onward, selected = self.listed[start:] + self.listed[:start], set(self.items)
+        ranked = sorted(onward, key=lambda item: (item.outcome != "fail", item.outcome != "inconclusive"))
+        return next((item for item in ranked if item not in selected and undecided(item)), None)
 
     def follow(self, findings: "Findings | None") -> None:
         """Select what has become of each selected item."""

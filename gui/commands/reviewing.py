@@ -19,6 +19,9 @@ from rakelight.gui.dialogs.question import Question
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.banner import Banner
 
+OPEN = ("defect", "suspect")
+"""The states of items that nobody has decided on."""
+
 
 class Reviewing(Group):
     def __init__(
@@ -65,15 +68,27 @@ class Reviewing(Group):
         self.renumber = self.action("&Renumber, deepest first", document.renumber, when=listed)
 
     def _step(self, step: int) -> None:
-        self._selection.visit(self._selection.beside(step) or self._selection.current)
+        """A review starts on the mark that fails the part."""
+        selection = self._selection
+        first = self._most_urgent() if step > 0 and not selection.items else None
+        selection.visit(first or selection.beside(step) or selection.current)
+
+    def _most_urgent(self) -> Item | None:
+        """The findings on show may not have the last decisions yet, but the edits do."""
+        edits = self.document.state.edits
+        decided = (edits.confirmed | edits.rejected).mask(len(self.document.scan))
+        return self._selection.most_urgent(
+            lambda item: item.state in OPEN and not decided[item.indices].all()
+        )
 
     def _apply(self, title: str, change: Callable[[Edits, Result], Edits]) -> None:
         if findings := self.document.analysis.latest:
             self.document.edit(title, change(self.document.state.edits, findings.result))
 
     def _decide(self, verb: str, chosen: list[Item], change: Callable[[Edits, Result], Edits]) -> None:
-        """At the end of the list nothing is selected, so that one key too many undoes no decision."""
-        following = self._selection.beside(1, wrap=False)
+        """After the last one nothing is selected, so that one key too many undoes no decision."""
+        reviewing = any(item.state in OPEN for item in chosen)
+        following = self._most_urgent() if reviewing else self._selection.beside(1, wrap=False)
         self._apply(f"{verb} {_named(chosen)}", change)
         self._selection.visit(following)
         self.say(f"{verb}ed {_named(chosen)}{'' if following else '. That was the last in the list'}")
