@@ -142,7 +142,7 @@ def test_a_correction_reaches_the_summary_and_outlasts_another_run(cli, scans):
     flagged = inspect(scan, saved.settings, saved.tolerances).result.labels
     findings = inspect(scan, saved.settings, saved.tolerances, saved.edits.erase(flagged))
     SavedInspection.of(saved.scan, findings).save(path)
-    row = summary.update_part(results, scan, saved.scan, findings)
+    row = Lot.open(results).keep(saved.scan.path.name, scan, saved, findings)
     assert (row["defects"], row["verdict"]) == (0, findings.verdict.outcome)
     corrected = path.read_bytes()
 

@@ -157,7 +157,8 @@ def test_a_part_that_does_not_fit_has_no_verdict_and_is_not_awaited(user, scans,
     assert verdicts(user) == summarised(results) == ["error"]
     assert not (results / "a.npy.html").exists()
     user.document.edit("Exclude", user.document.state.edits.exclude(np.arange(50)))
-    user.click(user.docks.parts.apply)
+    with user.answering(lambda _: user.keys("Return")):
+        user.click(user.docks.parts.set_up)
     user.wait()
     assert user.docks.parts.tally.text() == "out: 1 error"
     user.window.commands.nominals.kinds[None].trigger()

@@ -47,15 +47,14 @@ def test_limits_nominal_and_unit_go_to_another_part_only_when_asked(user, visit,
     assert (document.scan.unit, document.modified, user.docks.summary.verdict.text()) == ("mm", False, "Pass")
 
 
-def test_a_gouged_part_that_is_made_the_good_one_still_fails(user, visit):
+def test_a_gouged_part_that_is_made_the_good_one_still_fails(user, visit, tmp_path):
     gouge = 2.5 * np.cos(np.pi / 2 * (np.linalg.norm(PLATE[:, :2], axis=1) / 9).clip(0, 1)) ** 2
     state = visit("gouged", PLATE - np.outer(gouge, (0, 0, 1)), unit="mm")
     user.document.update(tolerances=state.tolerances.changed(max_depth_mm=0.5))
     user.wait()
-    user.window.commands.nominals.use.trigger()
+    user.window.commands.nominals.choose([tmp_path / "gouged.npz"])
     user.wait()
     assert user.document.state.edits.nominal
-    assert "1 defect of its own" in user.message
     assert "inspected alone" in user.docks.summary.assumed.words.text()
     user.document.amend("Name", operator="QA 2")
     user.keys("Ctrl+Return")

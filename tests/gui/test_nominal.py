@@ -37,7 +37,7 @@ def test_from_a_good_part_to_a_recipe_and_a_lot(user, lot, tmp_path):
     assert user.document.analysis.findings.items
     user.choose("unit", "mm")
     user.document.update(tolerances=Tolerances(max_depth_mm=0.3))
-    nominals.use.trigger()
+    nominals.choose([lot / "a.npy"])
     user.wait()
     assert user.document.analysis.findings.items  # It is still inspected alone.
     own = user.document.analysis.findings.verdict.outcome
@@ -54,8 +54,6 @@ def test_from_a_good_part_to_a_recipe_and_a_lot(user, lot, tmp_path):
 
     user.window.commands.saving.may_discard = lambda: True
     opened(user, lot / "c.npy")
-    user.click(user.window.banner.remedy)
-    user.wait()
     assert (len(user.document.defects), user.docks.summary.verdict.text()) == (1, "Fail")
     assert user.viewer.overlay.nominal.isEmpty()
     nominals.overlay.trigger()
