@@ -11,6 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.saved import SavedInspection
 from rakelight.core.inspection.storing.anchors import Anchor
@@ -22,6 +23,7 @@ from rakelight.gui.analysis import Analysis
 from rakelight.gui.carried import Carried
 from rakelight.gui.derived import Derived
 from rakelight.gui.engine import Engine
+from rakelight.gui.named_recipe import NamedRecipe
 from rakelight.gui.runner import Job, Runner
 from rakelight.gui.selection import Selection
 from rakelight.gui.viewer.scene import Scene
@@ -43,6 +45,10 @@ class Document(QObject):
     truth_loaded = Signal()
     model_chosen = Signal(object)
     """A CAD file was opened, which can only be the nominal. Carries its path."""
+    recipe_chosen = Signal(object)
+    """The recipe that was offered is wanted. Carries its path."""
+    followed = Signal(object)
+    """A whole recipe was put in force. Carries it."""
 
     # These three exist once `is_open`.
     engine: Engine
@@ -67,6 +73,8 @@ class Document(QObject):
         self.truth_name: str | None = None
         self.offered: Carried | None = None
         """What the last part that had limits or a nominal can hand on."""
+        self.named: NamedRecipe | None = None
+        """The recipe that this part was last under. It may have been changed since."""
         self._sliders: dict[FrameworkName, Settings] = {}
         self._openings = 0
         self._interrupted = False
@@ -132,16 +140,36 @@ class Document(QObject):
             self.offered.question(self.scan) if self.offered and not self.state.recipe.asks_anything else None
         )
 
+    @property
+    def in_force(self) -> NamedRecipe | None:
+        return self.named if self.named and self.named.recipe.terms == self.state.recipe.terms else None
+
+    def recipe(self) -> Recipe:
+        """All that would carry over to another scan, with the removal of a table."""
+        from rakelight.core.inspection.measuring.table_plane import excluded_table
+
+        removed = bool(excluded_table(self.scan, self.state.edits.excluded).any())
+        return self.state.recipe.model_copy(update={"exclude_table": removed})
+
     def take_over(self) -> None:
-        """The limits and the nominal that are `offered`. They are no work that closing would lose."""
-        if carried := self.offered:
-            untouched = not (self.modified or self.path)
+        """The recipe, or the limits and the nominal, that are `offered`."""
+        if (carried := self.offered) and carried.named:
+            self.recipe_chosen.emit(carried.named.path)
+        elif carried:
             if self.scan.unit is None and carried.recipe.read.unit:
                 self.set_unit(carried.recipe.read.unit)
-            self.change("Use the last part's limits and nominal", **carried.changes(self.state))
-            if untouched:
-                self._saved = self.state
-                self.changed.emit()
+            self.follow("Use the last part's limits and nominal", carried.completing(self.state.recipe))
+
+    def follow(self, title: str, recipe: Recipe) -> None:
+        """As a step that can be undone. On an untouched part, it is no work that closing would lose."""
+        from rakelight.core.inspection.findings import edits_for
+
+        untouched, edits = not (self.modified or self.path), edits_for(recipe, self.scan, self.state.edits)
+        self.change(title, settings=recipe.settings, tolerances=recipe.tolerances, edits=edits)
+        if untouched:
+            self._saved = self.state
+        self.changed.emit()
+        self.followed.emit(recipe)
 
     def resume(self) -> None:
         """Ask again for findings that were cancelled."""
@@ -238,7 +266,8 @@ class Document(QObject):
         self.readings.clear()
         self.runner.cancel_droppable()
         if self.is_open and not again:
-            self.offered = Carried.of(self.scan, self.state) or self.offered
+            self.offered = Carried.of(self.scan, self.state, self.in_force) or self.offered
+            self.named = None
         self.engine, self.scan, self.path = engine, engine.scan, path
         if self.is_open and path is None and state.record == Record():
             state = state.model_copy(update={"record": self.state.record.carried_over()})

@@ -11,6 +11,7 @@ from rakelight.gui.commands.all import Commands
 from rakelight.gui.commands.group import describe
 from rakelight.gui.dialogs.help import show_about, show_habits
 from rakelight.gui.docks import Docks
+from rakelight.gui.panels.recipe_button import RecipeButton
 
 Entry = QAction | QMenu
 ICON_SIZE = QSize(20, 20)
@@ -28,9 +29,9 @@ def add_menus(
         menu(
             "&File",
             [opening.browse, opening.recent, opening.rescale],
-            [lots.browse, menu("Lot", [lots.next, lots.previous, lots.apply, lots.report])],
+            [lots.browse, menu("Lot", [lots.next, lots.previous, lots.set_up, lots.report])],
             [saving.save, saving.save_as],
-            [commands.recipes.apply, commands.recipes.save],
+            [commands.recipes.menu],
             [exporting.labelled, menu("Export o&ther", exporting.others), exporting.report],
             [always("&Quit", window.close, "Ctrl+Q")],
         ),
@@ -44,7 +45,7 @@ def add_menus(
         menu(
             "&Nominal",
             [*nominals.kinds.values(), nominals.browse, nominals.lot],
-            [nominals.use, nominals.add],
+            [commands.accepting.accept],
             [nominals.overlay, nominals.align],
             [nominals.sound, nominals.whole],
             [nominals.keep, nominals.forget],
@@ -107,6 +108,11 @@ def add_tool_bars(window: QMainWindow, commands: Commands, docks: Docks) -> QToo
     describe(tools.toggleViewAction(), "pencil-outline", "Exclude regions, and correct labels by hand")
 
     main.addActions([commands.opening.browse, commands.exporting.labelled])
+    main.addSeparator()
+    main.addWidget(RecipeButton(commands.recipes))
+    main.addAction(commands.accepting.accept)
+    commands.accepting.unlimited.connect(partial(docks.bring_up, docks.limits))
+    commands.accepting.unlimited.connect(docks.limits.setFocus)
     spacer = QWidget()
     spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     main.addWidget(spacer)

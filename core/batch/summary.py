@@ -13,7 +13,7 @@ from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.findings import Findings
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record
-from rakelight.core.inspection.source import Source, file_hash, printable
+from rakelight.core.inspection.source import Source, printable
 from rakelight.core.io import write
 from rakelight.core.io.atomic import cause
 from rakelight.core.io.encoding import decoded
@@ -39,20 +39,6 @@ OTHER_CRITERIA = "It was judged by other limits or another nominal than its lot,
 
 class NotASummary(RakelightError):
     """The folder's `summary.csv` was not written by a batch."""
-
-
-def update_part(folder: Path, scan: Scan, source: Source, findings: Findings) -> Row:
-    """After a correction, bring a part's record, its labelled clouds and its row up to date.
-
-    The caller saves `Part.inspection` and `Part.report` first. Running the batch again keeps all of these.
-    """
-    part = Part(folder, source.path.name if source.path else source.title)
-    update_files(
-        part, scan, source, findings, file_hash(part.inspection) if part.inspection.exists() else None
-    )
-    row = row_of(part)
-    put_rows(folder, [row])
-    return row
 
 
 def update_files(part: Part, scan: Scan, source: Source, findings: Findings, inspection: str | None) -> None:

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.measuring.size import Size
-from rakelight.core.inspection.measuring.table_plane import find_table
 from rakelight.core.inspection.nominal_source import NominalFile, NominalSource
 from rakelight.core.io import ReadOptions
 from rakelight.core.nominal.nominal import Nominal
@@ -16,8 +14,6 @@ from rakelight.core.scan import Scan
 
 FEWEST_PARTS = 3
 """Of two scans that differ, nothing says which is the usual one."""
-PROBED = 5
-"""Scans that show whether a lot is of one size."""
 
 
 def lot_nominal(
@@ -44,18 +40,6 @@ def lot_nominal(
             f"and this one has {len(parts)} that can be read."
         )
     return NominalSource(parts=tuple(parts), exclude_table=exclude_table, trusted=False)
-
-
-def survey(paths: list[Path], read: ReadOptions, progress: Progress = silent) -> tuple[bool, bool]:
-    """Whether a lot seems to be of like parts, and whether they stand on a table. It reads only a few."""
-    sizes, tables = dict[NominalFile, Size](), 0
-    for file, scan in _scans(paths, read, False, progress):
-        with suppress(RakelightError):
-            scan, tables = Scan(scan.points[~find_table(scan)], unit=scan.unit), tables + 1
-        sizes[file] = Size.of(scan)
-        if len(sizes) == PROBED:
-            break
-    return len(_most_alike(sizes)) >= max(FEWEST_PARTS, len(sizes) - 1), tables > len(sizes) / 2
 
 
 def _scans(

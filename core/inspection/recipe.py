@@ -53,6 +53,11 @@ class Recipe(BaseModel):
         return self.tolerances, self.settings.form, nominal
 
     @property
+    def terms(self) -> object:
+        """The criteria with the settings. Which side is outside is a matter of each scan."""
+        return self.criteria, self.settings.changed(flip=False)
+
+    @property
     def placeless(self) -> Self:
         return self.model_copy(update={"nominal": self.nominal and self.nominal.placeless})
 
@@ -82,6 +87,13 @@ class Recipe(BaseModel):
     def save(self, path: str | os.PathLike[str]) -> None:
         with atomic_write(path) as temporary:
             temporary.write_text(self.seen_from(Path(path).absolute().parent).as_text(), encoding="utf-8")
+
+    def is_text_of(self, path: Path) -> bool:
+        """Whether a file holds what `save` would write, and so nothing that a person has typed."""
+        try:
+            return path.read_text(encoding="utf-8") == self.seen_from(path.absolute().parent).as_text()
+        except (OSError, ValueError):
+            return False
 
     def as_text(self) -> str:
         """Every key with its meaning. One that is not set is there as a comment, ready to fill in."""

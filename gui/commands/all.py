@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QMainWindow
 
+from rakelight.gui.commands.accepting import Accepting
 from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.exporting import Exporting
 from rakelight.gui.commands.lots import Lots
@@ -26,7 +27,9 @@ class Commands:
         self.saving = Saving(*shared, stage.viewer)
         self.opening = Opening(*shared, self.saving.may_discard)
         self.lots = Lots(*shared, self.saving)
-        self.whole_lot = WholeLot(*shared, self.lots)
+        self.recipes = Recipes(*shared, self.opening)
+        self.accepting = Accepting(*shared, self.recipes)
+        self.whole_lot = WholeLot(*shared, self.lots, self.accepting)
         self.correcting = Correcting(*shared, stage.viewer, stage.pointer)
         self.testing = Testing(*shared, stage, self.correcting)
         self.exporting = Exporting(*shared, stage, self.testing)
@@ -34,6 +37,5 @@ class Commands:
         self.measuring = Measuring(*shared, self.correcting)
         self.nominals = Nominals(*shared, stage.viewer, self.correcting, self.whole_lot.against_itself)
         self.signing = Signing(*shared)
-        self.recipes = Recipes(*shared, self.opening, self.correcting)
         self.tuning = Tuning(*shared, stage.viewer)
         self.viewing = Viewing(*shared, stage)

@@ -39,6 +39,7 @@ class Lots(Group):
 
     changed = Signal()
     opened = Signal()
+    set_up_wanted = Signal()
 
     def __init__(self, window: QMainWindow, document: Document, banner: Banner, saving: Saving) -> None:
         super().__init__(window, document, banner)
@@ -64,11 +65,14 @@ class Lots(Group):
         self.previous = self.action(
             "Pre&vious part", partial(self._step, -1), "Ctrl+PgUp", "chevron-up", when=None
         )
-        tip = "Give every part this one's recipe, with the removal of a table. Their corrections stay"
-        self.apply = self.action("&Judge all like this part", self._apply, tip=tip, when=lambda: self.current)
+        tip = "Give every part this one's limits, and choose what they are compared with"
+        self.set_up = self.action(
+            "&Set up the lot…", self.set_up_wanted.emit, tip=tip, when=lambda: self.current
+        )
         self.report = self.action("Write the lot's &report…", self._ask_report, when=None)
         document.opened.connect(self._on_opened)
         document.changed.connect(self._on_changed)
+        document.followed.connect(self._on_followed)
         document.analysis.stopped.connect(self._on_stopped)
         saving.leaving.connect(self.keep)
         saving.saved.connect(self._on_saved)
@@ -281,12 +285,9 @@ class Lots(Group):
         if names := list(self.rows)[::step]:
             self.go_to(names[min(names.index(self.wanted) + 1, len(names) - 1) if self.wanted else 0])
 
-    def _apply(self) -> None:
+    def _on_followed(self, recipe: Recipe) -> None:
         if self.current:
-            from rakelight.core.inspection.measuring.table_plane import excluded_table
-
-            table = bool(excluded_table(self.document.scan, self.document.state.edits.excluded).any())
-            self._spread(self._own.model_copy(update={"exclude_table": table}))
+            self._spread(self._own.model_copy(update={"exclude_table": recipe.exclude_table}))
             self.keep()
 
     def _spread(self, recipe: Recipe) -> None:

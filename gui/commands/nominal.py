@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import NoFit
 from rakelight.core.inspection.edits import Edits
-from rakelight.core.inspection.nominal_source import NominalFile, NominalMissing, NominalSource, Place
+from rakelight.core.inspection.nominal_source import NominalMissing, NominalSource, Place
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.io import READ_FORMATS
@@ -55,10 +55,6 @@ class Nominals(Group):
         for action in (*self.kinds.values(), self.browse, lot):
             action.setCheckable(True)
             exclusive.addAction(action)
-        self.use = self.action(
-            "&Use this part as the good one", self._use, when=lambda: document.state.scan.path
-        )
-        self.add = self.action("A&dd this part to the good ones", self._add, when=self._could_add)
         self.sound = self.action(
             "&Mark the surface to fit the form to",
             self._mark_sound,
@@ -141,17 +137,13 @@ class Nominals(Group):
         if self._source:
             self._set(title, self.document.state.edits.against(self._source.changed(**changes)))
 
-    def _submit(
-        self, title: str, work: Callable[[Progress], NominalSource], news: str = "", warning: str = ""
-    ) -> None:
+    def _submit(self, title: str, work: Callable[[Progress], NominalSource], news: str = "") -> None:
         engine = self.document.engine
 
         def done(source: NominalSource) -> None:
             if self.document.engine is engine:
                 self._set(title, self.document.state.edits.against(source))
                 self.say(news)
-                if warning:
-                    self.banner.tell(warning)
 
         self.document.runner.submit(Job(title, work, done, "nominal"))
 
@@ -180,52 +172,6 @@ class Nominals(Group):
             return source
 
         self._submit("Choose the nominal", work)
-
-    def _this_part(self) -> NominalFile:
-        source = self.document.state.scan
-        assert source.path
-        return NominalFile(path=source.path, sha256=source.sha256, read=source.read)
-
-    def _use(self) -> None:
-        """What is excluded here is excluded on every part, wherever that lies."""
-        part, scan, edits = self._this_part(), self.document.scan, self.document.state.edits
-        dot = self.document.engine.surface.dot
-        result = self.document.analysis.result
-        spacing = result.facts.spacing if result else dot
-
-        def work(progress: Progress) -> NominalSource:
-            from rakelight.core.inspection.measuring.table_plane import excluded_table
-            from rakelight.core.inspection.reviewing.marking import excluded_zones
-
-            table = excluded_table(scan, edits.excluded)
-            zones = excluded_zones(scan.points, edits.excluded.mask(len(scan)) & ~table, spacing)
-            return NominalSource(parts=(part,), exclude_table=bool(table.any()), zones=zones)
-
-        news = "Other parts can now be compared with this one, which is itself still inspected alone"
-        self._submit("Use this part as the good one", work, news, self._own_defects())
-
-    def _could_add(self) -> bool:
-        scan = self.document.state.scan
-        return bool(
-            scan.path
-            and self._source
-            and self._trusted
-            and all(each.sha256 != scan.sha256 for each in self._source.parts)
-        )
-
-    def _add(self) -> None:
-        if self._source:
-            warning = self._own_defects()
-            self._change("Add a good part", parts=(*self._source.parts, self._this_part()))
-            if warning:
-                self.banner.tell(warning)
-
-    def _own_defects(self) -> str:
-        count = len(self.document.defects)
-        return (
-            f"This part has {counted(count, 'defect')} of its own. The like on other parts may not show."
-            * bool(count)
-        )
 
     def _mark_sound(self) -> None:
         self._correcting.draw_region(FIT_TO)

@@ -21,6 +21,7 @@ from rakelight.core.samples import DEFAULT_POINTS, SAMPLES
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Ints
 from rakelight.gui import preferences
+from rakelight.gui.carried import load_under
 from rakelight.gui.commands.group import Group
 from rakelight.gui.dialogs import files
 from rakelight.gui.dialogs.columns import ColumnsDialog
@@ -73,11 +74,18 @@ class Opening(Group):
             self._offer_model(path)
             return
 
+        named = None if options else self.document.in_force
+
+        def load(progress: Progress) -> Loaded:
+            return (named and load_under(named, path, progress)) or _load_file(path, options, progress)
+
         def done() -> None:
             preferences.add_recent(path)
             scan = self.document.scan
             offer_carried(self.document, self.banner)
-            if scan.height_map and not all(name in scan.stated for name in SCALE):
+            if in_force := self.document.in_force:
+                self.say(f"Opened under the recipe “{in_force.name}”")
+            elif scan.height_map and not all(name in scan.stated for name in SCALE):
                 self._ask_scale()
             elif is_export(scan) and not self.document.question:
                 offer = ("Take over its labels", partial(self._take_over_labels, scan))
@@ -89,7 +97,7 @@ class Opening(Group):
             else:
                 self.banner.report(error)
 
-        self.document.open(partial(_load_file, path, options), done, failed)
+        self.document.open(load, done, failed)
 
     def open_sample(self, name: str, points: int) -> None:
         def load(progress: Progress) -> Loaded:

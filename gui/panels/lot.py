@@ -14,6 +14,7 @@ from rakelight.gui.dialogs.question import grid
 from rakelight.gui.widgets.parts import STRETCH, button, column, label, row, tool
 
 HEADINGS = ("Part", "Verdict", "Defects", "Signed")
+NOT_SET_UP = "No part can pass yet. Choose a recipe, or enter the limits and set up the lot."
 
 
 class LotPanel(QWidget):
@@ -29,12 +30,12 @@ class LotPanel(QWidget):
         self.table.horizontalHeader().setStretchLastSection(False)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.itemSelectionChanged.connect(self._on_selection)
-        self.apply = button("Judge all like this part", lots.apply.trigger, lots.apply.toolTip())
+        self.set_up = button("Set up the lot…", lots.set_up.trigger, lots.set_up.toolTip())
         layout = column(
             self.tally,
             self.criteria,
             self.table,
-            row(tool(lots.previous), tool(lots.next), STRETCH, self.apply),
+            row(tool(lots.previous), tool(lots.next), STRETCH, self.set_up),
         )
         layout.setStretchFactor(self.table, 1)
         self.setLayout(layout)
@@ -71,9 +72,10 @@ class LotPanel(QWidget):
         if differing := sum(bool(found.get("differs_from_signed")) for found in lots.rows.values()):
             counts += f"; {differing} not as signed"
         self.tally.setText(f"{printable(lots.lot.folder.name)}: {counts}")
-        self.criteria.setText(criteria_in_words(lots.recipe) if lots.recipe.asks_anything else "")
+        advice = "" if verdicts["pass"] else NOT_SET_UP
+        self.criteria.setText(criteria_in_words(lots.recipe) if lots.recipe.asks_anything else advice)
         self.tally.setToolTip(f"Reports and summary.csv are in {printable(lots.lot.results)}")
-        self.apply.setEnabled(lots.current is not None)
+        self.set_up.setEnabled(lots.current is not None)
 
     def _on_selection(self) -> None:
         if chosen := self.table.selectionModel().selectedRows():
