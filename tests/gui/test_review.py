@@ -208,6 +208,9 @@ def test_limits_by_kind_are_undone_and_stay_for_the_next_scan(inspecting):
     user.keys("Ctrl+Y")
     user.window.open_sample("pipe", 5000)
     user.wait()
+    assert not user.document.state.tolerances.are_set
+    user.click(user.window.banner.remedy)
+    user.wait()
     assert user.document.state.tolerances == tolerances
     assert not user.document.modified
 
