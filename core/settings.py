@@ -33,8 +33,8 @@ class Slider:
 
 
 SLIDERS = {
-    "lam": Slider("λ", 0.5, 200),
-    "k": Slider("k", 8, 100_000_000, integer=True, reach=8),
+    "lam": Slider("Threshold λ", 0.5, 200),
+    "k": Slider("Neighbourhood k", 8, 100_000_000, integer=True, reach=8),
     "smoothness": Slider("Smoothness", 0.01, 100),
 }
 
@@ -110,7 +110,7 @@ def explain(error: ValidationError) -> str:
     """The first fault that pydantic found, as one sentence."""
     fault = error.errors()[0]
     name, why = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
-    return f"{name} cannot be {fault['input']!r}: {why[0].lower()}{why[1:]}."
+    return f"{name} cannot be {fault['input']!r}: {why[0].lower()}{why[1:]}." if name else f"{why}."
 
 
 class Settings(Checked):

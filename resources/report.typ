@@ -42,10 +42,7 @@
   if cell.below != "" { linebreak() + text(0.92em, quiet, cell.below) }
 }
 
-#let swatch(colours) = box(
-  width: if colours.len() > 1 { 7em } else { 0.9em }, height: 0.9em, baseline: 0.1em, stroke: rule,
-  fill: if colours.len() > 1 { gradient.linear(..colours.map(rgb), space: rgb) } else { rgb(colours.first()) },
-)
+#let swatch(colour) = box(width: 0.9em, height: 0.9em, baseline: 0.1em, stroke: rule, fill: rgb(colour))
 
 #let layouts = (
   heading: it => {
@@ -71,6 +68,10 @@
       #text(quiet, name) \ #text(if it.large { 11.5pt } else { 1em }, strong(value))
     ]).intersperse([]),
   )),
+  terms: it => block(above: 1.2em, grid(
+    columns: (auto, 1fr), column-gutter: 10pt, row-gutter: 6pt,
+    ..it.entries.map(((name, value)) => (text(quiet, name), value)).flatten(),
+  )),
   lists: it => block(above: 2.2em, breakable: false, sticky: true, grid(
     columns: it.columns.map(_ => 1fr), gutter: 16pt, ..it.columns.map(((title, entries)) => {
       heading(title)
@@ -87,7 +88,7 @@
     for (place, row) in rows.enumerate(start: 1) {
       align(center, block(sticky: place == rows.len(), views(row, none)))
     }
-    let key = it.key.map(((name, colours)) => box(swatch(colours) + h(0.4em) + name))
+    let key = it.key.map(((name, colour)) => box(swatch(colour) + h(0.4em) + name))
     par(text(0.9em, quiet, (..key, it.caption).join(h(1.4em))))
   },
   table: it => {
@@ -128,7 +129,11 @@
 
 #grid(
   columns: (1fr, auto), gutter: 16pt, align: (bottom, bottom + right),
-  [#text(quiet, upper(report.kind)) \ #text(17pt, strong(report.title))], text(quiet, report.issued.join("\n")),
+  [#text(quiet, upper(report.kind)) \ #text(17pt, strong(report.title))], {
+    if report.logo != "" { block(below: 0.6em, drawn(report.logo, 39mm)) }
+    if report.company != "" { block(width: 60mm, below: 0.6em, strong(report.company)) }
+    text(quiet, report.issued.join("\n"))
+  },
 )
 #v(0.5em)
 #for each in report.blocks { layouts.at(each.type)(each) }

@@ -48,6 +48,8 @@ class Remark:
     anchor: Anchor
     kind: Kind | None = None
     comment: str | None = None
+    by: str | None = None
+    """Who last confirmed or dismissed it."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from rakelight.core.inspection.judging.verdicts import (
     judge_part,
     worth_reporting,
 )
-from rakelight.core.inspection.measuring.colours import colour_range
+from rakelight.core.inspection.measuring.colours import ColourScale, colour_scale
 from rakelight.core.inspection.measuring.near_form import NearForm, near_form
 from rakelight.core.inspection.measuring.pipe import OnPipe, Pipe, find_pipe
 from rakelight.core.inspection.measuring.readings import Reading, read_gauge
@@ -37,7 +37,7 @@ from rakelight.core.nominal.nominal import Nominal, Parts
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.result import Result, Sampled
-from rakelight.core.scan import Scan
+from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 
@@ -100,8 +100,18 @@ class Findings:
         return max((defect.depth for defect in self.result.defects), default=0)
 
     @property
-    def colour_range(self) -> float:
-        return self.record.colour_range or colour_range(self.result, self.deepest)
+    def depth_limit(self) -> float:
+        """The tightest limit on any defect's depth, in the scan's unit, or 0."""
+        stated = [each.max_depth_mm for each in self.tolerances.every_kind if each.max_depth_mm is not None]
+        return min(stated) / MILLIMETRES_PER_UNIT[self.unit] if stated and self.unit else 0
+
+    @property
+    def colours(self) -> ColourScale:
+        return self.colours_for(self.result, self.record.colour_range)
+
+    def colours_for(self, result: Result, reach: float | None) -> ColourScale:
+        """For a `result` that may be newer than these findings."""
+        return colour_scale(result, reach, self.deepest, self.depth_limit, self.result.fit is not None)
 
     @cached_property
     def regions(self) -> Regions:
@@ -204,7 +214,8 @@ def conclude(
         )
     if (((edits.painted | edits.confirmed) - edits.excluded).mask(len(points)) & detected.table).any():
         outcome: Outcome = "fail" if found.verdict.outcome == "fail" else "inconclusive"
-        return replace(found, verdict=Verdict(outcome, (*found.verdict.reasons, MARKED_ON_TABLE)))
+        reasons = (*found.verdict.reasons, MARKED_ON_TABLE)
+        return replace(found, verdict=replace(found.verdict, outcome=outcome, reasons=reasons))
     return found
 
 

@@ -38,6 +38,11 @@ def plain(value: float, digits: int = 12) -> str:
     return format(Decimal(f"{value:.{digits}g}"), "f")
 
 
+def signed(value: float) -> str:
+    """A tick of a scale of deviations, such as +0.25."""
+    return f"{'+' * (value > 0)}{plain(value, 3)}".replace("-", "−")
+
+
 def coordinates(point: Iterable[float], precision: float) -> str:
     """With the decimals that it takes to show `precision`."""
     decimals = max(0, math.ceil(-math.log10(precision)))

@@ -8,11 +8,15 @@ from pydantic import Field
 from rakelight.core.inspection.edits import Vector
 from rakelight.core.inspection.judging.verdicts import Outcome
 from rakelight.core.inspection.measuring.gauge import Gauge
+from rakelight.core.inspection.storing.true_labels import TrueLabels
 from rakelight.core.settings import Checked
 
 DETAILS = {
     "part": "Part",
     "serial": "Serial number",
+    "revision": "Drawing revision",
+    "order": "Order",
+    "company": "Company",
     "operator": "Operator",
     "scanner": "Scanner",
     "date": "Date of scan",
@@ -75,6 +79,10 @@ class Record(Checked):
 
     part: str = ""
     serial: str = ""
+    revision: str = ""
+    order: str = ""
+    company: str = ""
+    logo: str = Field("", pattern=r"^(data:image/png;base64,[A-Za-z0-9+/=]+)?$")
     operator: str = ""
     scanner: str = ""
     date: str = ""
@@ -82,9 +90,10 @@ class Record(Checked):
     without_form: bool = False
     """Whether sections show heights above the reference."""
     colour_range: float | None = Field(None, gt=0)
-    """The deviation that has full colour, in the scan's unit, or None to reach the deepest defect."""
+    """The deviation that has full colour, in the scan's unit, or None for the automatic one."""
     signed: tuple[Snapshot, ...] = ()
     """Oldest first. Signing again adds one."""
+    true_labels: TrueLabels | None = None
 
     @property
     def details(self) -> dict[str, str]:
@@ -95,7 +104,7 @@ class Record(Checked):
     def limited(self) -> dict[int, Gauge]:
         """The gauges that count in the verdict, by number. They are reported, ticked or not."""
         numbered = enumerate(self.gauges, 1)
-        return {number: each.changed(reported=True) for number, each in numbered if each.limit_mm is not None}
+        return {number: each.changed(reported=True) for number, each in numbered if each.has_limit}
 
     @property
     def named_rows(self) -> list[int]:
@@ -107,6 +116,7 @@ class Record(Checked):
             return None
         return f"{last.by} signed “{last.verdict}” on {last.time}, but the verdict is now “{verdict}”."
 
-    def carried_over(self) -> Self:
-        """What still holds for the next scan at the same bench."""
-        return type(self)(operator=self.operator, scanner=self.scanner)
+    def carried_over(self, same_design: bool = False) -> Self:
+        """What still holds for the next scan at the same bench, or for the next part of the same design."""
+        kept = {"company", "logo", "operator", "scanner", *(("part", "revision", "order") * same_design)}
+        return type(self)(**self.model_dump(include=kept))

@@ -18,10 +18,10 @@ def _limit(title: str, description: str) -> Any:
 class Limits(Checked):
     """On one defect. None is not checked. Lengths are in millimetres, whatever the scan's unit."""
 
-    max_depth_mm: float | None = _limit("Largest depth", "A deeper or higher defect fails.")
-    max_length_mm: float | None = _limit("Largest length", "A longer defect fails.")
-    max_area_mm2: float | None = _limit("Largest area", "A defect with a larger area fails.")
-    min_width_to_depth: float | None = _limit("Smallest width/depth", "A sharper defect fails.")
+    max_depth_mm: float | None = _limit("Maximum depth", "A deeper or higher defect fails.")
+    max_length_mm: float | None = _limit("Maximum length", "A longer defect fails.")
+    max_area_mm2: float | None = _limit("Maximum area", "A defect with a larger area fails.")
+    min_width_to_depth: float | None = _limit("Minimum width/depth", "A sharper defect fails.")
 
     @property
     def limits_size(self) -> bool:
@@ -39,16 +39,20 @@ def _of_kind(kind: str) -> Any:
 class Tolerances(Limits):
     """The limits of every defect, those that replace them for one kind, and those of the part."""
 
-    min_dent_distance_mm: float | None = _limit("Least between dents", "Dents with nearer edges fail.")
-    max_count: int | None = _limit("Most defects", "A part with more defects fails.")
-    report_from_depth_mm: float | None = _limit("Report from depth", "Shallower marks are not defects.")
-    report_from_length_mm: float | None = _limit("Report from length", "Shorter marks are not defects.")
+    min_dent_distance_mm: float | None = _limit(
+        "Minimum distance between dents", "Dents with nearer edges fail."
+    )
+    max_count: int | None = _limit("Maximum number of defects", "A part with more defects fails.")
+    report_from_depth_mm: float | None = _limit(
+        "Ignore if shallower than", "Shallower marks are not defects."
+    )
+    report_from_length_mm: float | None = _limit("Ignore if shorter than", "Shorter marks are not defects.")
     # Sharp edges may not be assessable, and take up to 15% of an ordinary machined part.
     min_assessed_percent: float = Field(
         85,
         gt=0,
         le=100,
-        title="Least assessed",
+        title="Minimum coverage",
         description="A part passes only if a fault would show on this much of the included surface.",
     )
     dent: Limits | None = _of_kind("dent")

@@ -43,6 +43,13 @@ class Facts:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """One below the other, each beside its name."""
+
+    entries: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Lists:
     """Side by side, each under its heading."""
 
@@ -59,8 +66,8 @@ class Figure:
 @dataclass(frozen=True)
 class Figures:
     figures: list[Figure]
-    key: dict[str, list[str]]
-    """By name, a colour or those of a scale, as #rrggbb."""
+    key: dict[str, str]
+    """Colours as #rrggbb, by name."""
     caption: str = ""
 
 
@@ -114,7 +121,7 @@ class Signature:
     lines: dict[str, str]
 
 
-Block = Heading | Paragraph | Bullets | Banner | Facts | Lists | Figures | Table | Card | Signature
+Block = Heading | Paragraph | Bullets | Banner | Facts | Terms | Lists | Figures | Table | Card | Signature
 
 
 @dataclass(frozen=True)
@@ -124,6 +131,9 @@ class Report:
     issued: list[str]
     footer: str
     blocks: list[Block]
+    company: str = ""
+    logo: str = ""
+    """As SVG."""
 
 
 def as_data(part: Any) -> Any:

@@ -1,16 +1,21 @@
 """Pictures, maps and plots as SVG, which both formats of the report show."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from rakelight.core.defects.defect import Section
-from rakelight.core.inspection.numbers import plain, shown_unit
+from rakelight.core.inspection.measuring.colours import ColourScale
+from rakelight.core.inspection.numbers import plain, shown_unit, signed
 from rakelight.core.report import pictures
 from rakelight.core.report.blocks import Figure
 from rakelight.core.report.maps import MapPicture
 from rakelight.core.report.plots import section_plot
 from rakelight.core.report.rendering import templates
+
+SCALE_STEPS = 200
 
 
 def svg(macro: str, *arguments: Any, **named: Any) -> str:
@@ -18,8 +23,12 @@ def svg(macro: str, *arguments: Any, **named: Any) -> str:
     return str(getattr(templates().get_template("figures.html").module, macro)(*arguments, **named)).strip()
 
 
-def swatch(*names: str) -> list[str]:
-    return ["#{:02x}{:02x}{:02x}".format(*pictures.COLOURS[name]) for name in names]
+def swatch(name: str) -> str:
+    return _hex(pictures.COLOURS[name])
+
+
+def _hex(colour: Iterable[float]) -> str:
+    return "#" + bytes(map(round, colour)).hex()
 
 
 @dataclass(frozen=True)
@@ -28,12 +37,21 @@ class Drawing:
 
     unit: str | None
     tones: Mapping[int, str]
-    """How each number is coloured: by its outcome, or as a "suspect"."""
+    """How each number is coloured: by its outcome, or as "suspect" or "dismissed"."""
+    pins: Mapping[int, str]
+    """What stands in place of some numbers."""
 
     def picture(self, view: pictures.Picture, text: str, share: float) -> Figure:
         symbol, factor = shown_unit(self.unit)
         bar = f"{plain(view.bar * factor, 6)} {symbol}"
-        return Figure(svg("picture", view, text, bar, self.tones, pictures.BADGE), share)
+        return Figure(svg("picture", view, text, bar, self.tones, self.pins, pictures.BADGE), share)
+
+    def scale(self, colours: ColourScale) -> Figure:
+        symbol, factor = shown_unit(self.unit)
+        steps = colours.reach * (2 * (np.arange(SCALE_STEPS) + 0.5) / SCALE_STEPS - 1)
+        shades = [_hex(each) for each in pictures.deviation_colours(colours.levels(steps))]
+        ticks = [((1 + at / colours.reach) / 2, signed(at * factor)) for at in colours.ticks]
+        return Figure(svg("scale", shades, ticks, symbol, bool(colours.band)), 1)
 
     def flat(self, picture: MapPicture) -> Figure:
         return Figure(svg("flat", picture, self.tones), 1)

@@ -1,6 +1,7 @@
 """The tables in the report of one inspection."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,10 +23,6 @@ from rakelight.core.support.arrays import Floats
 
 TITLES = ("Depth", "Length", "Width", "Width/\ndepth", "Area", "Volume")
 """Of `wording.MEASURES`."""
-REGIONS = {
-    "suspect": ("Suspects", "These stand out, and may be damage or design. They have not been decided."),
-    "dismissed": ("Dismissed", "These stood out, and the inspector found them to be no defects."),
-}
 
 
 def anchor(number: int) -> str:
@@ -35,14 +32,21 @@ def anchor(number: int) -> str:
 def everything(findings: Findings, pictured: Collection[int]) -> list[Block]:
     """A link to a number leads to its picture if it is `pictured`, and else to its row."""
     blocks = [*_defects(findings, pictured), *_on_pipe(findings)]
-    for state, (title, about) in REGIONS.items():
-        if regions := [item for item in findings.items if item.state == state]:
-            blocks += [Heading(title, about), _regions(regions, findings, pictured)]
-    if groups := wording.design_groups(findings):
-        about = "These features repeat. Each was compared with its like, and not with a smooth surface."
-        lines = [f"G{group}: {words}" for group, words in groups.items()]
-        blocks += [Heading("Taken as design", about), Paragraph("; ".join(lines) + ".")]
+    if suspects := [item for item in findings.items if item.state == "suspect"]:
+        about = "These may be damage or part of the design. The inspector has not decided."
+        remarks = [[Cell(item.reason), verdict_of(item, findings) or Cell()] for item in suspects]
+        table = _regions(suspects, ("Remark", ""), remarks, findings, pictured)
+        blocks += [Heading("Suspects", about), table]
     return blocks
+
+
+def dismissed(findings: Findings) -> list[Block]:
+    """With who dismissed each and why. Where no name was noted, the operator answers for it."""
+    items = [item for item in findings.items if item.state == "dismissed"]
+    operator = f"{findings.record.operator} (operator)" if findings.record.operator else "No name given"
+    remarks = [[Cell(item.comment or "No reason given"), Cell(item.by or operator)] for item in items]
+    table = _regions([replace(item, comment="") for item in items], ("Reason", "By"), remarks, findings, ())
+    return [Heading("Dismissed marks", "The inspector found these to be no defects."), table] if items else []
 
 
 def verdict_of(item: Item, findings: Findings) -> Cell | None:
@@ -98,16 +102,20 @@ def _defects(findings: Findings, pictured: Collection[int]) -> list[Block]:
     return [Heading("Defects", about), Table(columns, rows)]
 
 
-def _regions(regions: list[Item], findings: Findings, pictured: Collection[int]) -> Table:
+def _regions(
+    regions: list[Item],
+    titles: tuple[str, str],
+    remarks: list[list[Cell]],
+    findings: Findings,
+    pictured: Collection[int],
+) -> Table:
     symbol, factor = shown_unit(findings.unit)
     columns = [Column("No."), Column("Depth", symbol), _position_column(findings)]
-    rows = []
-    for item in regions:
-        depth, place = Cell(figure(item.depth * factor, 2)), position(item.position, findings)
-        rows.append(
-            _row(item, [depth, place, Cell(item.reason), verdict_of(item, findings) or Cell()], pictured)
-        )
-    return Table([*columns, Column("Remark", kind="prose"), Column("", kind="word")], rows)
+    rows = [
+        _row(item, [Cell(figure(item.depth * factor, 2)), position(item.position, findings), *own], pictured)
+        for item, own in zip(regions, remarks, strict=True)
+    ]
+    return Table([*columns, Column(titles[0], kind="prose"), Column(titles[1], kind="word")], rows)
 
 
 def _on_pipe(findings: Findings) -> list[Block]:

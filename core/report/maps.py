@@ -35,7 +35,7 @@ class MapPicture:
 def map_picture(flat: FlatMap, findings: Findings, numbered: Sequence[Item], factor: float) -> MapPicture:
     """With the numbers of some items, and lengths multiplied by `factor`."""
     deviation, outlines = flat.with_suspects(findings)
-    colours = deviation_colours(np.nan_to_num(deviation) / findings.colour_range)
+    colours = deviation_colours(findings.colours.levels(np.nan_to_num(deviation)))
     colours[np.isnan(deviation)] = COLOURS["unassessed"]
     colours[outlines] = COLOURS["suspect"]
     colours[flat.rows < 0] = 255

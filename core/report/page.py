@@ -23,7 +23,9 @@ from rakelight.core.report.blocks import (
     Paragraph,
     Report,
     Signature,
+    Terms,
 )
+from rakelight.core.report.figures import svg
 from rakelight.core.report.illustrations import Illustrations
 from rakelight.core.report.rendering import REPORT_SUFFIXES, render
 from rakelight.core.report.sensitivity_page import sensitivity_blocks
@@ -33,6 +35,12 @@ __all__ = ["REPORT_SUFFIXES", "write_report"]
 
 MOST_PICTURED = 10
 """Of what fails or is in doubt, this many get a close-up and a section: two pages. The tables list all."""
+MEANINGS = {
+    "pass": "The part meets every limit.",
+    "fail": "The part is out of tolerance.",
+    "inconclusive": "The part can be neither accepted nor rejected yet.",
+}
+ALONE = "Its own surrounding surface. No CAD model or good part was used."
 
 
 def write_report(
@@ -52,18 +60,22 @@ def write_report(
     signed = record.signed[-1] if record.signed else None
     difference = signed.difference(snapshot_of(findings)) if signed else None
     shown = Illustrations(scan, findings, MOST_PICTURED)
-    blocks: list[Block] = [Facts(record.details)] if record.details else []
-    blocks += _verdict(findings, difference, shown.readings)
+    details = record.changed(part="", serial="", company="").details
+    blocks: list[Block] = [Facts(details)] if details else []
+    blocks += [_verdict(findings, difference, shown.readings), _terms(findings), _headline(findings)]
+    progress("Drawing the part", 0)
+    blocks += [*shown.overview(), *listings.dismissed(findings)]
     if signed and difference:
         blocks += listings.as_signed(signed, findings)
-    blocks += [_headline(findings), Bullets(wording.remarks(scan, findings))]
-    if notes.strip():
-        blocks += [Heading("Notes"), Paragraph(notes.strip())]
-    progress("Drawing the part", 0)
-    blocks += shown.overview()
     blocks += listings.everything(findings, {item.number for item in shown.pictured})
+    said = findings.result.fit and wording.compared(findings.result.fit, findings.unit)
+    remarks = [
+        text for text in wording.remarks(scan, findings) if text != said and not wording.ROUTINE.search(text)
+    ]
+    if remarks or notes.strip():
+        blocks += [Heading("Notes"), *[Paragraph(notes.strip())] * bool(notes.strip()), Bullets(remarks)]
     progress("Drawing the map", 0.35)
-    blocks += [*shown.depth_map(), *shown.gauges(), *shown.details(progress)]
+    blocks += [*shown.deviations(), *shown.gauges(), *shown.details(progress)]
     blocks += sensitivity_blocks(sensitivity, findings.unit) if sensitivity else []
     blocks += _provenance(scan, source, findings)
     if signed and not difference:
@@ -73,17 +85,37 @@ def write_report(
     footer = f"{date}, scan {source.sha256[:12]}{', not as signed' if difference else ''}"
     progress("Laying out the report", 0.95)
     issued = [date, f"Rakelight {version('rakelight')}"]
-    return render(path, Report("Surface inspection report", source.title, issued, footer, blocks))
+    title = ", ".join(
+        filter(None, (record.part or source.title, record.serial and f"serial {record.serial}"))
+    )
+    logo = record.logo and svg("logo", record.logo)
+    return render(
+        path, Report("Surface inspection report", title, issued, footer, blocks, record.company, logo)
+    )
 
 
-def _verdict(findings: Findings, difference: str | None, readings: dict[int, Reading]) -> list[Block]:
+def _verdict(findings: Findings, difference: str | None, readings: dict[int, Reading]) -> Banner:
     outcome = findings.verdict.outcome
-    reason = findings.verdict.reason or "Every tolerance is met, and enough of the surface was assessed."
     warning = " ".join(filter(None, (findings.record.dissent(outcome), difference)))
     tone = "inconclusive" if difference and outcome == "pass" else outcome
-    if outcome == "pass":
-        return [Banner(tone, outcome.upper(), reason, warning, wording.assumptions(findings, readings))]
-    return [Banner(tone, outcome.upper(), reason, warning), Paragraph(wording.scope(findings))]
+    points = [each.text for each in wording.reasons(findings)] or wording.assumptions(findings, readings)
+    return Banner(tone, outcome.upper(), MEANINGS[outcome], warning, points)
+
+
+def _terms(findings: Findings) -> Terms:
+    """What the part was judged by."""
+    unit, fit = findings.unit, findings.result.fit
+    limits = [f"{title} {value}" for title, value in wording.limits_stated(findings.tolerances, unit).items()]
+    limits *= findings.tolerances.are_set
+    limits += [
+        f"{each.gauge.title(n)} {wording.gauge_limits(each.gauge, unit)}"
+        for n, each in findings.readings.items()
+    ]
+    against = wording.compared(fit, unit).removeprefix("Compared with ") if fit else ALONE
+    terms = {"Limits": "; ".join(limits) or "None", "Compared with": against}
+    return Terms(
+        terms if findings.verdict.outcome == "pass" else terms | {"Coverage": wording.scope(findings)}
+    )
 
 
 def _headline(findings: Findings) -> Facts:
@@ -92,9 +124,13 @@ def _headline(findings: Findings) -> Facts:
     entries = {
         "Defects": f"{len(result.defects):,}",
         "Suspects": f"{len(result.suspects):,}",
-        "Deepest": f"{wording.measures(deepest, unit)['depth']} {shown_unit(unit)[0]}" if deepest else "–",
-        "Surface assessed": percent(findings.assessed_share),
-        "Detectable from": with_unit(result.facts.detectable_depth, unit) if findings.assessed_share else "–",
+        "Deepest defect": f"{wording.measures(deepest, unit)['depth']} {shown_unit(unit)[0]}"
+        if deepest
+        else "–",
+        "Surface covered": percent(findings.scope.covered),
+        "Typical detection limit": with_unit(result.facts.detectable_depth, unit)
+        if findings.assessed_share
+        else "–",
     }
     return Facts(entries, large=True)
 
@@ -104,18 +140,17 @@ def _provenance(scan: Scan, source: Source, findings: Findings) -> list[Block]:
     result, unit, nominal = findings.result, findings.unit, findings.edits.nominal
     facts = {
         "Points": f"{len(scan):,}",
-        "Invalid, skipped": f"{scan.skipped:,}",
-        "Flagged": f"{int(result.labels.sum()):,}",
+        "Empty points": f"{scan.skipped:,}",
         "Unit": unit or "unknown",
         "Spacing": with_unit(result.facts.spacing, unit),
         "Noise": with_unit(result.facts.noise, unit),
     }
     read = wording.labelled(source.read.model_dump(exclude_defaults=True, exclude={"unit"}))
-    settings, limits = wording.settings_used(findings), wording.limits_stated(findings.tolerances, unit)
+    settings = wording.settings_used(findings)
     files = [f"Scan: {source.title}\nSHA-256 {source.sha256}"]
     for part in nominal.parts if nominal and result.fit else ():
         files.append(f"Nominal: {PureWindowsPath(part.path).name}\nSHA-256 {part.sha256 or 'not noted'}")
     return [
-        Lists({"Scan": facts, "Settings": settings | read, "Tolerances": limits}),
+        Lists({"Scan": facts, "Settings": settings | read}),
         Paragraph("\n".join(files), quiet=True),
     ]

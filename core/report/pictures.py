@@ -10,6 +10,7 @@ from PIL import Image
 
 from rakelight.core.defects.defect import Defect
 from rakelight.core.inspection.judging.items import Item, Mark, marks_of
+from rakelight.core.inspection.measuring.colours import ColourScale
 from rakelight.core.report.canvas import Canvas, Frame, axes_facing
 from rakelight.core.report.plots import round_step
 from rakelight.core.result import Result
@@ -27,7 +28,7 @@ COLOURS = {
     "outline": (28, 37, 48),
     "excluded": (242, 238, 226),
     "low": (25, 95, 175),
-    "level": (240, 240, 238),
+    "level": (228, 232, 228),
     "high": (205, 70, 20),
 }
 LIGHT = np.array([-0.62, 0.56, 0.55])
@@ -73,11 +74,11 @@ def overviews(
     excluded: Bools,
     defects: Sequence[Defect | Item],
     front: Floats | None = None,
-    sought: Sequence[Defect | Item] | None = None,
+    scale: ColourScale | None = None,
 ) -> list[Picture]:
     """The broad side, the far side if there is one, then more views until all `defects` have been seen.
 
-    `front` are the axes of a view that shows all. With `sought`, only those need be seen.
+    `front` are the axes of a view that shows all. With a `scale`, the colours are the deviation.
     """
     marks = marks_of(result)
     drawn = _thinned(np.flatnonzero(marks != Mark.STRAY))
@@ -90,7 +91,7 @@ def overviews(
     directions = [broad if outward @ broad >= 0 else -broad]
 
     pictures: list[Picture] = []
-    unseen, aim = list(defects if sought is None else sought), None
+    unseen, aim = list(defects), None
     while directions and len(pictures) < MOST_VIEWS:
         right, up, towards = axes_facing(directions.pop(), long)
         axes = axes_facing(towards - TILT * up, right) if front is None else front
@@ -107,7 +108,11 @@ def overviews(
         if unseen and not directions:
             aim = unseen[0]
             directions.append(aim.normal)
-        colour = _label_colours(canvas, result, drawn, excluded, marks)
+        if scale:
+            colour = _deviation_colours(canvas, result, drawn, marks, scale)
+            colour = _mixed(colour, "excluded", canvas.spread(excluded[drawn]))
+        else:
+            colour = _label_colours(canvas, result, drawn, excluded, marks)
         pictures.append(_picture(canvas, colour, _markers(frame, points, seen)))
     return pictures
 
@@ -145,11 +150,9 @@ def close_up(points: Floats, result: Result, defect: Defect | Item, marks: Array
     near = near[height <= ((own - centre) @ axes[2]).max() + 4 * spacing + np.maximum(aside - radius, 0)]
     frame = Frame(centre, axes, CLOSE_UP / (2 * reach), CLOSE_UP, CLOSE_UP)
     canvas = Canvas(frame, points[near], spacing)
-    colour = deviation_colours(canvas.spread(result.deviation[near]) / (defect.depth or 1))
-    suspect = (marks_of(result) if marks is None else marks)[near] == Mark.SUSPECT
-    colour = _mixed(colour, "unassessed", canvas.spread(~result.assessed[near] & ~suspect))
+    marks = marks_of(result) if marks is None else marks
+    colour = _deviation_colours(canvas, result, near, marks, ColourScale(defect.depth or 1))
     inside = canvas.spread(np.isin(near, defect.indices))
-    colour = _mixed(colour, "suspect", _contour(canvas.spread(suspect), 0.5, 2.5))
     colour = _mixed(colour, "outline", _contour(inside, max(0.5 * inside.max(), 0.05)))
     return _picture(canvas, colour, ())
 
@@ -179,6 +182,16 @@ def _label_colours(canvas: Canvas, result: Result, drawn: Ints, excluded: Bools,
         if mask is not None and mask.any():
             colour = _mixed(colour, name, canvas.spread(mask[drawn]))
     return colour
+
+
+def _deviation_colours(
+    canvas: Canvas, result: Result, drawn: Ints, marks: Array, scale: ColourScale
+) -> Floats:
+    """Each point is coloured before it is spread, so that no narrow pit is averaged into the neutral band."""
+    suspect = marks[drawn] == Mark.SUSPECT
+    colour = deviation_colours(canvas.spread(scale.levels(result.deviation[drawn])))
+    colour = _mixed(colour, "unassessed", canvas.spread(~result.assessed[drawn] & ~suspect))
+    return _mixed(colour, "suspect", _contour(canvas.spread(suspect), 0.5, 2.5))
 
 
 def _contour(values: Floats, level: float, width: float = 1) -> Floats:

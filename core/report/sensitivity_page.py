@@ -19,7 +19,7 @@ def sensitivity_blocks(sensitivity: Sensitivity, unit: str | None) -> list[Block
     rows = [Row([Cell(text) for text in words.cells(curve, unit)]) for curve in sensitivity.curves]
     return [
         Heading("What would have been found", words.explanation(sensitivity)),
-        Figures([Figure(_svg(plot), 0.7)], {each.name: [each.colour] for each in plot.series}, KEY),
+        Figures([Figure(_svg(plot), 0.7)], {each.name: each.colour for each in plot.series}, KEY),
         Table(columns, rows),
     ]
 

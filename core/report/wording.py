@@ -1,14 +1,27 @@
 """Findings and settings in the words that the report, the command line and the window share."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from statistics import median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rakelight.core.fit import Fit
+from rakelight.core.inspection.judging.items import Item
+from rakelight.core.inspection.judging.verdicts import UNKNOWN_UNIT
+from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.measuring.pipe import OnPipe, clock
-from rakelight.core.inspection.numbers import counted, figure, measured, percent, plain, shown_unit, with_unit
+from rakelight.core.inspection.numbers import (
+    as_limit,
+    counted,
+    figure,
+    measured,
+    percent,
+    plain,
+    shown_unit,
+    with_unit,
+)
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.source import printable
 from rakelight.core.inspection.tolerances import KINDS, Tolerances, unit_of
@@ -22,12 +35,53 @@ if TYPE_CHECKING:  # the window words numbers before it has loaded the detector
 
 MEASURES = {"depth": 1, "length": 1, "width": 1, "width_to_depth": 0, "area": 2, "volume": 3}
 """With the power of length that each is."""
-MOST_GROUPS = 4
-"""Of features, that are named beside a pass."""
+MOST_BULLETS = 5
+"""Marks that a verdict names one by one."""
+ALL_COVERED = 0.995
+"""A nominal that covers this share of a scan leaves out only stray points."""
+ROUTINE = re.compile(r"invalid points? skipped|0, 0, 0 skipped|vertices were merged|were converted from")
+"""Notices about reading a file that call for no action."""
 ITSELF = "This scan is the good part itself, or a copy of it, so it was inspected alone."
 SHARED_DAMAGE = "Damage that most of the lot shares may not show."
 ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "local"}
 """The settings that only one framework heeds."""
+
+
+class Reason(NamedTuple):
+    """One short reason for a verdict, with the mark or the number of the gauge that it is about."""
+
+    text: str
+    item: Item | None = None
+    gauge: int | None = None
+
+
+def reasons(findings: "Findings") -> list[Reason]:
+    """What fails or, if nothing does, what stands in the way of a pass. The deepest marks come first."""
+    verdict, lines = findings.verdict, []
+    own = (item for item in findings.items if item.outcome == verdict.outcome and item.reason != UNKNOWN_UNIT)
+    marks = sorted(own, key=lambda item: (not item.is_defect, -item.depth)) if verdict.summaries else []
+    for item in marks[:MOST_BULLETS]:
+        why = item.reason if item.is_defect else "Needs a decision."
+        lines.append(Reason(f"{named(item)}: {why[0].lower()}{why[1:]}", item))
+    if rest := marks[MOST_BULLETS:]:
+        state = "out of tolerance" if verdict.outcome == "fail" else "in doubt"
+        lines.append(
+            Reason(f"{counted(len(rest), 'more mark')} {'are' if rest[1:] else 'is'} {state}.", rest[0])
+        )
+    gauges = {each.gauge.title(number): number for number, each in findings.readings.items()}
+    others = (text for text in verdict.reasons if text not in verdict.summaries)
+    return [*(Reason(text, gauge=gauges.get(text.partition(":")[0])) for text in others), *lines]
+
+
+def named(item: Item) -> str:
+    """Such as "Dent 3"."""
+    return f"{(item.kind or item.state).capitalize()} {item.label}"
+
+
+def gauge_limits(gauge: Gauge, unit: str | None) -> str:
+    """Such as "≥ 49.9 mm, ≤ 50.1 mm"."""
+    limits = ("≥", gauge.lower_limit_mm), ("≤", gauge.limit_mm)
+    return ", ".join(f"{sign} {as_limit(limit, unit)}" for sign, limit in limits if limit is not None)
 
 
 def measures(defect: "Defect", unit: str | None) -> dict[str, str]:
@@ -59,7 +113,7 @@ def design_groups(findings: "Findings") -> dict[int, str]:
     words = {}
     for group, own in sorted(heights.items()):
         size, sense = with_unit(abs(median(own)), findings.unit), "high" if median(own) > 0 else "deep"
-        words[group] = f"{len(own):,} alike, {size} {sense}"
+        words[group] = f"{len(own):,} {'alike' if own[1:] else 'feature'}, {size} {sense}"
     return words
 
 
@@ -104,25 +158,33 @@ def scope(findings: "Findings") -> str:
     if reach.typical_depth < reach.depth and typical != depth:
         text += f" ({typical} on typical surface)"
     if fit := findings.result.fit:
-        rest = (
-            "" if fit.covered >= reach.assessed else " Where that is lacking, wide defects are taken as form."
-        )
+        rest = "" if fit.covered >= reach.assessed else " Outside the nominal, wide defects may not show."
         return f"{text}, against {fit.title}.{rest}"
     if not reach.width:
         return f"{text}."
     return (
-        f"{text} and up to {with_unit(reach.width, unit)} wide. Anything wider is taken as the part's form."
+        f"{text} and up to {with_unit(reach.width, unit)} wide. Anything wider is taken as the part's shape."
     )
 
 
 def taken_for_granted(findings: "Findings") -> list[str]:
     """What one scan cannot tell from damage, or one lot, a sentence each."""
-    groups, form, nominal = list(design_groups(findings).values()), findings.near_form, findings.edits.nominal
-    named = "; ".join(groups[:MOST_GROUPS]) + ("; and more" if groups[MOST_GROUPS:] else "")
-    lines = [f"Taken as design, since they repeat: {named}."] if groups else []
+    form, lines = findings.near_form, []
+    if features := findings.result.features:
+        tallest = with_unit(max(abs(each.height) for each in features), findings.unit)
+        lines.append(f"Taken as design: {counted(len(features), 'feature')} up to {tallest} high or deep.")
     if form:
-        departure = with_unit(form.departure, findings.unit)
-        lines.append(f"Taken as its form: {departure} out of {'flat' if form.name == 'plane' else 'round'}.")
+        departure, ideal = (
+            with_unit(form.departure, findings.unit),
+            "flat" if form.name == "plane" else "round",
+        )
+        lines.append(f"The part is {departure} out of {ideal}, which is not judged.")
+    return lines + caveats(findings)
+
+
+def caveats(findings: "Findings") -> list[str]:
+    """About a nominal that is less than it seems."""
+    nominal, lines = findings.edits.nominal, []
     if nominal and not nominal.trusted:
         lines.append(SHARED_DAMAGE)
     elif nominal and not findings.result.fit:
@@ -132,28 +194,26 @@ def taken_for_granted(findings: "Findings") -> list[str]:
 
 def assumptions(findings: "Findings", readings: Mapping[int, "Reading"]) -> list[str]:
     """What a pass rests on, a sentence each."""
-    design = [] if findings.result.features else ["No feature was taken as design."]
     states = Counter[str](item.state for item in findings.items)
     conditional = {
         f"Undecided, but too shallow to fail: {counted(states['suspect'], 'suspect')}.": "suspect",
-        f"Dismissed by the inspector: {counted(states['dismissed'], 'region')}.": "dismissed",
+        f"Dismissed by the inspector: {counted(states['dismissed'], 'mark')}.": "dismissed",
     }
     unlimited = (
         f"{each.gauge.title(number)} reads {each.figure(findings.unit)}, but has no limit and does not count."
         for number, each in readings.items()
-        if each.gauge.limit_mm is None and each.gauge.kind != "distance" and each.value is not None
+        if not each.gauge.has_limit and each.gauge.kind != "distance" and each.value is not None
     )
     reviewed = (text for text, state in conditional.items() if states[state])
-    return [scope(findings), *design, *taken_for_granted(findings), *reviewed, *unlimited]
+    return [scope(findings), *taken_for_granted(findings), *reviewed, *unlimited]
 
 
 def compared(fit: Fit, unit: str | None) -> str:
     """How the scan lies on its nominal or form."""
     size = f", {with_unit(fit.diameter, unit, 5)} in diameter" if fit.diameter else ""
-    return (
-        f"Compared with {fit.title}{size}: {percent(fit.covered)} of the scan is covered, "
-        f"and typically lies within {with_unit(fit.deviation, unit)}."
-    )
+    outside = f" It covers only {percent(fit.covered)} of the scan." * (fit.covered < ALL_COVERED)
+    typical = with_unit(fit.deviation, unit)
+    return f"Compared with {fit.title}{size}. The typical deviation is {typical}.{outside}"
 
 
 def remarks(scan: Scan, findings: "Findings") -> list[str]:
@@ -161,7 +221,7 @@ def remarks(scan: Scan, findings: "Findings") -> list[str]:
     result, edits = findings.result, findings.edits
     by_hand = ("painted", edits.painted), ("erased", edits.erased), ("in dismissed regions", edits.rejected)
     corrections = ", ".join(f"{len(points):,} {how}" for how, points in by_hand if points)
-    left_out = int(findings.excluded.sum())
+    left_out = int((findings.excluded & ~result.table).sum())
     excluded = f"{counted(left_out, 'point')} ({left_out / len(scan):.0%} of the scan)"
     widest_gap = with_unit(result.gaps[0].width, findings.unit) if result.gaps else ""
     strays = int(result.strays.sum())
@@ -187,7 +247,8 @@ def remarks(scan: Scan, findings: "Findings") -> list[str]:
             result.defects and not result.facts.outside_known
         ),
     }
-    return [*scan.notices, *findings.notices, *(text for text, applies in conditional.items() if applies)]
+    own = (text for text, applies in conditional.items() if applies)
+    return list(dict.fromkeys([*scan.notices, *findings.notices, *own]))
 
 
 def settings_used(findings: "Findings") -> dict[str, str]:

@@ -49,6 +49,8 @@ class Item:
     """None if it is not judged."""
     reason: str = ""
     comment: str = ""
+    by: str = ""
+    """Who confirmed or dismissed it, if that is known."""
 
     @property
     def kind(self) -> Kind | None:
@@ -121,8 +123,11 @@ class Listing:
         if self.edits.remarks:
             regions = Regions([item.indices for item in items], len(self.points))
             for remark in self.edits.remarks:
-                if remark.comment is not None and (place := regions.find(remark.anchor)) is not None:
-                    items[place] = replace(items[place], comment=remark.comment)
+                said = {
+                    name: text for name in ("comment", "by") if (text := getattr(remark, name)) is not None
+                }
+                if said and (place := regions.find(remark.anchor)) is not None:
+                    items[place] = replace(items[place], **said)
         return tuple(items)
 
 
@@ -162,6 +167,13 @@ def split(edits: Edits, item: Item, result: Result, start: Floats, end: Floats) 
 
 
 def remarked(
-    edits: Edits, items: Sequence[Item], result: Result, kind: Kind | None = None, comment: str | None = None
+    edits: Edits,
+    items: Sequence[Item],
+    result: Result,
+    kind: Kind | None = None,
+    comment: str | None = None,
+    by: str | None = None,
 ) -> Edits:
-    return edits.remark(Remark(anchor_of(item.indices, result.deviation), kind, comment) for item in items)
+    return edits.remark(
+        Remark(anchor_of(item.indices, result.deviation), kind, comment, by) for item in items
+    )

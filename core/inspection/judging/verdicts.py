@@ -30,6 +30,8 @@ class Verdict:
     """The measures of a defect that are out of tolerance, by their names in `Defect`, or "distance"."""
     borderline: bool = False
     """Whether a measure is within its uncertainty of a limit."""
+    summaries: tuple[str, ...] = ()
+    """Those of a part's `reasons` that sum up its marks, each of which has a reason of its own."""
 
     @property
     def reason(self) -> str:
@@ -70,7 +72,7 @@ def judge_defect(
                 f"Width/depth {_beside(defect.width_to_depth, least)} is under {least:g}."
             )
         elif defect.uncertainty and defect.width < least * (defect.depth + defect.uncertainty):
-            near.append(f"Width/depth {defect.width_to_depth:.3g} is within its uncertainty of {least:g}.")
+            near.append(f"Width/depth {defect.width_to_depth:.3g} is too close to {least:g} to decide.")
     farthest = replace(defect, depth=CORNER * defect.depth + defect.uncertainty, uncertainty=0)
     if defect.on_edge and unit and not (faults or doubts or near) and _sized(farthest, limits, unit)[0]:
         doubts.append(PARTLY_SEEN)
@@ -90,7 +92,7 @@ def judge_length(
     start, most = f"{name} {'of at least ' * at_least}{shown} {symbol} is", as_limit(limit, unit, power)
     if value - uncertainty > limit:
         return Verdict("fail", (f"{start} over {most}.",))
-    return Verdict("inconclusive", (f"{start} within its uncertainty of {most}.",), borderline=True)
+    return Verdict("inconclusive", (f"{start} too close to {most} to decide.",), borderline=True)
 
 
 def judge_part(
@@ -103,11 +105,12 @@ def judge_part(
 ) -> Verdict:
     """A fault fails the part, whatever else is in doubt. A pass needs evidence that a fault would show.
 
-    `gauges` are those that have a limit, by name.
+    `gauges` are those that have a limit, by name. A failed part gives only its faults as reasons.
     """
-    faults, doubts = list[str](), list[str]()
+    faults, doubts, summaries = list[str](), list[str](), list[str]()
     if failed := [defect.number for defect, verdict in defects.items() if verdict.outcome == "fail"]:
         faults.append(f"{_named(failed)} out of tolerance.")
+        summaries += faults
     for name, verdict in gauges.items():
         if verdict.outcome != "pass":
             sentence = f"{name}: {verdict.reason[0].lower()}{verdict.reason[1:]}"
@@ -119,21 +122,25 @@ def judge_part(
         elif len(defects) > most:
             doubts.append(f"With marks that may be too small to count, there may be over {most} defects.")
 
+    if faults:
+        return Verdict("fail", tuple(faults), summaries=tuple(summaries))
+
     if not tolerances.are_set:
         doubts.append(NO_TOLERANCES)
     if unit is None and tolerances.need_a_unit:
         doubts.append(UNKNOWN_UNIT)
-    if partly := [defect.number for defect, verdict in defects.items() if PARTLY_SEEN in verdict.reasons]:
-        doubts.append(f"{_named(partly)} measured only in part, and may be out of tolerance.")
-    if near := [defect.number for defect, verdict in defects.items() if verdict.borderline]:
-        doubts.append(f"{_named(near)} at a limit, within the uncertainty of the depth.")
     doubts += _too_little_seen(scope, tolerances, unit)
-    if blocking := [number for number, each in suspects.items() if could_fail(each, tolerances, unit)]:
-        deepest = with_unit(max(suspects[number].depth for number in blocking), unit, 3)
-        bound = "at least " if any(suspects[n].at_least for n in blocking) else "up to " * (len(blocking) > 1)
-        size = f"{bound}{deepest} deep"
-        doubts.append(f"{_named(blocking, 'suspect')} undecided, {size}, and could break a limit.")
-    return _verdict(faults, doubts)
+    if partly := [defect.number for defect, verdict in defects.items() if PARTLY_SEEN in verdict.reasons]:
+        summaries.append(f"{_named(partly)} measured only in part, and may be out of tolerance.")
+    if near := [defect.number for defect, verdict in defects.items() if verdict.borderline]:
+        summaries.append(f"{_named(near)} too close to a limit to decide.")
+    if blocking := {number: each for number, each in suspects.items() if could_fail(each, tolerances, unit)}:
+        deepest = with_unit(max(each.depth for each in blocking.values()), unit, 3)
+        several, bounded = len(blocking) > 1, any(each.at_least for each in blocking.values())
+        size = f"{'the deepest ' * several}at least " if bounded else "up to " * several
+        start = _named(list(blocking), "suspect")
+        summaries.append(f"{start} undecided, {size}{deepest} deep, and could break a limit.")
+    return replace(_verdict([], doubts + summaries), summaries=tuple(summaries))
 
 
 def could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bool:

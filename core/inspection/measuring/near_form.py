@@ -6,6 +6,7 @@ from typing import get_args
 import numpy as np
 
 from rakelight.core.geometry.forms import form_through
+from rakelight.core.inspection.measuring.pipe import is_round
 from rakelight.core.result import Result
 from rakelight.core.settings import FormName
 from rakelight.core.support.arrays import Floats, evenly
@@ -44,6 +45,6 @@ def near_form(points: Floats, result: Result) -> NearForm | None:
         offsets, ideal = form.measured(sample)
         band = NEAR * min(length, form.radius if name != "plane" else length)
         near = (np.abs(offsets) < band) & (np.abs(np.vecdot(ideal, normals)) > PARALLEL)
-        if near.mean() >= LEAST_SHARE:
+        if near.mean() >= LEAST_SHARE and (name == "plane" or is_round(sample[near], offsets[near])):
             return NearForm(name, float(np.ptp(np.quantile(offsets[near], (0.002, 0.998)))))
     return None

@@ -19,6 +19,8 @@ WALL_SHARE = 0.7
 """Of the scan. The rest may be heads, flanges and branches."""
 LEAST_ARC = np.radians(45)
 """A shallower arc says little about its radius, and is as well mapped flat."""
+LEFT_OVER = 0.2
+"""The most that a round form may leave of a part's scatter about a plane."""
 REFITS = 4
 MOST_STEPS = 400
 TURN = 2 * np.pi
@@ -116,12 +118,19 @@ def find_pipe(points: Floats, result: Result, included: Bools) -> Pipe | None:
     axes = _axes(cylinder.axis)
     if wall.mean() < WALL_SHARE or np.median(np.abs(normals[wall] @ axes[0])) > STRAIGHT:
         return None
+    if not is_round(sample[wall], offsets[wall]):
+        return None
     middle_of_gap, gap = _widest_gap(np.arctan2(spokes[wall] @ axes[2], spokes[wall] @ axes[1]))
     if TURN - gap < LEAST_ARC:
         return None
     start = float((points @ axes[0]).min(where=included, initial=np.inf)) - middle @ axes[0]
     origin = middle + np.r_[start, axes[1:] @ cylinder.centre] @ axes
     return Pipe(origin, axes, cylinder.radius, middle_of_gap if gap > LEAST_ARC / 4 else 0.0)
+
+
+def is_round(points: Floats, offsets: Floats) -> bool:
+    """Whether a cylinder or a sphere that leaves these `offsets` fits far better than a plane does."""
+    return bool(offsets.var() < LEFT_OVER**2 * np.linalg.eigvalsh(np.cov(points.T))[0])
 
 
 def _axes(axis: Floats) -> Floats:

@@ -10,11 +10,12 @@ from rakelight.core.defects.plane_section import PlaneSection
 from rakelight.core.geometry.plane_cut import GAP
 from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.measuring.profiles import Profile, profile
-from rakelight.core.inspection.numbers import measured, shown_unit, with_unit
+from rakelight.core.inspection.numbers import as_limit, figure, measured, shown_unit, with_unit
 from rakelight.core.result import Result
+from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.core.support.arrays import Floats
 
-READS = {"straightedge": "gap", "section": "deviation", "distance": "distance"}
+READS = {"straightedge": "gap", "section": "deviation", "distance": "distance", "pin": "deviation"}
 TOUCHING = 3
 """Noise deviations by which surface must rise into a straightedge to lift it."""
 STATIONS = 25
@@ -31,7 +32,7 @@ class Reading:
     ends: Floats
     """(2, 3): the picked points."""
     value: float | None
-    """The distance, the greatest gap, or a section's greatest deviation. None if nothing lies under it."""
+    """The distance, the greatest gap, a section's greatest deviation, or a pin's with its sign, if known."""
     section: Section | None = None
     """For a straightedge, the reference is its edge, between the two places on which it rests."""
     at: Floats | None = None
@@ -52,10 +53,17 @@ class Reading:
             return "no reading"
         symbol, factor = shown_unit(unit)
         value = measured(factor * self.value, factor * self.uncertainty)
-        return f"{'≥ ' if self.at_least else ''}{value} {symbol}"
+        if self.gauge.kind == "distance" and (self.gauge.has_limit or self.gauge.nominal_mm):
+            value = figure(factor * self.value, 5)  # Three digits would not show its side of a limit.
+        sign = "+" if self.gauge.kind == "pin" and self.value > 0 else ""
+        return f"{'≥ ' if self.at_least else sign}{value} {symbol}"
 
     def words(self, unit: str | None) -> str:
-        if self.gauge.kind == "distance" or self.value is None:
+        if self.value is not None and unit and (nominal := self.gauge.nominal_mm) is not None:
+            off = self.value - nominal / MILLIMETRES_PER_UNIT[unit]
+            sense = "under the nominal" if off < 0 else "over the nominal"
+            return f"{self.figure(unit)}, {with_unit(abs(off), unit)} {sense} {as_limit(nominal, unit)}"
+        if self.gauge.kind in ("distance", "pin") or self.value is None:
             return self.figure(unit)
         return f"{READS[self.gauge.kind]} {self.figure(unit)} over {with_unit(self.span, unit, 3)}"
 
@@ -66,6 +74,8 @@ def read_gauge(gauge: Gauge, points: Floats, result: Result) -> Reading:
     reading = Reading(gauge, points[rows], None)
     if gauge.kind == "distance":
         return replace(reading, value=reading.span)
+    if gauge.kind == "pin" and result.assessed[gauge.start]:
+        return replace(reading, value=float(result.measured[gauge.start]), uncertainty=2 * result.facts.noise)
     if not reading.span:
         return reading
     if result.sampled:

@@ -8,6 +8,7 @@ from PIL import Image
 from rakelight.core.errors import RakelightError
 from rakelight.core.progress import Progress
 from rakelight.core.scan import Scan
+from rakelight.core.support.arrays import Bools
 
 SOUND, ANOMALY = 0, 255
 NOT_ASSESSED = 127
@@ -15,11 +16,15 @@ NOT_ASSESSED = 127
 
 
 def write(path: Path, scan: Scan, progress: Progress) -> None:
-    """An 8-bit greyscale PNG."""
+    image(scan, scan.fields["anomaly_label"] != 0, scan.fields["assessed"] != 0).save(path, "PNG")
+
+
+def image(scan: Scan, defects: Bools, assessed: Bools) -> Image.Image:
+    """In 8-bit greyscale."""
     if scan.grid is None:
         raise RakelightError("Only a gridded scan, such as a height map, has a mask image.")
-    shades = np.where(scan.fields["assessed"], SOUND, NOT_ASSESSED)
-    shades[scan.fields["anomaly_label"] != 0] = ANOMALY
+    shades = np.where(assessed, SOUND, NOT_ASSESSED)
+    shades[defects] = ANOMALY
     pixels = np.full(scan.grid, NOT_ASSESSED, np.uint8)
     pixels.reshape(-1)[scan.pixel_numbers()] = shades
-    Image.fromarray(pixels).save(path, "PNG")
+    return Image.fromarray(pixels)
