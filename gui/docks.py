@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from rakelight.gui.commands.all import Commands
 from rakelight.gui.commands.group import describe
+from rakelight.gui.commands.labelling import Labelling
 from rakelight.gui.document import Document
 from rakelight.gui.panels.advanced import Advanced
 from rakelight.gui.panels.detection import Detection
@@ -34,7 +35,7 @@ from rakelight.gui.panels.scan_facts import ScanFacts
 from rakelight.gui.panels.summary import Summary
 from rakelight.gui.panels.tolerances import TolerancePanel
 from rakelight.gui.panels.truth import TruthPanel
-from rakelight.gui.viewer.viewer import Viewer
+from rakelight.gui.stage import Stage
 from rakelight.gui.widgets.parts import STRETCH, column, label, row, tool
 
 Area = Qt.DockWidgetArea
@@ -43,18 +44,21 @@ MARGIN = 12
 LOT_DIGITS = 50
 """The width that leaves room for the names of a lot's parts."""
 LIST_LINES = 15
-"""The first height of the defect list, in lines of text."""
+"""The first height of the defect list, in lines of text, unless the window is low."""
 
 
 class Docks:
-    def __init__(self, window: QMainWindow, document: Document, viewer: Viewer, commands: Commands) -> None:
-        self._window, self._view, tuning = window, viewer.widget, commands.tuning
+    def __init__(self, window: QMainWindow, document: Document, stage: Stage, commands: Commands) -> None:
+        viewer, tuning = stage.viewer, commands.tuning
+        self._window, self._view = window, viewer.widget
         self._behind: set[QDockWidget] = set()
         """Panels that are open, under another's tab."""
         self.facts, self.summary, self.detection = ScanFacts(document), Summary(document), Detection(document)
-        self.advanced, self.display = Advanced(document, tuning), Display(document, viewer)
+        self.advanced = Advanced(document, tuning, commands.viewing, viewer.look.research)
+        self.display = Display(document, viewer)
+        labelling = Labelling(window, document, stage, commands.correcting)
         self.table, self.plots = ItemTable(document), Plots(document, commands.measuring.level)
-        self.tolerances, self.truth = TolerancePanel(document), TruthPanel(document, tuning)
+        self.tolerances, self.truth = TolerancePanel(document), TruthPanel(document, tuning, labelling)
         self.details, self.parts = RecordPanel(document, commands.signing), LotPanel(commands.lots)
         self.readings = GaugePanel(document, commands.measuring)
         split = _List(childrenCollapsible=False)
@@ -63,7 +67,7 @@ class Docks:
         split.setSizes([640, 360])
 
         main = self.facts, self.summary, self.detection, self.advanced, _rule(), self.display
-        side = _Side(column(*main, self.summary.scope, STRETCH, gap=10), 41)
+        side = _Side(column(*main, self.summary.assumed, STRETCH, gap=10), 41)
         self.main = self._add("Detection", side, Area.LeftDockWidgetArea)
         self.main.setTitleBarWidget(QWidget())
         self.defects = self._add("Defects", split, Area.BottomDockWidgetArea, "Ctrl+D")
@@ -90,6 +94,7 @@ class Docks:
         for dock in set(self.all) - {self.lot}:
             dock.widget().setEnabled(False)
             document.opened.connect(lambda dock=dock: dock.widget().setEnabled(True))
+        self.summary.why.clicked.connect(lambda: self.bring_up(self.limits))
         commands.measuring.laid.connect(partial(self.bring_up, self.gauges, self.defects))
         commands.lots.opened.connect(partial(self.bring_up, self.lot))
         commands.lots.opened.connect(self._widen_for_names)
@@ -103,7 +108,8 @@ class Docks:
             dock.raise_()
 
     def _widen_for_names(self) -> None:
-        width = max(self.lot.width(), self.lot.fontMetrics().horizontalAdvance("0" * LOT_DIGITS))
+        wanted = self.lot.fontMetrics().horizontalAdvance("0" * LOT_DIGITS)
+        width = max(self.lot.width(), min(wanted, self._window.width() // 3))
         self._window.resizeDocks([self.lot], [width], Qt.Orientation.Horizontal)
 
     def _side(self, title: str, panel: QWidget, first: QWidget, keys: str = "") -> QDockWidget:
@@ -174,7 +180,8 @@ class _Side(QScrollArea):
 
 class _List(QSplitter):
     def sizeHint(self) -> QSize:
-        return QSize(super().sizeHint().width(), LIST_LINES * self.fontMetrics().height())
+        height = min(LIST_LINES * self.fontMetrics().height(), self.window().height() // 3)
+        return QSize(super().sizeHint().width(), height)
 
 
 def _title_bar(dock: QDockWidget, controls: QWidget | None = None) -> QWidget:

@@ -24,6 +24,8 @@ from rakelight.gui.widgets.text_keys import TextKeys
 
 FIRST_SIZE = QSize(1280, 700)
 """Fits a screen of 1366×768 beside its task bar."""
+FRAME = QSize(0, 32)
+"""Room for the title bar, on a screen that is smaller than that."""
 LAYOUT = 2
 """The version of the set of panels. A layout that was kept for another set is not restored."""
 SWITCH_INTERVAL = 0.001
@@ -44,7 +46,7 @@ class MainWindow(QMainWindow):
         self.viewer, self.banner = self.stage.viewer, self.stage.banner
         self.setCentralWidget(self.stage)
         self.commands = Commands(self, self.document, self.stage)
-        self.docks = Docks(self, self.document, self.viewer, self.commands)
+        self.docks = Docks(self, self.document, self.stage, self.commands)
         self.tools = add_tool_bars(self, self.commands, self.docks)
         first_layout = self.saveState(LAYOUT)
         reset = self.commands.viewing.action(
@@ -125,7 +127,7 @@ class MainWindow(QMainWindow):
     def _restore(self) -> None:
         store = preferences.store()
         self.commands.viewing.set_theme(str(store.value("theme", "system")))
-        self.resize(FIRST_SIZE)
+        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() - FRAME))
         if isinstance(geometry := store.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         if isinstance(layout := store.value("layout"), QByteArray):
@@ -151,4 +153,4 @@ class MainWindow(QMainWindow):
 
     def _on_hover(self, row: int | None) -> None:
         self._hovered = row
-        self.readout.setText("" if row is None else readout(self.document, row))
+        self.readout.setText("" if row is None else readout(self.document, row, self.viewer.look.research))

@@ -5,9 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
+from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.record import Record
 from rakelight.core.io import ReadOptions
 
 MOST_RECENT = 8
+LETTERHEAD = ("company", "logo")
 
 
 def store() -> QSettings:
@@ -27,6 +30,14 @@ def add_recent(path: Path) -> None:
 def folder() -> Path:
     """Where file dialogs start."""
     return next((path.parent for path in recent() if path.parent.is_dir()), Path.cwd())
+
+
+def with_letterhead(record: Record) -> Record:
+    """With the company and the logo that were last entered, unless it has its own."""
+    if not (record.company or record.logo):
+        with suppress(RakelightError):
+            return record.changed(**{name: str(store().value(name, "")) for name in LETTERHEAD})
+    return record
 
 
 def height_map_options() -> ReadOptions:

@@ -14,6 +14,7 @@ from rakelight.core.io import WRITE_FORMATS, Content, write
 from rakelight.core.io.atomic import atomic_write, refuse_input
 from rakelight.core.io.formats import MASK
 from rakelight.core.progress import Progress
+from rakelight.gui import preferences
 from rakelight.gui.commands.group import Group, describe
 from rakelight.gui.commands.testing import Testing
 from rakelight.gui.dialogs import files
@@ -145,10 +146,11 @@ class Exporting(Group):
         """`writer` may return what the user should know about the file."""
         self.document.keep_numbers()
         engine, state, ready = self.document.engine, self.document.state, self.document.analysis.findings
+        record = preferences.with_letterhead(state.record)
 
         def work(progress: Progress) -> tuple[str, ...] | None:
             refuse_input(path, state.inputs)
-            return writer(replace(ready or engine.findings(state, progress), record=state.record), progress)
+            return writer(replace(ready or engine.findings(state, progress), record=record), progress)
 
         self.document.runner.submit(Job("Exporting", work, partial(self._wrote, path)))
 

@@ -9,12 +9,14 @@ from rakelight.core.inspection.measuring.gauge import Gauge, GaugeKind
 from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.group import Group
 from rakelight.gui.document import Document
+from rakelight.gui.viewer.pointer import Pointer
 from rakelight.gui.widgets.banner import Banner
 
 GAUGES: dict[GaugeKind, tuple[str, str, str, str]] = {
     "straightedge": ("Strai&ghtedge", "G", "ruler", "The greatest gap under a straight line"),
     "section": ("&Section", "H", "chart-bell-curve", "The heights along a line"),
     "distance": ("&Distance", "D", "arrow-expand-horizontal", "The distance between two points"),
+    "pin": ("&Pin", "I", "pin-outline", "The deviation at one point"),
 }
 """Title, key, glyph and hint."""
 
@@ -26,10 +28,11 @@ class Measuring(Group):
         self, window: QMainWindow, document: Document, banner: Banner, correcting: Correcting
     ) -> None:
         super().__init__(window, document, banner)
+        self._correcting = correcting
         self.gauges = [
             self.action(
                 title,
-                partial(correcting.pick_line, kind.capitalize(), partial(self._lay, kind)),
+                partial(self._pick, kind),
                 keys,
                 glyph,
                 tip,
@@ -40,13 +43,19 @@ class Measuring(Group):
             "&Remove the gauge", self._remove, "Backspace", when=lambda: document.selection.gauge is not None
         )
         self.level = self.action(
-            "Take out the &form",
-            lambda: document.amend("Take out the form", without_form=not document.state.record.without_form),
+            "&Level the sections",
+            lambda: document.amend("Level the sections", without_form=not document.state.record.without_form),
             "O",
             tip="Show sections as heights above the reference",
         )
         self.level.setCheckable(True)
         document.changed.connect(lambda: self.level.setChecked(document.state.record.without_form))
+
+    def _pick(self, kind: GaugeKind) -> None:
+        self._correcting.put_down()
+        self.window.findChildren(Pointer)[0].pick_line(
+            kind.capitalize(), partial(self._lay, kind), kind == "pin"
+        )
 
     def _lay(self, kind: GaugeKind, start: int, end: int) -> None:
         gauges = self.document.state.record.gauges

@@ -57,7 +57,12 @@ class Viewing(Group):
                 exclusive.addAction(action)
         viewer.look_changed.connect(self._on_look)
         document.changed.connect(self._keep_view_possible)
-        self._on_look()
+        self.set_research(preferences.store().value("research") == "on")
+
+    def set_research(self, on: bool) -> None:
+        preferences.store().setValue("research", "on" if on else "off")
+        view = self._viewer.look.view
+        self._viewer.set_look(research=on, view="labels" if view in views.RESEARCH and not on else view)
 
     def set_theme(self, name: str) -> None:
         preferences.store().setValue("theme", name)
@@ -89,6 +94,8 @@ class Viewing(Group):
 
     def _on_look(self) -> None:
         look = self._viewer.look
+        for name in views.RESEARCH:
+            self.colourings[name].setVisible(look.research)
         self.colourings[look.view].setChecked(True)
         self.raking.setChecked(look.raking)
         self.numbers.setChecked(look.numbers)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, get_args
 
 import pyqtgraph as pg
-from PySide6.QtGui import QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog, QTableWidgetItem, QWidget
 
 from rakelight.core.errors import RakelightError
@@ -40,7 +41,6 @@ class TestingDialog(QDialog):
         self.note, self.plot, self.table = label(wrap=True), plot_widget(), grid(words.HEADINGS, [])
         self.plot.setMinimumHeight(PLOT_LINES * self.fontMetrics().height())
         self.plot.setMouseEnabled(False, False)
-        self._legend = self.plot.addLegend(offset=(-4, -4))
         self.key, self.activity = label(role="note", wrap=True), Activity(runner)
         self.reported = QCheckBox("Put this in the report")
         self.reported.setChecked(True)
@@ -104,11 +104,10 @@ class TestingDialog(QDialog):
         self.note.setText(words.explanation(sensitivity))
         self.key.setText(KEY)
         self.plot.clear()
-        self._legend.setLabelTextColor(look.text)
         self.plot.addLine(y=90, pen=look.line)
         for each in plot.series:
             marks = {"pen": None, "symbolPen": None, "symbolBrush": each.colour}
-            self.plot.plot(*each.line.T, pen=pg.mkPen(each.colour, width=2), name=each.name, antialias=True)
+            self.plot.plot(*each.line.T, pen=pg.mkPen(each.colour, width=2), antialias=True)
             self.plot.plot(*each.bar.T, pen=pg.mkPen(f"{each.colour}99", width=5))
             self.plot.plot(*each.dots.T, symbol="o", symbolSize=6, **marks)
             self.plot.plot(*each.bar[:1].T, symbol="d", symbolSize=14, **marks)
@@ -117,9 +116,11 @@ class TestingDialog(QDialog):
         self.plot.getAxis("left").setTicks([[(share, str(share)) for share in (0, 50, 90)]])
         title_axes(self.plot, plot.titles, look)
         self.table.setRowCount(len(sensitivity.curves))
-        for place, curve in enumerate(sensitivity.curves):
+        for place, (curve, each) in enumerate(zip(sensitivity.curves, plot.series, strict=True)):
             for side, text in enumerate(words.cells(curve, unit)):
-                self.table.setItem(place, side, QTableWidgetItem(text))
+                self.table.setItem(place, side, cell := QTableWidgetItem(text))
+                if not side:  # The table is the plot's legend, which so covers no curve.
+                    cell.setData(Qt.ItemDataRole.DecorationRole, QColor(each.colour))
         rows = self.table.verticalHeader().length() + self.table.horizontalHeader().sizeHint().height()
         self.table.setFixedHeight(rows + 2 * self.table.frameWidth())
         for widget in (self.plot, self.key, self.table, self.reported):

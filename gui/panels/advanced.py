@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from rakelight.core.settings import PUBLISHED, SLIDERS
 from rakelight.gui.commands.tuning import Tuning
+from rakelight.gui.commands.viewing import Viewing
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.fold import Fold
 from rakelight.gui.widgets.parts import button, choose, chooser, column, label, row, say
@@ -18,11 +19,14 @@ OUTLIER_MODELS = {
 
 
 class Advanced(QWidget):
-    def __init__(self, document: Document, tuning: Tuning) -> None:
+    def __init__(self, document: Document, tuning: Tuning, viewing: Viewing, research: bool) -> None:
         super().__init__()
         self._document = document
         self.flip = QCheckBox("Swap dents and bumps")
         self.flip.clicked.connect(lambda on: document.tune(flip=on))
+        self.research = QCheckBox("Research views: Score, X, A and E")
+        self.research.setChecked(research)
+        self.research.clicked.connect(viewing.set_research)
         self._outside = label(role="note", wrap=True)
         self.share = QDoubleSpinBox(suffix="%", minimum=0.01, maximum=99, value=1, singleStep=0.25)
         self.share.setAccessibleName("Share of the surface to flag")
@@ -49,7 +53,9 @@ class Advanced(QWidget):
         form.addRow("Descriptor", self.descriptor)
         form.addRow("Outlier model", self.model)
         bisection = row(label("Flag about"), self.share, self.bisect)
-        self.fold = Fold("Advanced", column(self._solving, self._local, bisection, self.flip, self._outside))
+        self.fold = Fold(
+            "Advanced", column(self._solving, self._local, bisection, self.flip, self._outside, self.research)
+        )
         self.setLayout(column(self.fold))
         document.changed.connect(self._refresh)
 

@@ -8,12 +8,10 @@ from rakelight.gui.widgets.parts import STRETCH, button, column, label, row
 
 
 class Assumed(QWidget):
-    """It is there whatever the outcome, so that no slider moves as the verdict changes."""
-
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        tip = "Measure every point from that form, so that a bow or an ovality counts"
+        tip = "Measure every point from that shape, so that a bow or an ovality counts"
         self.words, self.use_form = label(wrap=True), button("", self._use_form, tip)
         self.setLayout(column(self.words, row(self.use_form, STRETCH), gap=3))
         self.hide()
@@ -22,10 +20,9 @@ class Assumed(QWidget):
     def _refresh(self) -> None:
         analysis = self._document.analysis
         findings = analysis.latest
-        lines = []
-        if findings and (findings.judged or (findings.edits.nominal and not findings.edits.nominal.trusted)):
-            lines = wording.taken_for_granted(findings)
-        form = findings.near_form if findings else None
+        passed = findings and findings.verdict.outcome == "pass"
+        lines = (wording.taken_for_granted if passed else wording.caveats)(findings) if findings else []
+        form = findings.near_form if findings and passed else None
         self.words.setText("\n".join(lines))
         self.use_form.setText(f"Judge against the {form.name}" if form else "")
         self.use_form.setVisible(form is not None)

@@ -31,16 +31,14 @@ class Detection(QWidget):
         self._document = document
         titles = [(name, framework.title) for name, framework in FRAMEWORKS.items()]
         self.framework = chooser("framework", titles, document.switch)
-        self._prefer = label(role="note", wrap=True)
         self.sliders = {name: LogSlider(name, spec) for name, spec in SLIDERS.items()}
         for name, slider in self.sliders.items():
             slider.moved.connect(partial(self._on_moved, name))
             slider.track.sliderPressed.connect(partial(self._set_dragging, True))
             slider.track.sliderReleased.connect(partial(self._set_dragging, False))
-        choice = column(row(label("Framework", "heading"), self.framework), self._prefer, gap=3)
-        self.notices = label(
-            role="notice", wrap=True
-        )  # below the sliders, or they would move as it comes and goes
+        choice = row(label("Framework", "heading"), self.framework)
+        self.notices = label(role="notice", wrap=True)
+        """Below the sliders, which would move as it comes and goes."""
         self.setLayout(column(choice, *self.sliders.values(), self.notices, gap=10))
         self.notices.hide()
         document.changed.connect(self._refresh)
@@ -70,15 +68,15 @@ class Detection(QWidget):
         choose(self.framework, settings.framework)
         published = settings.framework == "decomposition" and settings.solver == "pointsgrade"
         framework = PUBLISHED if published else framework
-        self._prefer.setText(framework.prefer)
+        self.framework.setToolTip(framework.prefer)
         if automatic and (automatic.framework, automatic.solver) != (settings.framework, settings.solver):
             automatic = None
-        say(self.notices, "\n".join(result.notices if result else ()))
+        say(self.notices, "\n".join(_notices(result) if result else ()))
         meanings = _meanings(result, self._document.scan.unit) if result else {}
         for name, slider in self.sliders.items():
             slider.setEnabled(automatic is not None)
             tick = analysis.max_lam if name == "lam" else None
-            limit = f"\nThe tick is at {numbers.figure(tick)}: above it, nothing is flagged." if tick else ""
+            limit = f"\nThe tick is at {numbers.figure(tick)}: above it, nothing is found." if tick else ""
             slider.setToolTip(framework.sliders[name] + limit)
             slider.meaning.setText(meanings.get(name, " "))
             slider.meaning.setEnabled(analysis.colours_are_current or analysis.dragging)
@@ -88,12 +86,19 @@ class Detection(QWidget):
                 slider.track.tick = None
 
 
+def _notices(result: Result) -> list[str]:
+    """But for that of a table, which the banner gives with its remedy."""
+    from rakelight.core.pipeline.file_order import TABLE
+
+    return [notice for notice in result.notices if notice != TABLE]
+
+
 def _meanings(result: Result, unit: str | None) -> dict[str, str]:
     """What each slider means in the part's terms."""
     ratio = (result.settings.smoothness or 1) / (result.automatic.smoothness or 1)
     words = SMOOTHNESS_WORDS[result.settings.framework][ratio > 1]
     return {
-        "lam": f"Flags wide dents too from {numbers.with_unit(result.facts.detectable_depth, unit)} deep",
-        "k": f"Neighbourhood radius {numbers.with_unit(result.facts.radius, unit)}",
+        "lam": f"Finds dents deeper than {numbers.with_unit(result.facts.detectable_depth, unit)}",
+        "k": f"Compares each point with {numbers.with_unit(result.facts.radius, unit)} around it",
         "smoothness": "As chosen for this scan" if ratio == 1 else f"×{numbers.figure(ratio, 2)}: {words}",
     }

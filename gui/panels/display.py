@@ -1,9 +1,6 @@
 """How the scan is coloured and lit."""
 
-from typing import cast
-
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from rakelight.gui.document import Document
@@ -16,7 +13,7 @@ class Display(QWidget):
     def __init__(self, document: Document, viewer: Viewer) -> None:
         super().__init__()
         self._document, self._viewer = document, viewer
-        self.view = chooser("view", [(name, view[0]) for name, view in views.VIEWS.items()], self._on_view)
+        self.view = chooser("view", [], self._on_view)
         self.raking = QCheckBox("Raking light")
         self.raking.setToolTip("A low light that shows the faintest relief (L)")
         self.raking.clicked.connect(lambda on: viewer.set_look(raking=on))
@@ -31,14 +28,17 @@ class Display(QWidget):
 
     def _refresh(self) -> None:
         look, scene = self._viewer.look, self._document.scene
+        offered = {
+            name: title
+            for name, (title, _) in views.VIEWS.items()
+            if (look.research or name not in views.RESEARCH) and (not scene or views.available(scene, name))
+        }
+        if list(offered) != [self.view.itemData(place) for place in range(self.view.count())]:
+            self.view.clear()
+            for name, title in offered.items():
+                self.view.addItem(title, name)
         choose(self.view, look.view)
         self.raking.setChecked(look.raking)
         self._azimuth.setVisible(look.raking)
         with QSignalBlocker(self._azimuth):
             self._azimuth.setValue(look.azimuth)
-        if scene:
-            items = cast(QStandardItemModel, self.view.model())
-            for index, name in enumerate(views.VIEWS):
-                items.item(index).setEnabled(views.available(scene, name))
-            latent = self._document.state.settings.framework == "latent"
-            self.view.setItemText(self.view.findData("score"), "Posterior" if latent else "Score")

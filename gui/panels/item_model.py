@@ -48,11 +48,11 @@ COLUMNS = (
     Column("length", "Length", "Along the defect, following its curve", 1),
     Column("width", "Width", "Across the defect", 1),
     *PIPE,
+    Column("position", "Position", "x, y and z of the deepest point", 1),
     Column("remark", "Remark", "Your comment, or why a suspect is not called a defect"),
     Column("width_to_depth", "Width/\ndepth", "Low for a sharp defect, high for a gentle one"),
     Column("area", "Area", "On the reference surface", 2),
     Column("volume", "Volume", "Between the scan and the reference", 3),
-    Column("position", "Position", "x, y and z of the deepest point", 1),
 )
 WORDS = ("state", "kind", "verdict", "remark", "position")
 """Columns that are aligned left."""
@@ -117,7 +117,7 @@ class ItemModel(QAbstractTableModel):
             return QColor(theme.current().muted)
         if role == Role.ForegroundRole and column.name == "verdict" and item.outcome:
             return QColor(theme.current().of_outcome(item.outcome))
-        return item.reason if role == Role.ToolTipRole else None
+        return (item.comment or item.reason) if role == Role.ToolTipRole else None
 
     def _key(self, item: Item, name: str) -> Any:
         place = self.findings.on_pipe.get(item.number) if self.findings and item.is_defect else None

@@ -147,11 +147,13 @@ def _about(item: Item, document: Document) -> str:
     """A suspect or a feature, which has no section."""
     findings = document.analysis.latest
     if item.state == "design" and findings:
-        return f"Taken as design: {design_groups(findings).get(item.number)}.\n\nC makes it a defect."
+        return f"Taken as design: {design_groups(findings).get(item.number)}.\n\nPress C to make it a defect."
     size = (
         f"{item.state.capitalize()} {item.label} stands out by {with_unit(item.depth, document.scan.unit)}."
     )
-    return f"{size} {item.reason}" + "\n\nC calls it a defect, and X design." * (item.state == "suspect")
+    return f"{size} {item.reason}" + "\n\nPress C to confirm it as a defect, or X to dismiss it." * (
+        item.state == "suspect"
+    )
 
 
 class AxialPlot(_CutPlot):

@@ -6,7 +6,7 @@ from rakelight.core.inspection import numbers
 from rakelight.gui.document import Document
 
 
-def readout(document: Document, row: int) -> str:
+def readout(document: Document, row: int, research: bool = False) -> str:
     scan, scene, findings = document.scan, document.scene, document.analysis.findings
     result = document.analysis.result
     precision = result.facts.spacing if result else document.engine.surface.dot
@@ -22,7 +22,7 @@ def readout(document: Document, row: int) -> str:
         if result.assessed[row]:
             parts += [
                 f"deviation {numbers.with_unit(result.deviation[row], scan.unit)}",
-                f"score {numbers.figure(result.scores[row], 2)}",
+                *[f"score {numbers.figure(result.scores[row], 2)}"] * research,
                 f"detectable from {numbers.with_unit(result.detectable[row], scan.unit)}",
             ]
         if item:

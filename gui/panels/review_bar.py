@@ -27,6 +27,8 @@ class ReviewBar(QWidget):
         steps = (tool(action) for action in (reviewing.previous, reviewing.next))
         worded = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
         decisions = (tool(action, worded) for action in (reviewing.confirm, reviewing.dismiss))
+        for box in table.filters:  # On a small screen they give way.
+            box.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 7))
         layout = row(*table.filters, self.count, *steps, *decisions, more, gap=4)
         layout.setStretchFactor(self.count, 1)
         self.setLayout(layout)

@@ -29,7 +29,7 @@ class ScanFacts(QWidget):
         self.nominal_unit.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.nominal_unit.setToolTip("The unit of the nominal's coordinates, whatever its file states.")
         self._nominal_row = QWidget()
-        self._nominal_row.setLayout(layout := row(label("Nominal's unit", "note"), self.nominal_unit))
+        self._nominal_row.setLayout(layout := row(label("Unit of the nominal", "note"), self.nominal_unit))
         layout.setStretch(1, 1)
         self.extent = label(role="note")
         self.setLayout(
@@ -70,8 +70,10 @@ class ScanFacts(QWidget):
         if result:
             facts += ", sampled" if result.sampled else ","
             facts += f" {numbers.with_unit(result.facts.spacing, scan.unit)} apart"
+        routine = list(filter(wording.ROUTINE.search, scan.notices))
+        noise = [f"Noise: {numbers.with_unit(result.facts.noise, scan.unit)}"] if result else []
         self.facts.setText(facts)
-        self.facts.setToolTip(f"Noise: {numbers.with_unit(result.facts.noise, scan.unit)}" if result else "")
+        self.facts.setToolTip("\n".join(noise + routine))
         fit, source, form = result and result.fit, document.state.edits.nominal, document.state.settings.form
         chosen = source.title if source else form and f"the best {form}"
         words = wording.compared(fit, scan.unit) if fit and chosen else chosen and f"Nominal: {chosen}"
@@ -79,4 +81,4 @@ class ScanFacts(QWidget):
         lot = source and not source.trusted  # It has the scan's unit, and its caveat is beside the verdict.
         self._nominal_row.setVisible(source is not None and not lot)
         choose(self.nominal_unit, source and source.parts[0].read.unit)
-        say(self.notices, "\n".join((*scan.notices, *(fit.notices if fit and not lot else ()))))
+        say(self.notices, "\n".join(notice for notice in scan.notices if notice not in routine))

@@ -1,6 +1,6 @@
-"""The answer in brief: defects, verdict, and how far to trust them."""
+"""The answer in brief: the verdict, the count, one share of the surface and one depth."""
 
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from rakelight.core.inspection import numbers
 from rakelight.core.report import wording
@@ -17,29 +17,31 @@ class Summary(QFrame):
         self.setProperty("role", "card")
         self.headline = label("No result", "headline")
         self.verdict = label(role="waiting")
+        self.why = QToolButton()
+        self.why.setText("?")
+        self.why.setToolTip("Show the reasons and the limits")
+        self.why.setAccessibleName("Reasons for the verdict")
+        self.why.setProperty("role", "auto")
         self.coverage = label(" \n ")
         self.coverage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.assumed = Assumed(document)
-        top = row(self.headline, STRETCH, self.verdict)
-        self.setLayout(column(top, self.coverage, self.assumed, gap=3, margin=10))
-        self.scope = label(role="note", wrap=True)
         """Not on the card: it goes below the sliders, which would move as it comes and goes."""
+        top = row(self.headline, STRETCH, self.verdict, self.why, gap=2)
+        self.setLayout(column(top, self.coverage, gap=3, margin=10))
+        self.why.hide()
         document.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         """The card keeps its height throughout, so that no slider moves under the user's hand."""
-        analysis = self._document.analysis
+        analysis, record = self._document.analysis, self._document.state.record
         findings = analysis.findings
         self.headline.setEnabled(findings is not None)
         self.coverage.setEnabled(findings is not None)
-        self.scope.setEnabled(findings is not None)
-        latest = analysis.latest
-        self.scope.setText(wording.scope(latest) if latest and latest.tolerances.are_set else "")
-        record = self._document.state.record
         if findings and (findings.judged or record.dissent(findings.verdict.outcome)):
             show_verdict(self.verdict, findings, record)
         else:
             say(self.verdict, "")
+        self.why.setVisible(bool(self.verdict.text()))
         if findings is None:
             self.headline.setText(
                 "No result" if not analysis.pending else "Updating…" if analysis.result else "Inspecting…"
@@ -47,16 +49,11 @@ class Summary(QFrame):
             if analysis.result is None:
                 self.coverage.setText(" \n ")
             return
-        count, depth = len(findings.result.defects), findings.result.facts.detectable_depth
-        if findings.assessed_share:
-            self.headline.setText(numbers.counted(count, "defect") if count else "None found")
-        else:
-            self.headline.setText("Not assessed")
-        counts = (len(findings.result.suspects), "suspect"), (len(findings.result.gaps), "gap")
-        besides = "".join(f", {numbers.counted(*count)}" for count in counts if count[0])
-        assessed = f"assessed{besides}" if besides else "of the surface assessed"
+        result = findings.result
+        counts = (len(result.defects), "defect"), (len(result.suspects), "suspect")
+        first, *rest = [numbers.counted(*count) for count in counts if count[0]] or ["None found"]
+        self.headline.setText(first if findings.assessed_share else "Not assessed")
+        share = ", ".join([f"{numbers.percent(findings.scope.covered)} of the surface covered", *rest])
+        depth = numbers.with_unit(result.facts.detectable_depth, findings.unit)
+        self.coverage.setText(f"{share}\nTypically finds defects from {depth} deep")
         self.coverage.setToolTip(wording.scope(findings))
-        self.coverage.setText(
-            f"{numbers.percent(findings.assessed_share)} {assessed}\n"
-            f"Detectable from {numbers.with_unit(depth, findings.unit)} deep"
-        )

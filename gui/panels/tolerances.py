@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection import numbers
 from rakelight.core.inspection.tolerances import KINDS, Limits, Tolerances, unit_of
 from rakelight.gui.document import Document
+from rakelight.gui.panels.reasons import Reasons
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, chooser, column, label, row, say, set_role
 from rakelight.gui.widgets.verdict import show_verdict
@@ -30,21 +30,18 @@ class TolerancePanel(QWidget):
         form = QGridLayout()
         for line, (name, field) in enumerate(FIELDS.items()):
             box = self.boxes[name] = NumberEdit(name, str(field.title), "none", field.description)
-            box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
+            box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7))
             box.editingFinished.connect(partial(self._on_entered, name))
-            for place, widget in enumerate((label(str(field.title)), box, self.units[name])):
+            for place, widget in enumerate((label(str(field.title), wrap=True), box, self.units[name])):
                 form.addWidget(widget, line, place)
-        form.setRowMinimumHeight(len(Limits.model_fields), 36)
         form.setColumnStretch(0, 1)
-        form.setVerticalSpacing(3)
+        form.setVerticalSpacing(2)
         self.fault = label(role="notice", wrap=True)
         self.verdict = label(role="waiting")
-        self.reason = label(wrap=True)
-        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.reason.setMinimumHeight(2 * self.fontMetrics().height())
-        verdict = row(label("The part", "heading"), STRETCH, self.verdict)
+        self.reasons = Reasons(document)
+        verdict = row(label("Verdict", "heading"), STRETCH, self.verdict)
         limits = row(label("Limits for", "heading"), self.kind)
-        self.setLayout(column(verdict, self.reason, limits, form, self.fault, STRETCH))
+        self.setLayout(column(verdict, self.reasons, limits, form, self.fault, STRETCH))
         self.fault.hide()
         document.changed.connect(self._refresh)
 
@@ -87,14 +84,8 @@ class TolerancePanel(QWidget):
         state, findings = self._document.state, self._document.analysis.findings
         if (state.tolerances, self.kind.currentData(), self._document.scan.unit) != self._shown:
             self._show_limits(state.tolerances)
-        self.reason.setEnabled(findings is not None)
         if findings:
-            dissent = show_verdict(self.verdict, findings, state.record)
-            small = f" Too small to report: {numbers.counted(findings.too_small, 'mark')}."
-            reason = findings.verdict.reason or "It is within every tolerance."
-            self.reason.setText(f"{dissent or ''} {reason}{small * bool(findings.too_small)}".strip())
-            return
-        self.verdict.setText("…")
-        set_role(self.verdict, "waiting")
-        if self._document.analysis.result is None:
-            self.reason.clear()
+            show_verdict(self.verdict, findings, state.record)
+        else:
+            self.verdict.setText("…")
+            set_role(self.verdict, "waiting")

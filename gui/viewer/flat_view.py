@@ -101,7 +101,7 @@ class FlatView(QWidget):
         if flat is None or scene is None or scene.result is None or scene.findings is None:
             self._drawn, self._area = (), QRectF()
             self.image.clear()
-        elif self._drawn != (drawn := (flat, scene.reach, scene.unit, look)):
+        elif self._drawn != (drawn := (flat, scene.colours, scene.unit, look)):
             self._drawn = drawn
             symbol, self._factor = shown_unit(scene.unit)
             deviation, outlines = flat.with_suspects(scene.findings)

@@ -1,23 +1,23 @@
 """The key to the colours: a strip under the view, where it covers nothing."""
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.numbers import figure, shown_unit
+from rakelight.core.inspection.numbers import plain, shown_unit, signed
 from rakelight.gui.viewer import views
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, label, row
 
-MARGIN, GAP, SWATCH, RAMP_WIDTH = 12, 6, 12, 150
+MARGIN, GAP, SWATCH, RAMP_WIDTH = 12, 6, 12, 240
 
 Swatches = list[tuple[str, tuple[views.Colour, ...]]]
 
 
 class Legend(QWidget):
     range_set = Signal(object)
-    """The deviation that is to have full colour, in the scan's unit, or None for the deepest defect's."""
+    """The deviation that is to have full colour, in the scan's unit, or None for the automatic one."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class Legend(QWidget):
         self.ramp: views.Ramp | None = None
         self._unit: str | None = None
         self._range: float | None = None
-        tip = "The deviation that has full colour. Empty reaches the deepest defect."
+        tip = "The deviation that has full colour. Empty, it follows the depth limit or the deepest defect."
         self.range = NumberEdit("colour_range", "Colour range", "auto", tip)
         self.range.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7))
         self.range.editingFinished.connect(self._on_entered)
@@ -34,7 +34,7 @@ class Legend(QWidget):
         layout = row(STRETCH, self._setter)
         layout.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.setLayout(layout)
-        self.setFixedHeight(self.range.sizeHint().height() + 4)
+        self.setFixedHeight(max(self.range.sizeHint().height(), self.fontMetrics().height() + SWATCH) + 4)
         self._setter.hide()
 
     def describe(
@@ -68,13 +68,10 @@ class Legend(QWidget):
 
             if ramp := self.ramp:
                 symbol, factor = shown_unit(self._unit) if ramp.lengths else ("", 1)
-                write(ramp.title, 2 * GAP)
-                write(figure(ramp.low * factor, 2))
-                table, width = ramp.table.tobytes(), min(RAMP_WIDTH, right // 7)
-                strip = QImage(table, len(ramp.table), 1, len(table), QImage.Format.Format_RGB888)
-                painter.drawImage(QRectF(left, top, width, SWATCH), strip)
-                left += width + GAP
-                write(f"{figure(ramp.high * factor, 2)} {symbol}", 3 * GAP)
+                write(", ".join(filter(None, (ramp.title, symbol))), 4 * GAP)
+                width = min(RAMP_WIDTH, right // 3)
+                self._draw_ramp(painter, ramp, QRectF(left, 3, width, SWATCH - 3), factor)
+                left += width + 5 * GAP
             names = [name for name, _ in self.swatches]
             for name, (_, colours) in zip(self._shortened(names, right - left), self.swatches, strict=True):
                 for stripe in range(3 if colours else 0):
@@ -82,6 +79,21 @@ class Legend(QWidget):
                     painter.fillRect(box, QColor(*colours[stripe % len(colours)]))
                 left += (SWATCH + GAP) * bool(colours)
                 write(name, 2 * GAP)
+
+    def _draw_ramp(self, painter: QPainter, ramp: views.Ramp, box: QRectF, factor: float) -> None:
+        """A tick is left without its number where that would run into another."""
+        table, metrics = ramp.table.tobytes(), self.fontMetrics()
+        painter.drawImage(box, QImage(table, len(ramp.table), 1, len(table), QImage.Format.Format_RGB888))
+        taken: list[QRectF] = []
+        for tick in sorted(ramp.ticks or (ramp.low, ramp.high), key=abs, reverse=True):
+            x = box.left() + box.width() * (tick - ramp.low) / (ramp.high - ramp.low)
+            painter.drawLine(QLineF(x, box.bottom(), x, box.bottom() + 3))
+            words = signed(tick * factor) if ramp.low else plain(tick * factor, 3)
+            width = metrics.horizontalAdvance(words) + 2
+            place = QRectF(x - width / 2, box.bottom() + 2, width, metrics.height())
+            if not any(map(place.intersects, taken)):
+                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, words)
+                taken.append(place)
 
     def _shortened(self, names: list[str], room: float) -> list[str]:
         """The longest are cut until all fit, so that no colour goes unexplained. The tip has them whole."""

@@ -56,7 +56,9 @@ class Pointer(QObject):
         self._settling.timeout.connect(self.click_settled)
         self._double = False
         self._on_line: Callable[[int, int], object] | None = None
+        self._on_stroke: Callable[[QPainterPath], object] | None = None
         self._first: int | None = None
+        self._single = False
         viewer.widget.installEventFilter(self)
 
     @property
@@ -66,16 +68,22 @@ class Pointer(QObject):
 
     def choose(self, shape: Shape | None, caption: str = "") -> None:
         self._shape, self._drawing, self._trail = shape, False, []
-        self._on_line = self._first = None
+        self._on_line = self._on_stroke = self._first = None
         overlay = self._viewer.overlay
         overlay.caption, overlay.trial, overlay.aiming = caption, None, False
         overlay.update()
         self._viewer.widget.setCursor(Qt.CursorShape.CrossCursor if caption else Qt.CursorShape.ArrowCursor)
         self._show(QPainterPath())
 
-    def pick_line(self, purpose: str, then: Callable[[int, int], object]) -> None:
-        """`then` gets the rows of two points. Enter picks the one in the middle of the view."""
-        self.choose(None, f"{purpose}: click two points, or Enter at the cross")
+    def brush(self, caption: str, then: Callable[[QPainterPath], object]) -> None:
+        """Until another tool is chosen, strokes go to `then` and not to `drawn`."""
+        self.choose("brush", caption)
+        self._on_stroke = then
+
+    def pick_line(self, purpose: str, then: Callable[[int, int], object], single: bool = False) -> None:
+        """`then` gets the rows of two points, or a `single` one twice. Enter picks the middle of the view."""
+        self.choose(None, f"{purpose}: click {'a point' if single else 'two points'}, or Enter at the cross")
+        self._single = single
         self._on_line, self._viewer.overlay.aiming = then, True
         self._viewer.widget.setFocus()
 
@@ -83,12 +91,12 @@ class Pointer(QObject):
         then, first = self._on_line, self._first
         if then is None or row is None or row == first:
             return
-        if first is None:
+        if first is None and not self._single:
             self._first = row
             self._show_trial(None)
         else:
             self.choose(None)
-            then(first, row)
+            then(row if first is None else first, row)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -149,7 +157,7 @@ class Pointer(QObject):
         self._viewer.hold(False)
         self._show(QPainterPath())
         if self._drawing and trail:
-            self.drawn.emit(self._area(trail))
+            (self._on_stroke or self.drawn.emit)(self._area(trail))
         elif len(trail) == 1 and event.button() == Qt.MouseButton.LeftButton and not self._double:
             row = self._viewer.point_at(event.position())
             if self.picking:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from rakelight.core.inspection.judging.items import Item
-from rakelight.core.inspection.measuring.colours import colour_range
+from rakelight.core.inspection.measuring.colours import ColourScale, colour_scale
 from rakelight.core.result import Result, Sampled
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 from rakelight.gui.viewer.surface import Patch, Surface
@@ -69,7 +69,7 @@ class Scene:
             self.preview.excluded,
             truth=None if self.truth is None else self.truth[rows],
             own_colours=None if self.own_colours is None else self.own_colours[rows],
-            colour_range=self.reach if self.result else self.colour_range,
+            colour_range=self.colours.reach if self.result else self.colour_range,
         )
 
     def file_rows(self, rows: Ints) -> Ints:
@@ -130,11 +130,10 @@ class Scene:
         return WeakKeyDictionary()
 
     @cached_property
-    def reach(self) -> float:
-        """The deviation that has full colour."""
-        if self.colour_range or self.result is None:
-            return self.colour_range or 1.0
-        return colour_range(self.result, self.findings.deepest if self.findings else 0)
+    def colours(self) -> ColourScale:
+        if self.result is None:
+            return ColourScale(self.colour_range or 1.0)
+        return (self.findings.colours_for if self.findings else colour_scale)(self.result, self.colour_range)
 
 
 @dataclass(frozen=True)
@@ -150,3 +149,5 @@ class Look:
     numbers: bool = True
     nominal: bool = False
     """Whether the nominal is laid over the scan."""
+    research: bool = False
+    """Whether the views of `views.RESEARCH` are offered."""

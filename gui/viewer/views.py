@@ -54,6 +54,8 @@ class Ramp:
     table: Array
     lengths: bool = False
     """Whether its values are in the scan's unit."""
+    ticks: tuple[float, ...] = ()
+    """If not just its ends."""
 
     def __call__(self, values: Floats) -> Array:
         steps = (values - self.low) * (len(self.table) / (self.high - self.low))
@@ -83,7 +85,10 @@ def _labels(scene: Scene, result: Result) -> Colouring:
 
 
 def deviation_ramp(scene: Scene) -> Ramp:
-    return Ramp("Deviation", -scene.reach, scene.reach, DIVERGING, lengths=True)
+    scale, steps = scene.colours, len(DIVERGING)
+    levels = scale.levels(scale.reach * (2 * (np.arange(steps) + 0.5) / steps - 1))
+    table = DIVERGING[np.round((levels + 1) / 2 * (steps - 1)).astype(int)]
+    return Ramp("Deviation", -scale.reach, scale.reach, table, lengths=True, ticks=tuple(scale.ticks))
 
 
 def _deviation(scene: Scene, result: Result) -> Colouring:
@@ -154,7 +159,10 @@ def _truth(scene: Scene, result: Result) -> Colouring:
     if truth is None:
         return _labels(scene, result)
     swatches = {"Sound": SOUND, "False alarm": DEFECT, "Miss": MISS, "Hit": HIT}
-    return _classes(swatches, lambda rows: (2 * truth[rows] + result.labels[rows]).clip(0))
+    swatches["Not scored"] = UNJUDGED
+    return _classes(
+        swatches, lambda rows: np.where(truth[rows] < 0, 4, 2 * truth[rows] + result.labels[rows])
+    )
 
 
 def _plain(colour: Colour) -> Colouring:
@@ -174,6 +182,8 @@ VIEWS: dict[str, tuple[str, Callable[[Scene, Result], Colouring]]] = {
     "anomaly": ("A: anomalies", _anomaly),
     "noise": ("E: residual", _noise),
 }
+RESEARCH = ("score", "reference", "anomaly", "noise")
+"""Views of the method's workings, which an inspector does not need."""
 UNJUDGING = ("surface", "own")
 """Views that call nothing sound or defective, and so need not mark what was not assessed."""
 

@@ -4,12 +4,16 @@ import logging
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from rakelight.core.errors import RakelightError
 from rakelight.core.inspection.source import printable
 from rakelight.core.progress import Cancelled
 from rakelight.gui.widgets.parts import button, label, row
+
+NARROW = 60
+"""In digits."""
 
 
 class Banner(QFrame):
@@ -20,11 +24,17 @@ class Banner(QFrame):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = button("", self._apply_remedy)
         self._remedy: Callable[[], object] | None = None
-        layout = row(self.message, self.remedy, button("Close", self.hide))
-        layout.setStretch(0, 1)
-        layout.setContentsMargins(12, 8, 8, 8)
-        self.setLayout(layout)
+        self._layout = row(self.message, row(self.remedy, button("Close", self.hide)))
+        self._layout.setStretch(0, 1)
+        self._layout.setContentsMargins(12, 8, 8, 8)
+        self.setLayout(self._layout)
         self.hide()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow view the buttons go below the message, which would otherwise push the part out."""
+        narrow = self.width() < self.fontMetrics().horizontalAdvance("0" * NARROW)
+        ways = self._layout.Direction
+        self._layout.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
 
     def tell(self, message: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
         """`remedy` is a button's title, and what it does."""
