@@ -138,12 +138,12 @@ def test_tolerances_wait_for_a_unit_and_refuse_what_is_no_number(inspecting):
     user.fill(panel.boxes["max_depth_mm"], "50")
     for words in ("-1", "deep"):
         user.fill(panel.boxes["max_depth_mm"], words)
-        assert panel.fault.text().startswith("Largest depth")
+        assert panel.fault.text().startswith("Maximum depth")
         assert panel.boxes["max_depth_mm"].text() == "50"
     user.fill(panel.boxes["min_assessed_percent"], "50")
     user.wait()
     assert panel.verdict.text() == "Inconclusive"
-    assert "unit is unknown" in panel.reason.text()
+    assert "unit is unknown" in panel.reasons.text()
     user.choose("unit", "mm")
     user.wait()
     assert panel.verdict.text() == "Pass"

@@ -164,7 +164,7 @@ def test_a_gauges_limit_fails_a_signed_part_until_it_is_undone(plate, tmp_path):
     user.wait()
     assert "but has no limit and does not count" in (tmp_path / "passed.html").read_text("utf-8")
 
-    user.fill(user.docks.readings.limit, "1,2")
+    user.fill(user.docks.readings.boxes["limit_mm"], "1,2")
     user.wait()
     assert user.docks.readings.list.item(0).text().startswith("Straightedge 1 ≤ 1.2 mm: fail")
     with user.answering(tmp_path / "plate"):
@@ -177,7 +177,7 @@ def test_a_gauges_limit_fails_a_signed_part_until_it_is_undone(plate, tmp_path):
         (tmp_path / "failed.html").read_text("utf-8"),
     )
     assert (saved.findings.verdict, saved.record.gauges[0].limit_mm) == ("fail", 1.2)
-    assert "Its limit is 1.2 mm" in report
+    assert "Limit: ≤ 1.2 mm" in report
     assert "R. Roe signed “pass”" in report
     user.keys("Esc, Ctrl+Z")
     user.wait()

@@ -201,7 +201,7 @@ def test_limits_by_kind_are_undone_and_stay_for_the_next_scan(inspecting):
     user.fill(panel.boxes["max_depth_mm"], "0.2")
     user.wait()
     assert {item.kind for item in user.document.selection.listed if item.outcome == "fail"} == {kind}
-    assert user.docks.summary.scope.text().startswith("The verdict covers")
+    assert user.docks.summary.coverage.toolTip().startswith("The verdict covers")
     tolerances = user.document.state.tolerances
     user.keys("Esc, Ctrl+Z")
     assert (panel.boxes["max_depth_mm"].text(), user.document.state.tolerances.max_depth_mm) == ("", 5)
@@ -219,7 +219,7 @@ def test_a_suspect_is_shown_and_decided(featured):
     user, suspect = featured, featured.result.suspects[0]
     assert shows(user, suspect.position, views.MARKS[1][1])
     assert shows(user, user.result.gaps[0].position, views.MARKS[2][1])
-    assert "1 suspect, 1 gap" in user.docks.summary.coverage.text()
+    assert "covered, 1 suspect" in user.docks.summary.coverage.text()
     assert (cells(user, "depth")[-1], cells(user, "remark")[-1]) == ("3.00", "It has flat faces.")
     assert cells(user, "depth")[0].startswith("≥ ")
     label = cells(user, "number")[-1]

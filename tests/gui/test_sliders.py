@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider, QWidget
 
 from rakelight.core import detect, read
+from rakelight.core.inspection.numbers import counted
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
 
 
@@ -74,6 +75,10 @@ def test_the_neighbourhood_is_drawn_on_the_part_while_k_is_held(inspecting):
 
 def test_x_a_and_e_have_views_and_x_is_seen_to_stiffen(inspecting):
     user, pictures = inspecting, []
+    user.keys("Shift+A")
+    assert (user.viewer.look.view, user.docks.display.view.findData("anomaly")) == ("labels", -1)
+    user.click(user.docks.advanced.fold.toggle)
+    user.click(user.docks.advanced.research)
     for keys in ("Shift+A", "Shift+E", "Shift+X"):
         user.keys(keys)
         user.wait()
@@ -123,7 +128,9 @@ def test_nothing_is_flagged_beyond_the_tick(inspecting):
     user, track = inspecting, inspecting.docks.detection.sliders["lam"].track
     track.setValue(track.tick + 2)
     user.wait()
-    assert (user.orange(), user.docks.summary.headline.text()) == (0, "None found")
+    suspects = len(user.result.suspects)
+    headline = counted(suspects, "suspect") if suspects else "None found"
+    assert (user.orange(), user.docks.summary.headline.text()) == (0, headline)
 
 
 def test_every_framework_answers_and_keeps_its_own_sliders(inspecting, part):

@@ -53,6 +53,7 @@ def test_keys_give_the_six_sides_and_the_views(inspecting):
         user.keys(f"Ctrl+{number}")
         assert np.allclose(user.viewer.camera.axes[2], towards)
     pictures = []
+    user.window.commands.viewing.set_research(True)
     for keys in ("Ctrl+1", "Alt+2", "Alt+3", "Alt+4", "L"):
         user.keys(keys)
         pictures.append(user.pixels().tobytes())

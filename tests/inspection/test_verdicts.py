@@ -210,12 +210,16 @@ def test_surface_counts_only_where_a_fault_would_show(plate):
         (
             {"max_depth_mm": 0.95},
             "inconclusive",
-            "Depth 1.00 ± 0.10 mm is within its uncertainty of 0.95 mm.",
+            "Depth 1.00 ± 0.10 mm is too close to 0.95 mm to decide.",
         ),
-        ({"max_depth_mm": 1.05}, "inconclusive", "Defect 1 is at a limit"),
-        ({"max_depth_mm": 1.05, "report_from_length_mm": 99}, "inconclusive", "Defect 1 is at a limit"),
+        ({"max_depth_mm": 1.05}, "inconclusive", "Defect 1 is too close to a limit"),
+        (
+            {"max_depth_mm": 1.05, "report_from_length_mm": 99},
+            "inconclusive",
+            "Defect 1 is too close to a limit",
+        ),
         ({"max_depth_mm": 1.15}, "pass", ""),
-        ({"min_width_to_depth": 4.8}, "inconclusive", "Width/depth 5 is within its uncertainty of 4.8."),
+        ({"min_width_to_depth": 4.8}, "inconclusive", "Width/depth 5 is too close to 4.8 to decide."),
         ({"max_count": 0, "report_from_depth_mm": 1.05}, "inconclusive", "may be over 0 defects"),
         ({"max_count": 0, "report_from_depth_mm": 1.15}, "pass", ""),
     ],
@@ -234,7 +238,7 @@ def test_limits_are_worded_in_the_unit_of_the_scan(make_defect):
     limits = Tolerances(max_depth_mm=5e-5, max_area_mm2=3e-5)
     verdict = judge_defect(make_defect(depth=0.0895), limits, "µm")
     assert verdict.reasons == ("Depth 0.0895 µm is over 0.05 µm.", "Area 40 µm² is over 30 µm².")
-    assert limits_stated(limits, "µm")["Largest depth"] == "0.05 µm"
+    assert limits_stated(limits, "µm")["Maximum depth"] == "0.05 µm"
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,8 @@ def report(tmp_path):
 def test_the_report_holds_the_whole_record(report, judged):
     scan, source, findings = judged(max_depth_mm=0.7)
     written, result = report(scan, source, findings), findings.result
-    facts = "FAIL", findings.verdict.reason, source.sha256, percent(findings.assessed_share), "≤ 0.7"
+    faults = (each.reason for each in findings.defect_verdicts.values() if each.outcome == "fail")
+    facts = "FAIL", *faults, source.sha256, percent(findings.scope.covered), "≤ 0.7"
     for fact in (*facts, "Decomposition", "Rakelight 0.", *map(depth_of, result.defects)):
         assert fact in written.text
     anchors = {f"#{article['id']}" for article in written.all("article")}
@@ -160,7 +161,7 @@ def test_suspects_gaps_design_and_lower_bounds_are_reported(report, panel):
         facts=replace(result.facts, widest=60),
     )
     written = report(scan, source, conclude(result, scan.points, "mm", Tolerances(max_depth_mm=5), Edits()))
-    facts = "INCONCLUSIVE", "7.50", "It has <flat> faces.", "42 alike, 0.90 mm high", "1 gap, up to 4.2 mm"
+    facts = "INCONCLUSIVE", "7.5 mm", "It has <flat> faces.", "Taken as design", "1 gap, up to 4.2 mm"
     for fact in (*facts, f"≥ {depth_of(first)}", "up to 60 mm wide"):
         assert fact in written.text
     assert f"#defect-{len(defects) + 1}" in {marker["href"] for marker in written.all("a", "marker")}

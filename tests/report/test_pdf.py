@@ -44,7 +44,7 @@ def test_a_pass_is_short_and_says_beside_it_what_it_assumed(pdf, panel):
     result = replace(result, find_features=lambda: rivets, facts=replace(result.facts, widest=60))
     pages = pdf(scan, source, conclude(result, scan.points, "mm", Tolerances(max_depth_mm=5), Edits()))
     beside = pages[0][pages[0].index("PASS") : pages[0].index("Deepest")]
-    assert "42 alike, 0.90 mm high" in beside
+    assert "42 features up to 0.90 mm high" in beside
     assert "up to 60 mm wide" in beside
     assert len(pages) <= 2
     assert source.sha256 in pages[-1]
