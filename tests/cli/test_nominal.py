@@ -1,5 +1,6 @@
 """A nominal on the command line, in recipes, in saved inspections and in a batch."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def files(cli):
 def test_a_saved_inspection_keeps_its_nominal_through_a_move_and_notices_a_change(cli, files, tmp_path):
     run = cli(f"detect lot/b.npy --nominal good.npy {LIMIT} --save b.rakelight --report b.html --json")
     assert (run.code, len(run.json["defects"]), run.json["nominal"]["title"]) == (1, 1, "good.npy")
-    assert "Compared with good.npy" in Path("b.html").read_text("utf-8")
+    assert re.search(r"Compared with\s*(<[^>]*>\s*)*good\.npy", Path("b.html").read_text("utf-8"))
     (tmp_path / "moved").mkdir()
     for name in ("good.npy", "lot", "b.rakelight"):
         shutil.move(name, "moved")
