@@ -63,10 +63,15 @@ class Accepting(Group):
 
     def _dismiss(self, findings: "Findings") -> None:
         """Only the marks that the question was about: if the findings have changed, it is asked again."""
+        from rakelight.core.inspection.judging.items import remarked
         from rakelight.core.inspection.reviewing.accepting import undecided
 
         if findings is self.document.analysis.findings:
-            edits = self.document.state.edits.reject_all(undecided(findings), findings.result)
+            state, marks = self.document.state, undecided(findings)
+            edits = state.edits.reject_all(marks, findings.result)
+            edits = remarked(
+                edits, marks, findings.result, comment="Part of the design", by=state.record.operator
+            )
             self.document.edit("Dismiss as design", edits)
         self._accept()
 

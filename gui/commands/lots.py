@@ -141,7 +141,11 @@ class Lots(Group):
         if queue is None or name == self.wanted == self.current or (ask and not self._saving.may_discard()):
             return
         lot, recipe = queue.lot, queue.recipe
-        carried = document.state.record.carried_over() if document.is_open else Record()
+        carried = (
+            document.state.record.carried_over(same_design=bool(self.current))
+            if document.is_open
+            else Record()
+        )
         rejudging, self.wanted = bool(self.rows[name].get("outdated")), name
         queue.waiting.pop(name, None)
         if name in queue.working:

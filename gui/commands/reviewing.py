@@ -99,7 +99,12 @@ class Reviewing(Group):
 
     def _dismiss(self) -> None:
         chosen = [item for item in self._selection.items if item.state != "design"]
-        self._decide("Dismiss", chosen, lambda edits, shown: edits.reject_all(chosen, shown))
+        by = self.document.state.record.operator
+        self._decide(
+            "Dismiss",
+            chosen,
+            lambda edits, shown: items.remarked(edits.reject_all(chosen, shown), chosen, shown, by=by),
+        )
 
     def _reopen(self) -> None:
         self._apply("Take the decision back", lambda edits, _: edits.reopen(self._selection.items))
