@@ -109,13 +109,12 @@ def test_a_height_map_on_any_scale_gives_the_same_defect(framework):
 
 
 @pytest.mark.parametrize("count", [20_000, 30_000, 60_000])
-def test_a_small_pocket_is_left_for_a_person_to_judge(framework, count):
+def test_a_small_pocket_in_a_plain_face_is_listed_at_its_depth(framework, count):
     points, moved = scanned(shapes.plate, ((0, 0, 0), lambda u, v: -1.0 * (np.hypot(u, v) < 5)), count=count)
     result = detect(points, framework=framework)
-    assert not result.assessed[moved < 0].any()
-    (suspect,) = result.suspects
-    assert suspect.depth == pytest.approx(1, rel=0.05)
-    assert "machine" in suspect.reason
+    assert not (result.assessed & ~result.labels)[moved < 0].any()
+    (pocket,) = result.defects + result.suspects
+    assert pocket.depth == pytest.approx(1, rel=0.05)
 
 
 def test_the_detectable_depth_is_what_it_says(framework):

@@ -7,7 +7,7 @@ from rakelight.core import Inspector, Nominal, RakelightError, Scan, detect
 from rakelight.core.errors import NoFit
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.references.estimate import REASONS, Doubt
+from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.settings import FRAMEWORKS
 from tests.detection import shapes
 from tests.detection.shapes import dent, dice, posed
@@ -64,9 +64,9 @@ def test_the_good_scan_may_come_from_another_scanner(count, noise):
     assert ([round(each.depth, 1) for each in result.defects], result.suspects) == ([0.6], ())
 
 
-def test_a_part_against_itself_is_sound():
+def test_a_part_against_a_shifted_copy_is_sound():
     scan = anywhere(bracket()[0])
-    assert inspect(scan, None, LIMIT, nominal=scan).verdict.outcome == "pass"
+    assert inspect(scan, None, LIMIT, nominal=Scan(scan.points + 1, unit=scan.unit)).verdict.outcome == "pass"
 
 
 def test_a_partial_scan_is_placed_and_lacks_nothing(good):
@@ -173,7 +173,7 @@ def test_three_rough_pairs_place_a_patch_that_is_too_small_to_search_for():
         (lambda: Nominal(np.eye(3)).models(), "cannot be used.*only 3"),
         (lambda: Nominal(np.eye(3)).paired(np.eye(3)[:2], np.eye(3)[:2]), "three points"),
         (lambda: Nominal(np.eye(3)).paired(np.outer([1, 2, 3], [1, 1, 0]), np.eye(3)), "one line"),
-        (lambda: detect(bracket()[0], nominal=bracket()[0], form="plane"), "not both"),
+        (lambda: detect(bracket()[0], nominal=bracket()[0] + 1, form="plane"), "not both"),
     ],
 )
 def test_bad_input(make, fault):
