@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from rakelight.core.references.estimate import SIGNIFICANT
-from rakelight.core.references.reference import Reference
+from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT
+from rakelight.core.marks.reference import Reference
+from rakelight.core.marks.table import SLENDER, Kind
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import inner, kernel
 from rakelight.core.surface.links import Links
@@ -21,7 +22,7 @@ def basins(surface: Surface, reference: Reference, labelled: Bools) -> Ints:
     regions, region = reference.regions, reference.points.region
     at = np.flatnonzero(labelled)
     found = np.where(regions.significance[region] > SIGNIFICANT / 2, region, 0)
-    side = regions.side[found]
+    side = reference.points.side * (found > 0)
     depth = np.maximum(side * regions.level, 0)
     order = at[np.argsort(-depth[at], kind="stable")]
     basin = _flood(
@@ -38,8 +39,18 @@ def basins(surface: Surface, reference: Reference, labelled: Bools) -> Ints:
     ]
     owner = np.arange(len(basin))
     owner[slight] = deepest[found[slight]]
-    # A chain is one defect, even where it breaks off or crosses another.
-    merged: Ints = np.where(region >= len(regions.size) - regions.chains, regions.peak[region], owner[basin])
+    # A scratch is one defect even where it breaks off, and so is material that moved both ways.
+    whole = (
+        (reference.marks.kind > Kind.TWINS)
+        & (reference.marks.kind != Kind.NOMINAL)
+        & (regions.significance > NOTABLE)
+    )
+    merged: Ints = np.where(whole[region], len(basin) + region, owner[basin])
+    # So is the rest of a scratch, where it bends away from the line that was traced.
+    traced, lined = np.zeros(len(basin), int), at[reference.marks.kind[region[at]] == Kind.LINE]
+    traced[owner[basin[lined]]] = merged[lined]
+    rest = at[(traced[owner[basin[at]]] > 0) & (reference.marks.slenderness[region[at]] > SLENDER)]
+    merged[rest] = traced[merged[rest]]
     return merged
 
 

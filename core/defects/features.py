@@ -3,8 +3,8 @@
 import numpy as np
 
 from rakelight.core.defects.defect import Feature
-from rakelight.core.references.reference import Reference
-from rakelight.core.references.regions import members_of
+from rakelight.core.estimates.regions import members_of
+from rakelight.core.marks.reference import Reference
 from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.surface import Surface
 

@@ -7,7 +7,7 @@ import numpy as np
 from rakelight.core.defects.basins import basins
 from rakelight.core.defects.defect import Defect
 from rakelight.core.defects.measuring import Gauge
-from rakelight.core.references.reference import Reference
+from rakelight.core.marks.reference import Reference
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.surface.surface import Surface
 

@@ -8,10 +8,11 @@ from rakelight.core.defects.defect import Defect, Kind
 from rakelight.core.defects.depth import deepest
 from rakelight.core.defects.extent import SLENDER, extent
 from rakelight.core.defects.section import Cut
-from rakelight.core.references.estimate import AGREED, SIGNIFICANT, Estimate, Source
-from rakelight.core.references.matching import moved
-from rakelight.core.references.reference import Reference
-from rakelight.core.references.repeats.voting import Twins
+from rakelight.core.estimates.estimate import AGREED, NOTABLE, SIGNIFICANT, Estimate, Source
+from rakelight.core.estimates.matching import moved
+from rakelight.core.estimates.twins.voting import Twins
+from rakelight.core.marks.reference import Reference
+from rakelight.core.marks.table import Kind as MarkKind
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.links import around, widened
 from rakelight.core.surface.surface import EDGE, Surface
@@ -19,6 +20,7 @@ from rakelight.core.surface.surface import EDGE, Surface
 RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
 FULL = 0.63  # mean over greatest depth from which a hollow has walls: a bowl has 0.69, a smooth dent 0.56
 SHARP = 5.0  # width over depth below which any hollow is a pit
+GROOVE = 12.0  # width over depth, or over the pitch, from which a long hollow is a dent or a bow
 BETWEEN = 1.2  # √π times the 0.7 spacings by which a grid may miss the tip of a cone
 PEAK = 1.3  # the greatest depth of a wide defect, over the mean of the sites around that
 OUTLINED = 300  # points that show where a twin lies, at most
@@ -42,7 +44,7 @@ class Gauge:
         heights = estimate.offset[site] + np.vecdot(where - surface.sites[site], normals)
         if estimate is self._reference.estimate:
             heights = self._reference.points.deviation[points].astype(np.float64)
-        side = 1.0 if heights.sum() >= 0 else -1.0
+        side = 1.0 if np.sum(heights**3) >= 0 else -1.0
         depths = side * heights
         # A point on an edge may be measured from the wrong face. Only a chip has nothing better to go by.
         if estimate is self._reference.estimate and self._edge[sites].mean() < 1 / 3:
@@ -54,7 +56,7 @@ class Gauge:
         # Each point stands for its share of its site, seen from above.
         tilt = np.abs(np.vecdot(surface.normals[site], normals))
         areas = surface.area[site] / surface.counts[site] * np.maximum(tilt, 0.1)
-        area, volume = float(areas.sum()), float(areas @ np.maximum(depths, 0))
+        area, volume = float(areas.sum()), float(areas @ np.abs(depths))
         plane = np.linalg.svd(normals.sum(axis=0)[None])[2][1:]
         length, width, across = extent(feet, feet @ plane.T, area, np.sqrt(area / len(points)))
         sign, scale, tall = self._signs[site[at]], surface.frame.scale, surface.frame.depth_scale
@@ -66,7 +68,7 @@ class Gauge:
         return Defect(
             number=0,
             indices=rows,
-            kind="bump" if side * sign > 0 else _hollow(depth, length, width, depths),
+            kind="bump" if side * sign > 0 else _hollow(depth, length, width, depths, surface.site_spacing),
             depth=tall * depth,
             length=scale * length,
             width=scale * width,
@@ -87,8 +89,9 @@ class Gauge:
         Where they stand out from the reference, that serves, so that λ does not change the depth.
         """
         reference, surface = self._reference, self._surface
-        if reference.regions.significant[reference.points.region[sites]].mean() > 0.5:
-            return reference.estimate, True
+        region = reference.points.region[sites]
+        if (reference.regions.significance[region] > NOTABLE).mean() > 0.5:
+            return reference.estimate, bool((reference.marks.kind[region] < MarkKind.ABSENT).all())
         nominal = (reference.estimate.known & (reference.estimate.source == Source.NOMINAL))[
             sites
         ].mean() > 0.5
@@ -121,8 +124,11 @@ class Gauge:
 
     def _twins(self, estimate: Estimate, site: int) -> Floats:
         """The motions that lead to the twins that a site was judged against."""
-        for twins in reversed(self._reference.repeats.twins if self._reference.repeats else []):
-            if estimate.source[site] == Source.TWINS and twins.estimate.offset[site] == estimate.offset[site]:
+        repeats = self._reference.repeats
+        for twins in reversed(repeats.twins if repeats else []):
+            if (repeats and twins is repeats.stepped and twins.estimate.known[site]) or (
+                estimate.source[site] == Source.TWINS and twins.estimate.offset[site] == estimate.offset[site]
+            ):
                 motions: Floats = twins.motions[twins.choice[site][twins.sites[site] >= 0]]
                 return motions
         return np.zeros((0, 4, 4))
@@ -138,8 +144,8 @@ def _uncertainty(estimate: Estimate, site: int, depth: float, count: int) -> flo
     return float(np.linalg.norm([2 * sigma, estimate.scatter[site], missed]))
 
 
-def _hollow(depth: float, length: float, width: float, depths: Floats) -> Kind:
-    if length > SLENDER * width:
+def _hollow(depth: float, length: float, width: float, depths: Floats, pitch: float) -> Kind:
+    if length > SLENDER * width and width < GROOVE * max(depth, pitch):
         return "scratch"
     body = depths[depths >= min(RIM * depth, depths.max())]
     return "pit" if body.mean() > FULL * depth or width < SHARP * depth else "dent"

@@ -8,10 +8,10 @@ from scipy.spatial import cKDTree
 
 from rakelight.core.defects.defect import Section
 from rakelight.core.defects.plane_section import PlaneSection
+from rakelight.core.estimates.estimate import Estimate
+from rakelight.core.estimates.matching import compare_all
+from rakelight.core.estimates.twins.part import Part
 from rakelight.core.geometry.plane_cut import GAP, SLAB, crossings, traced
-from rakelight.core.references.estimate import Estimate
-from rakelight.core.references.matching import compare_all
-from rakelight.core.references.repeats.part import Part
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.surface import Surface
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.frameworks.evidence import BELOW_SIGNIFICANT, Evidence, doubted
+from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT
+from rakelight.core.estimates.spans.scales import automatic_k
+from rakelight.core.frameworks.evidence import Evidence
 from rakelight.core.frameworks.plate import Plate
+from rakelight.core.marks.reference import Reference
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import SIGNIFICANT
-from rakelight.core.references.reference import Reference
-from rakelight.core.references.smooth.scales import automatic_k
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.cache import Cache
@@ -97,12 +97,8 @@ class Framework(ABC):
         return offsets
 
     def capped_significance(self, significance: Floats) -> Floats:
-        """Each region's significance, as far as it counts.
-
-        A suspect stays below the automatic λ. Above that λ, a region counts as far as the surface around it
-        is unusual, so that one wild sigma at a rim does not outrank a real dent.
-        """
-        return np.minimum(significance, self.cache.get("most", None, self._most))
+        """Each region's evidence, given its significance from another X or over a wider pool."""
+        return np.minimum(significance, self.reference.ceiling)
 
     def background(self) -> Floats:
         """Per point of the scan: a significance below the automatic λ, which ranks what no region holds."""
@@ -112,22 +108,16 @@ class Framework(ABC):
         """Per site: how many scatters the surface around it lies to one side of the reference."""
         return self.cache.get("unusual", None, lambda: self.reference.unusual(self.surface))
 
-    def _most(self) -> Floats:
-        regions = self.reference.regions
-        unusual = np.zeros(len(regions.size))
-        np.maximum.at(unusual, regions.number, self.unusual())
-        return np.where(doubted(self.reference), BELOW_SIGNIFICANT, SIGNIFICANT * (1.01 + unusual))
-
     def _background(self) -> Floats:
         points, estimate, per_point = self.reference.points, self.reference.estimate, self.surface.per_point
         scatter, unusual = np.hypot(estimate.scatter, estimate.sigma), self.unusual()
         lone = np.abs(points.deviation) * points.agrees * per_point((LONE / scatter).astype(np.float32))
-        around = per_point((BELOW_SIGNIFICANT * unusual / (unusual + 1)).astype(np.float32))
+        around = per_point((NOTABLE * unusual / (unusual + 2)).astype(np.float32))
         return self.surface.per_scan_point(np.maximum(lone, around))
 
     def _sound(self) -> Bools:
         reference, per_point = self.reference, self.surface.per_point
         points, significant = reference.points, reference.regions.significant
         outline = np.where(significant[points.region], points.outline, np.inf).astype(np.float32)
-        sound = points.agrees & (points.depth < per_point(outline)) & per_point(reference.suspect == 0)
+        sound = points.agrees & (points.depth < per_point(outline)) & per_point(~reference.suspect)
         return self.surface.per_scan_point(sound)

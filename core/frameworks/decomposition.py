@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.estimates.estimate import SIGNIFICANT
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.waves import ripples
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import SIGNIFICANT
 from rakelight.core.settings import SLIDERS, Settings
 from rakelight.core.support.arrays import Floats, Ints, read_only
 from rakelight.core.support.kernels import kernel
@@ -61,7 +61,7 @@ class Decomposition(Framework):
     def _solved(self, lam: float, k: int, smoothness: float) -> Solution:
         """Each round thresholds A and then bends X towards Y − A."""
         estimate, plate, level = self.reference.estimate, self.plate(k, smoothness), self.evidence(k).level
-        side = self.reference.regions.side[self.reference.points.region]
+        side = self.reference.points.side
         shed: Floats = np.zeros(len(side))
         if smoothness > 1:
             shed = (1 - smoothness**-0.5) * ripples(self.surface, self.reference, k, self.cache)
@@ -82,7 +82,7 @@ class Decomposition(Framework):
         """In a region: depth over the outline's, up to the region's significance. Elsewhere: the waves."""
         reference, evidence = self.reference, self.evidence(k)
         region, scale = reference.points.region, SIGNIFICANT * evidence.gain / reference.points.outline
-        lift = scale * reference.regions.side[region] * (evidence.blur * evidence.level - shift)
+        lift = scale * reference.points.side * (evidence.blur * evidence.level - shift)
         left = np.maximum(-np.sign(shed) * shift, 0) / reference.estimate.sigma
         most = self.capped_significance(evidence.significance(shift))[region]
         return Solution(shift, scale * (1 - evidence.blur), lift, left, most)
@@ -92,7 +92,7 @@ class Decomposition(Framework):
         points = self.reference.points
         if near == 1:
             return self.surface.per_scan_point(points.depth)
-        side = self.surface.per_point(self.reference.regions.side[points.region].astype(np.float32))
+        side = self.surface.per_point(points.side.astype(np.float32))
         # A point beside a hairline has no depth, though its site is in that region.
         own = side * points.deviation * (points.depth != 0)
         return self.surface.per_scan_point(own + np.float32(near) * (points.depth - own))

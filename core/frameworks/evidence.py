@@ -5,22 +5,15 @@ from typing import Self
 
 import numpy as np
 
+from rakelight.core.estimates.regions import Regions
 from rakelight.core.frameworks.widths import LINKED, pooled
-from rakelight.core.references.estimate import SIGNIFICANT
-from rakelight.core.references.reference import Reference
-from rakelight.core.references.regions import Regions
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.marks.evidence import significance_of
+from rakelight.core.marks.reference import Reference
+from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.links import NEIGHBOURS
 from rakelight.core.surface.surface import Surface
 
-BELOW_SIGNIFICANT = 0.9 * SIGNIFICANT  # the most that counts of what only a person can decide
 POOLING = 4.0  # the most that averaging gains: a part of any estimate's error is not noise
-
-
-def doubted(reference: Reference) -> Bools:
-    """Per region: whether it is a suspect."""
-    regions = reference.regions
-    return (regions.share(reference.suspect > 0) > 0) | (reference.estimate.doubt[regions.peak] > 0)
 
 
 def lasting(surface: Surface, reference: Reference) -> Floats:
@@ -36,6 +29,7 @@ class Evidence:
     """The reference pools a site with its neighbours. This pools `breadth` times as many, if that is more."""
 
     regions: Regions
+    side: Floats
     level: Floats
     """Per site: its pooled offset."""
     blur: float
@@ -55,28 +49,29 @@ class Evidence:
         )
         kept = (lasting(surface, reference) / estimate.sigma) ** 2
         gain = np.minimum((kept + (1 - kept) / breadth) ** -0.5, POOLING)
-        inside = np.flatnonzero(regions.number)
-        # A region of a few sites fills only a part of the smallest pool.
-        filled = regions.size / np.hypot(regions.size, LINKED / 2)
+        inside, side = np.flatnonzero(regions.number), reference.points.side
         worth = (
-            regions.significance
-            * filled
+            significance_of(reference.marks)
             * gain[regions.peak]
-            / (_peaks(regions, inside, regions.level) + 1e-30)
+            / (_peaks(side, regions, inside, regions.level) + 1e-30)
         )
-        return cls(regions, level, 1 - 1 / breadth, gain, inside, worth)
+        return cls(regions, side, level, 1 - 1 / breadth, gain, inside, worth)
 
     def significance(self, shift: Floats) -> Floats:
-        """Per region: max(level − shift) / sigma, for an X that lies `shift` from the reference.
+        """Per region: its evidence, with max(level − shift) / sigma as its significance.
 
         Sigma was measured for the reference, so an X that draws away from a region adds no evidence.
         """
-        return self.worth * np.minimum(
-            *(_peaks(self.regions, self.inside, self.level - x) for x in (0, shift))
+        peaks = np.minimum(
+            *(_peaks(self.side, self.regions, self.inside, self.level - x) for x in (0, shift))
         )
+        evidence: Floats = np.minimum(
+            self.worth * peaks, self.regions.significance * self.gain[self.regions.peak]
+        )
+        return evidence
 
 
-def _peaks(regions: Regions, inside: Ints, heights: Floats) -> Floats:
+def _peaks(side: Floats, regions: Regions, inside: Ints, heights: Floats) -> Floats:
     peaks, number = np.zeros(len(regions.size)), regions.number[inside]
-    np.maximum.at(peaks, number, regions.side[number] * heights[inside])
+    np.maximum.at(peaks, number, side[inside] * heights[inside])
     return peaks

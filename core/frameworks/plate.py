@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import diags_array, eye_array
 from scipy.sparse.linalg import splu
 
+from rakelight.core.estimates.estimate import Source
 from rakelight.core.frameworks.widths import refined
-from rakelight.core.references.estimate import Source
-from rakelight.core.references.reference import Reference
+from rakelight.core.marks.reference import Reference
 from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.links import as_matrix
 from rakelight.core.surface.surface import Surface
@@ -32,7 +32,13 @@ class Plate:
         level, self._free = surface.levels[self._number], estimate.source != Source.NOMINAL
         precision = np.minimum(reference.noise / np.hypot(estimate.scatter, estimate.sigma), 1) ** 2
         count = len(level.sites)
-        self._weights = precision * self._free * (reference.suspect == 0) * count / len(level.cell)
+        self._weights = (
+            precision
+            * self._free
+            * (reference.doubts == 0)[reference.regions.number]
+            * count
+            / len(level.cell)
+        )
         links = as_matrix(level.links).astype(float)
         degrees = links.sum(axis=1)
         # A node less the mean of its neighbours is −Δu times a quarter of the area of its cell.

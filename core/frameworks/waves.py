@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.references.estimate import AGREED, Source
-from rakelight.core.references.reference import Reference
-from rakelight.core.references.smooth.blend import PATCH_NODES, blend, fit_patches
-from rakelight.core.references.smooth.patch import Nodes
-from rakelight.core.references.smooth.scales import STEP, scale_count
+from rakelight.core.estimates.estimate import AGREED, Source
+from rakelight.core.estimates.spans.blend import PATCH_NODES, blend, fit_patches
+from rakelight.core.estimates.spans.patch import Nodes
+from rakelight.core.estimates.spans.scales import STEP, scale_count
+from rakelight.core.marks.reference import Reference
 from rakelight.core.support.arrays import Floats
 from rakelight.core.support.cache import Cache
 from rakelight.core.support.statistics import deviation_of

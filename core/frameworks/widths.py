@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rakelight.core.references.smooth.scales import STEP
+from rakelight.core.estimates.spans.scales import STEP
 from rakelight.core.support.arrays import Floats
 from rakelight.core.surface.links import NEIGHBOURS, averaged
 from rakelight.core.surface.surface import Surface

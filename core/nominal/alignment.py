@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from rakelight.core.estimates.matching import moved, rigid
 from rakelight.core.geometry.icp import improved
 from rakelight.core.geometry.slippage import velocities
 from rakelight.core.nominal.model import Landing, Model, Samples
 from rakelight.core.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
-from rakelight.core.references.matching import moved, rigid
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.statistics import deviation_of
 

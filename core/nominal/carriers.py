@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from rakelight.core.estimates.matching import moved
 from rakelight.core.geometry.forms import largest_plane, plane_through
 from rakelight.core.nominal.alignment import Aligner
 from rakelight.core.nominal.coverage import ON, Cover
 from rakelight.core.nominal.surroundings import CONTACT, FLAT, SOUGHT
-from rakelight.core.references.matching import moved
 from rakelight.core.support.arrays import Bools, Floats, evenly
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import components, spread, widened

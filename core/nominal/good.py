@@ -25,6 +25,7 @@ class GoodPart(Model):
         oriented = surface.normals * np.where(outward < 0, -1, 1)[:, None]
         self._pitch, self._piece = surface.pitch, surface.piece
         self._rim, self._near_rim = surface.borders, widened(surface.links, surface.borders)
+        self.outline = surface.sites[surface.borders]
         rank = np.arange(len(surface.points)) - surface.per_point(surface.start[:-1])
         stride = surface.per_point(np.ceil(surface.counts / PER_SITE).astype(np.int32))
         points = surface.points[rank % stride == 0].astype(np.float64)

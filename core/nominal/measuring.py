@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.estimates.estimate import SIGNIFICANT, Estimate, Source
+from rakelight.core.estimates.regions import regions_of
 from rakelight.core.nominal.coverage import Cover
 from rakelight.core.nominal.placing import Placer
 from rakelight.core.nominal.variation import Choice, chosen, local_ripple, ripple_of, sigma_of
-from rakelight.core.references.estimate import SIGNIFICANT, Estimate, Source
-from rakelight.core.references.regions import regions_of
 from rakelight.core.support.arrays import Floats
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.surface import Surface

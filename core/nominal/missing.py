@@ -40,7 +40,9 @@ def missing_of(surface: Surface, cover: Cover, model: Model, excluded: Floats) -
     own = np.flatnonzero(cover.covered)
     feet = surface.sites[own] - cover.offset[own, None] * cover.normal[own]
     tree = quick_tree(feet)
-    gap, site = tree.query(points, distance_upper_bound=2 * WIDE * surface.pitch.max(), workers=THREADS)
+    gap, site = tree.query(
+        points, distance_upper_bound=2 * WIDE * np.quantile(surface.pitch, 0.99), workers=THREADS
+    )
     unit = np.r_[np.maximum(surface.pitch[own], surface.site_spacing), surface.site_spacing][site]
     if len(unjudged := np.r_[excluded, surface.sites[cover.seam]]):
         bound = WIDE * unit.max()

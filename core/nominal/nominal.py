@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from threading import RLock
 from typing import Any, Literal, Self, TypeVar, cast
 
@@ -10,20 +11,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.estimates.lookalikes.bank import Donor, Others
 from rakelight.core.nominal.good import GoodPart
 from rakelight.core.nominal.mesh import Mesh
 from rakelight.core.nominal.model import Model
 from rakelight.core.nominal.sides import stated_outside
 from rakelight.core.progress import Progress, portion, silent
-from rakelight.core.references.lookalikes.bank import Donor, Others
 from rakelight.core.scan import MILLIMETRES_PER_UNIT, Scan, as_scan
 from rakelight.core.support.arrays import Floats, evenly
 from rakelight.core.support.data_sets import is_data_set
-from rakelight.core.surface.building import build_surface
+from rakelight.core.surface.building import surface_of
+from rakelight.core.surface.facets import facets_of, is_drawn
+from rakelight.core.surface.inspected import inspected
 from rakelight.core.surface.intake import height_stretch
 from rakelight.core.surface.outside import outside
 from rakelight.core.surface.surface import Surface
-from rakelight.core.surface.view import facing
 
 MOST_PARTS = 50
 MOST_DONORS = 14  # enough views to cover a part from all sides; time grows with their number
@@ -58,6 +60,7 @@ class Nominal:
         self.parts, self.trusted = _scans(parts, MOST_PARTS if trusted else None), trusted
         self.bank = self.bank_rows(len(self.parts))
         """The parts that look-alikes are taken from."""
+        self.given = self.parts  # in a copy of a lot, another form of a scan may stand in for it
         self.zones = tuple(zones)
         self.pairs: tuple[Floats, Floats] | None = None
         self._models: list[Model] = []
@@ -107,6 +110,23 @@ class Nominal:
         if not donors:
             raise RakelightError("The lot has no other usable scan to compare this one with.")
         return Others(tuple(donors), self.trusted)
+
+    def trusting(self, numbers: list[int]) -> "Nominal":
+        """Some of the parts, as good ones to align with. Each is prepared only once."""
+        some = Nominal([self.given[n] for n in numbers])
+        some._models = [self.prepared(f"model {n}", partial(_model, self.given[n], silent)) for n in numbers]
+        return some
+
+    def without(self, scan: Scan) -> Self:
+        """The good parts other than `scan`, which would agree with itself whatever damage it has."""
+        others = [each for each in self.parts if not np.array_equal(each.points, scan.points)]
+        if len(others) == len(self.parts):
+            return self
+        if not others or (others[0] is not self.parts[0] and (self.zones or self.pairs)):
+            raise RakelightError("A scan cannot be judged against itself. Give another good part.")
+        return self.prepared(
+            f"without {[each in others for each in self.parts]}", lambda: type(self)(others, self.zones)
+        )
 
     def _unusable(self, number: int, error: RakelightError) -> RakelightError:
         return RakelightError(f"The nominal, {self.name_of(number)}, cannot be used. {error}")
@@ -173,7 +193,8 @@ def _scans(parts: Parts, most: int | None) -> tuple[Scan, ...]:
 def _donor(part: Scan) -> Donor:
     if height_stretch(part) != 1:
         raise RakelightError(f"Its {STRETCHED}")
-    surface = facing(build_surface(part.points), part)
+    part = inspected(part).scan
+    surface = surface_of(part)
     return Donor.of(surface, outside(surface, part)[0], LISTED)
 
 
@@ -183,8 +204,11 @@ def _model(part: Scan, progress: Progress) -> Model:
 
     preparing("", 0)
     if part.faces is not None and len(part.faces):
-        return Mesh(part.points, part.faces)
+        drawn = is_drawn(part.points, facets_of(part.points, part.faces))
+        table = np.zeros(len(part), bool) if drawn else inspected(part).table
+        return Mesh(part.points, part.faces[~table[part.faces].any(axis=1)])
     if height_stretch(part) != 1:
         raise RakelightError(f"Its {STRETCHED}")
-    surface = facing(build_surface(part.points, preparing), part)
+    part = inspected(part).scan
+    surface = surface_of(part, preparing)
     return GoodPart(surface, stated_outside(surface, part))

@@ -9,6 +9,8 @@ from itertools import permutations
 import numpy as np
 
 from rakelight.core.errors import NoFit
+from rakelight.core.estimates.estimate import AGREED, SIGNIFICANT
+from rakelight.core.estimates.matching import rigid
 from rakelight.core.geometry.forms import fit_form
 from rakelight.core.nominal.alignment import Aligner, through_pairs
 from rakelight.core.nominal.carriers import carried, table_of, with_carrier
@@ -18,8 +20,6 @@ from rakelight.core.nominal.model import Model, Placed, Samples
 from rakelight.core.nominal.nominal import Nominal
 from rakelight.core.nominal.threads import Thread, threads_of
 from rakelight.core.progress import Progress
-from rakelight.core.references.estimate import AGREED, SIGNIFICANT
-from rakelight.core.references.matching import rigid
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 from rakelight.core.settings import FormName
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
@@ -29,6 +29,11 @@ from rakelight.core.surface.surface import Surface
 STAGE = "Aligning with the nominal"
 APART = 9.0  # a size ratio that no partial scan explains, and the least but one between two units
 OVERLAP = 0.4  # of the scan or of the model, which the two must share
+MOST_BOW, BOW_SITES = (
+    0.05,
+    2000,
+)  # in radii of the scan: with more it is another shape; and sites that show it
+BOWED = 0.8  # share of a part that must keep one bow
 MISFIT = 1 / 3  # of that: with more of it far off, this is another part
 FAR, FAR_FROM_FORM = 0.005, 0.1  # in radii of the part. A form is asked for to measure how far it is off
 LEAST_FORM_SITES = 30  # sites that a form is fitted to
@@ -199,7 +204,7 @@ class Placer:
             cover, area = with_carrier(self.surface, cover, carrier, two.on_carrier), area * ~two.on_carrier
         far = max(FAR * placed.radius, 5 * noise)
         behind = cover.side * self.outward * model.sided < 0
-        near = area[cover.covered & ~behind & (np.abs(cover.offset) < far + 3 * cover.slack)].sum()
+        near = area[cover.covered & ~behind & _near(self.surface, cover, far + 3 * cover.slack)].sum()
         # On a table that is wider than it, what touches the part may be its fixture. It is still a suspect.
         extra = area[cover.extra > 0].sum()
         shared = area[cover.covered].sum() + extra * (extra > area[cover.surroundings.table].sum())
@@ -225,3 +230,19 @@ def _sizes(zoom: float) -> str:
         if abs(np.log(units[a] / units[b] / ratio)) < 0.15:
             return f"{said}, as 1 {a} is to 1 {b}."
     return f"{said}."
+
+
+def _near(surface: Surface, cover: Cover, reach: Floats) -> Bools:
+    """Per site: whether it is within `reach`. A bowed part is the same part, and must fail."""
+    (i, j), sites = np.triu_indices(3), surface.sites
+    rows = evenly(np.flatnonzero(cover.covered), BOW_SITES)
+    powers = np.c_[np.ones(len(sites)), sites, sites[:, i] * sites[:, j]]
+    terms = (cover.normal[rows, :, None] * powers[rows, None]).reshape(len(rows), 30)
+    field = (
+        np.linalg.lstsq(terms, cover.offset[rows], rcond=1e-3)[0].reshape(3, -1)
+        if len(rows)
+        else np.zeros((3, 10))
+    )
+    bow = np.clip(np.vecdot(powers @ field.T, cover.normal), -MOST_BOW, MOST_BOW)
+    near, bowed = (np.abs(each) < reach for each in (cover.offset, cover.offset - bow))
+    return near | (bowed & (np.mean(bowed & cover.covered) > BOWED))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from rakelight.core.estimates.matching import rigid
 from rakelight.core.nominal.model import Samples
-from rakelight.core.references.matching import rigid
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.density import quick_tree

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from rakelight.core.errors import NoFit
+from rakelight.core.estimates.estimate import Estimate
 from rakelight.core.fit import Fit
 from rakelight.core.nominal.carriers import moved_by
 from rakelight.core.nominal.coverage import Cover
@@ -14,14 +16,15 @@ from rakelight.core.nominal.measuring import measured
 from rakelight.core.nominal.missing import missing_of
 from rakelight.core.nominal.model import Model, Placed
 from rakelight.core.nominal.nominal import STRETCHED, Nominal
+from rakelight.core.nominal.outlines import off_its_outline
 from rakelight.core.nominal.placing import Placer
 from rakelight.core.nominal.sides import stated_outside
+from rakelight.core.nominal.variation import without_odd_ones
 from rakelight.core.nominal.zones import within
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.estimate import Doubt, Estimate
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FormName
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
@@ -34,10 +37,20 @@ INVERTED = (
     "The scan fits the back of the nominal's faces better than their front. Either the part is pushed in "
     "where it should stand out, or it was scanned from the back: then reverse the mesh, or flip the outside."
 )
+ODD = "The good part {} differs from the others where they agree, and was not used there. Check it."
 MOVED = (
     "The part lies otherwise on its table or carrier than the good one, and each was aligned alone. "
     "If they are one part, it is put together wrongly. If not, exclude the table or carrier from both."
 )
+
+
+class Signs(NamedTuple):
+    """A height per site, or 0, for each difference that makes no region."""
+
+    moved: Floats
+    missing: Floats
+    extra: Floats
+    imprecise: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +60,7 @@ class Comparison:
     estimate: Estimate
     deviation: Floats
     """Per point of the surface, where its site is known: measured on its own, and not by its site's plane."""
-    suspect: Ints
-    """Per site: the `Doubt` for material that is missing or should not be there, or 0."""
-    height: Floats
+    signs: Signs
     outward: Floats
     """Per site: 1 or −1 if a solid says that the estimate's normal points out or in; else 0."""
     seam: Bools
@@ -72,8 +83,9 @@ def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparis
     fit = _fit(surface, estimate, deviation, f"the best {name}", feet)
     if name != "plane":
         fit = fit._replace(diameter=2 * surface.frame.scale * ideal.form.radius)
-    suspect = np.where(excused > 0, Doubt.IMPRECISE, Doubt.NONE).astype(np.int8)
-    return Comparison(estimate, deviation, suspect, excused, none, cover.seam, none, none > 0, fit)
+    return Comparison(
+        estimate, deviation, Signs(none, none, none, excused), none, cover.seam, none, none > 0, fit
+    )
 
 
 def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
@@ -90,24 +102,21 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progr
     unit = surface.frame.scale * float(np.linalg.norm(pose[0, :3]))
     for zone in (each for each in nominal.zones if each.kind == "design"):
         accepted = np.maximum(accepted, within(zone, places) * LEEWAY * zone.depth / unit)
+    covers, odd = without_odd_ones(surface, covers, placer.noise)
     estimate, deviation, excused = measured(placer, covers)
     progress(STAGE, 0.85)
 
     # A gap, or a thing that is joined on, counts only if every part that shows the place disagrees with it.
-    missing, notices = _missing(surface, scan, covers)
+    missing, notices = _missing(surface, scan, [*numbered.values()])
     extra = np.max([each.extra for each in covers], axis=0) * ~estimate.known
     extra *= widened(surface.links, estimate.known, JOINT_LINKS)
     moved = moved_by(surface, covers, placer.noise)
+    displaced = np.min([off_its_outline(surface, each, placer.noise) for each in covers], axis=0)
     inverted = np.min([placer.off_the_front(nominal, n, each) for n, each in numbered.items()], axis=0)
-    excused = np.maximum(excused, inverted)
-    heights = {Doubt.MOVED: moved, Doubt.MISSING: missing, Doubt.EXTRA: extra, Doubt.IMPRECISE: excused}
-    raised = [each > 0 for each in heights.values()]
-    suspect, height = (
-        np.select(raised, list(heights)).astype(np.int8),
-        np.select(raised, list(heights.values())),
-    )
+    signs = Signs(np.maximum(moved, displaced), missing, extra, np.maximum(excused, inverted))
     notices += [notice for notice, each in ((MOVED, moved), (INVERTED, inverted)) if each.any()]
 
+    notices += [ODD.format(nominal.name_of(n)) for n, each in zip(numbered, odd, strict=True) if each]
     if unused := [nominal.name_of(n) for n in range(len(nominal.parts)) if n not in numbered]:
         notices.append(f"The scan does not fit these good parts, which were left out: {', '.join(unused)}.")
     title = nominal.name_of(first) if len(covers) == 1 else f"{len(covers)} good parts"
@@ -117,7 +126,7 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progr
     outward = covers[0].side * covers[0].covered * (model.solid and len(covers) == 1)
     fit = fit._replace(pose=pose if first == 0 else None, notices=tuple(notices))
     loose = np.all([each.surroundings.loose & each.placed.shape.solid for each in covers], axis=0)
-    return Comparison(estimate, deviation, suspect, height, outward, seam, accepted, loose, fit)
+    return Comparison(estimate, deviation, signs, outward, seam, accepted, loose, fit)
 
 
 def excluded_by(surface: Surface, scan: Scan, nominal: Nominal, flip: bool) -> Bools:

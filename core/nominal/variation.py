@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.estimates.estimate import SIGNIFICANT, Estimate, Source
+from rakelight.core.estimates.regions import regions_of
 from rakelight.core.nominal.coverage import Cover
 from rakelight.core.nominal.placing import Placer
-from rakelight.core.references.estimate import SIGNIFICANT, Estimate, Source
-from rakelight.core.references.regions import regions_of
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.statistics import MEDIAN_TO_DEVIATION, deviation_of
-from rakelight.core.surface.links import averaged, widened
+from rakelight.core.surface.links import NEIGHBOURS, averaged, components, widened
 from rakelight.core.surface.surface import Surface
 
 RIPPLE = 1.5  # in the scan's noise: the most that is put down to the scanner. More is the part's own shape
@@ -57,6 +57,32 @@ def local_ripple(surface: Surface, covers: list[Cover], normal: Floats, noise: f
         ripple[rank == n] = min(wide, typical * max(typical / usual, 1))
     most = usual + SMEARED * surface.site_spacing * np.maximum(turning - GENTLE, 0)
     return np.clip(ripple, max(noise / 4, surface.floor), most)  # type: ignore[no-any-return]
+
+
+def without_odd_ones(surface: Surface, covers: list[Cover], noise: float) -> tuple[list[Cover], list[bool]]:
+    """Each cover but for where it alone differs from the others, as damage does; and whether it does so.
+
+    Otherwise one damaged master would excuse the same damage on every part.
+    """
+    if len(covers) < 3:
+        return covers, [False] * len(covers)
+    levels = np.array([np.where(each.covered, _level(surface, each), np.nan) for each in covers])
+    sigma = sigma_of(
+        ripple_of(surface, covers, noise),
+        np.max([each.slack for each in covers], axis=0),
+        np.zeros(len(surface.sites)),
+    )
+    kept, odd = [], []
+    for n, cover in enumerate(covers):
+        others = np.delete(levels, n, axis=0)
+        low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+        beyond = np.maximum(low - levels[n], levels[n] - high) - VARYING * (high - low)
+        beyond = np.nan_to_num(beyond / sigma) * (np.isfinite(others).sum(axis=0) > 1)
+        piece = components(surface.links, (beyond > 1).astype(np.int32))
+        apart = (np.bincount(piece, beyond > SIGNIFICANT) > NEIGHBOURS)[piece] & (piece > 0)
+        kept.append(cover._replace(covered=cover.covered & ~widened(surface.links, apart, 2)))
+        odd.append(bool(apart.any()))
+    return kept, odd
 
 
 def chosen(placer: Placer, covers: list[Cover], ripple: float) -> tuple[list[Cover], Choice]:

@@ -48,6 +48,8 @@ class Inspector:
         sound: Bools | None = None,
     ) -> None:
         self.scan, self.nominal = as_scan(scan), as_nominal(nominal)
+        if self.nominal and self.nominal.trusted:
+            self.nominal = self.nominal.without(self.scan)
         self.excluded, self.sound = self._mask(excluded, "excluded"), self._mask(sound, "sound")
         self._built: _Built | None = None
 

@@ -9,12 +9,12 @@ from rakelight.core.defects.features import features_of
 from rakelight.core.defects.gaps import gaps_of
 from rakelight.core.defects.grouping import defects_of
 from rakelight.core.defects.suspects import suspects_of
+from rakelight.core.estimates.spans.scales import automatic_k
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.waves import ripples
+from rakelight.core.marks.detectability import sigma_at, widths_of
+from rakelight.core.marks.reference import Reference
 from rakelight.core.pipeline.stages import Stages
-from rakelight.core.references.detectability import sigma_at, widths_of
-from rakelight.core.references.reference import Reference
-from rakelight.core.references.smooth.scales import automatic_k
 from rakelight.core.result import Facts, Result
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, read_only

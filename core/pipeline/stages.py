@@ -6,22 +6,21 @@ from functools import partial
 import numpy as np
 
 from rakelight.core.errors import NoFit, RakelightError
+from rakelight.core.marks.compared import reference_with
+from rakelight.core.marks.patchwise import is_patchwise, with_fit, with_patches, with_pose
+from rakelight.core.marks.proposing import fit_reference
+from rakelight.core.marks.reference import Reference
 from rakelight.core.nominal.nominal import Nominal
-from rakelight.core.nominal.overruling import reference_with
-from rakelight.core.nominal.patchwise import fit_of, is_patchwise, where_pose_fails
 from rakelight.core.nominal.sides import stated_outside
 from rakelight.core.nominal.source import Comparison, excluded_by, with_form, with_parts
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.reference import Reference, fit_reference
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FormName
 from rakelight.core.support.arrays import Bools
 from rakelight.core.support.cache import Cache
-from rakelight.core.surface.building import build_surface
-from rakelight.core.surface.intake import height_stretch, require_scanned
+from rakelight.core.surface.building import surface_of
 from rakelight.core.surface.outside import outside
 from rakelight.core.surface.surface import Surface
-from rakelight.core.surface.view import facing
 
 COMPARING = 0.6  # of the work on a reference with a nominal. The rest is for surface that the nominal lacks
 LOOSE = "Something that does not touch the part, such as a clamp, was left out."
@@ -38,9 +37,8 @@ class Stages:
         nominal: Nominal | None = None,
         sound: Bools | None = None,
     ) -> None:
-        require_scanned(scan)
         self._scan, self._excluded, self._nominal, self._sound = scan, excluded, nominal, sound
-        self._whole = facing(build_surface(scan.points, progress, height_stretch(scan), excluded), scan)
+        self._whole = surface_of(scan, progress, excluded)
         self.surface = self._whole
         """Once there is a reference: without what the nominal excludes."""
         self.signs, self.known = outside(self.surface, scan)
@@ -77,10 +75,11 @@ class Stages:
 
         if comparison:
             aligned = reference_with(self.surface, comparison, own)
-            return where_pose_fails(self.surface, aligned, nominal, patchwise)
+            return with_patches(self.surface, aligned, nominal, patchwise)
         reference = patchwise()
-        assert reference.lookalikes
-        return replace(reference, fit=fit_of(self.surface, nominal, reference.lookalikes))
+        if not nominal.trusted:
+            reference = with_pose(self.surface, self._scan, nominal, reference)
+        return with_fit(self.surface, nominal, reference)
 
     def _comparison(self, nominal: Nominal, flip: bool, progress: Progress) -> Comparison:
         """A flip also lets the side be aligned that the scan states as its inside, if it states one."""
@@ -125,4 +124,4 @@ class Stages:
 
     def _without(self, left_out: Bools, progress: Progress) -> Surface:
         excluded = left_out if self._excluded is None else left_out | self._excluded
-        return facing(build_surface(self._scan.points, progress, 1.0, excluded), self._scan)
+        return surface_of(self._scan, progress, excluded)

@@ -5,6 +5,7 @@ import numpy as np
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import inner
 
+GEOMETRIC = 0.53  # of normal noise: the geometric mean of its size, over its deviation
 MEDIAN_TO_DEVIATION = 1.4826  # of normal noise: its standard deviation over its median size
 
 

@@ -12,6 +12,7 @@ WIDTHS = 5  # doublings of its width: enough for depth that was interpolated six
 SMOOTH = 4.0  # growth of the scatter from one width to the next: 1 for noise, 2 at a crease, 8 if smooth
 LEVEL = 2.0  # less growth shows several independent errors; they differ less from place to place, too
 WAVES, MOST = 3, 0.6  # so many waves explain more of a thread or a knurl, and less of a random field
+GENTLE = 0.1  # error over the distance between measurements: anything steeper is the part's own shape
 TESTED = 1500  # points of a neighbourhood that the waves are fitted to
 
 
@@ -44,7 +45,8 @@ def hidden_scatter(clusters: Clusters) -> float:
         if typical < LEVEL * np.median(inner):
             wider = _heights(around(width + 1)[::3])
             random = high < LEVEL * low and np.median([_regularity(each) for each in wider]) < MOST
-            return float(typical) if random else 0.0
+            gentle = typical < GENTLE * np.median(np.linalg.norm(around(width)[:, -1] - probes, axis=1))
+            return float(typical) if random and gentle else 0.0
     return 0.0
 
 

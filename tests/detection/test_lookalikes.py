@@ -6,8 +6,8 @@ from sklearn.metrics import roc_auc_score
 
 from rakelight.core import Nominal, Scan, detect
 from rakelight.core.errors import NoFit
-from rakelight.core.references.calibration import fitted_sigma
-from rakelight.core.references.estimate import REASONS, Doubt
+from rakelight.core.estimates.lookalikes.calibration import fitted_sigma
+from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.samples import LABEL_FIELD, generate, sample
 from rakelight.core.surface.building import build_surface
 from rakelight.core.surface.view import facing

@@ -7,7 +7,7 @@ from rakelight.core import RakelightError, Scan, detect
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
-from rakelight.core.references.estimate import REASONS, Doubt
+from rakelight.core.marks.reasons import REASONS, Doubt
 from tests.detection import shapes
 from tests.detection.damage import tube
 from tests.detection.shapes import NOISE, dent, marked, scanned

@@ -1,18 +1,17 @@
-"""Each source of the reference alone, and the rule that combines them."""
+"""Each estimate alone."""
 
 import numpy as np
 import pytest
 
+from rakelight.core.estimates.estimate import Source
+from rakelight.core.estimates.regions import regions_of
+from rakelight.core.estimates.spans.scales import fit_scales
+from rakelight.core.estimates.spans.spanning import smooth_source
+from rakelight.core.estimates.twins.part import Part
+from rakelight.core.estimates.twins.slides import motions_of_twists, whole_slides
+from rakelight.core.estimates.twins.symmetries import proposals, symmetries
+from rakelight.core.estimates.twins.voting import Marks, chosen, vote
 from rakelight.core.progress import silent
-from rakelight.core.references.combining import overruled
-from rakelight.core.references.estimate import Estimate, Source
-from rakelight.core.references.regions import regions_of
-from rakelight.core.references.repeats.part import Part
-from rakelight.core.references.repeats.slides import motions_of_twists, whole_slides
-from rakelight.core.references.repeats.symmetries import proposals, symmetries
-from rakelight.core.references.repeats.voting import Marks, chosen, vote
-from rakelight.core.references.smooth.scales import fit_scales
-from rakelight.core.references.smooth.source import smooth_source
 from rakelight.core.samples import sample
 from rakelight.core.surface.building import build_surface
 from tests.detection import shapes
@@ -62,17 +61,3 @@ def test_the_steps_of_a_gear_are_whole_teeth():
     teeth = np.arccos(np.clip((np.trace(turns, axis1=1, axis2=2) - 1) / 2, -1, 1)) * 24 / (2 * np.pi)
     assert len(teeth) >= 4
     assert teeth == pytest.approx(np.round(teeth), abs=0.02)
-
-
-def test_twins_overrule_a_span_but_patches_overrule_nothing():
-    points, _ = scanned(shapes.plate, count=5000)
-    surface = build_surface(points)
-    ones, spot = np.ones(len(surface.sites)), np.linalg.norm(points[surface.row_of_site], axis=1) < 10
-
-    def estimate(source, depth, sigma):
-        return Estimate.of(source, depth * spot, surface.normals, sigma * ones, 3 * sigma * ones)
-
-    rivet = overruled(surface, estimate(Source.SPAN, 1, 0.01), estimate(Source.TWINS, 0, 0.02))
-    wide = overruled(surface, estimate(Source.PATCHES, 0, 0.001), estimate(Source.TWINS, 1, 0.02))
-    assert not rivet.offset.any()
-    assert np.array_equal(wide.offset, spot)

@@ -8,8 +8,8 @@ from rakelight.core import Nominal, Scan, detect
 from rakelight.core.errors import NoFit
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.nominal.mesh import Mesh
-from rakelight.core.references.estimate import REASONS, Doubt
 from tests.detection import shapes
 from tests.detection.shapes import dent, dice
 from tests.nominal.parts import anywhere, as_cad, block, of_mesh

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from rakelight.core.estimates.spans.scales import STEP
 from rakelight.core.frameworks.base import Framework, Judgement
 from rakelight.core.frameworks.evidence import lasting
 from rakelight.core.frameworks.latent.faint import faint_marks
@@ -21,9 +22,8 @@ from rakelight.core.frameworks.latent.network import (
 )
 from rakelight.core.frameworks.latent.tensors import log_changes
 from rakelight.core.frameworks.waves import waves_of
+from rakelight.core.marks.points import OUTLINE
 from rakelight.core.progress import Progress
-from rakelight.core.references.points import OUTLINE
-from rakelight.core.references.smooth.scales import STEP
 from rakelight.core.settings import SLIDERS, Settings
 from rakelight.core.support.arrays import Bools, Floats, Ints, read_only
 from rakelight.core.support.kernels import kernel
@@ -114,7 +114,13 @@ class Latent(Framework):
         return Observed(
             mark=np.where(found, len(regions.size) + found, region),
             faint=faint.significance,
-            side=np.where(found, faint.side[found], np.where(region, regions.side[region], 1)),
+            side=np.where(
+                found,
+                faint.side[found],
+                np.where(
+                    regions.number * region, reference.points.side, np.where(region, regions.side[region], 1)
+                ),
+            ),
             lift=waves.height * (found > 0),
             sag=np.maximum(outline - OUTLINE * estimate.scatter, 0) * (region > 0),
             unit=np.hypot(

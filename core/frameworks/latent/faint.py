@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.estimates.estimate import AGREED, NOTABLE, SIGNIFICANT, Source
+from rakelight.core.estimates.regions import members_of
 from rakelight.core.frameworks.waves import Waves
 from rakelight.core.frameworks.widths import pooled
-from rakelight.core.references.estimate import AGREED, NOTABLE, SIGNIFICANT, Source
-from rakelight.core.references.reference import Reference
-from rakelight.core.references.regions import members_of
+from rakelight.core.marks.reference import Reference
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import around, components, widened
@@ -35,7 +35,7 @@ def faint_marks(surface: Surface, reference: Reference, waves: Waves, size: floa
     σ grows where the patches fit worse than usual, and where the ring around a mark is itself uneven.
     """
     estimate, regions, links = reference.estimate, reference.regions, surface.links
-    taken = regions.significant[regions.number] | (reference.suspect > 0) | (estimate.doubt > 0)
+    taken = (regions.significant | (reference.ceiling <= SIGNIFICANT))[regions.number]
     free = (waves.scatter > 0) & ~widened(links, taken, 2)
     limit = STRAY * estimate.scatter
     heights = np.clip(estimate.offset + waves.height, -limit, limit)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT, Source
 from rakelight.core.frameworks.base import Framework, Judgement
-from rakelight.core.frameworks.evidence import BELOW_SIGNIFICANT
 from rakelight.core.frameworks.local.isolation import Faces, faces_of, isolated
 from rakelight.core.frameworks.local.neighbourhoods import (
     FEWEST_MEMBERS,
@@ -18,7 +18,6 @@ from rakelight.core.frameworks.local.rarity import rarity_of
 from rakelight.core.frameworks.local.texture import texture_contrast
 from rakelight.core.frameworks.widths import LINKED, pooled
 from rakelight.core.progress import Progress, portion
-from rakelight.core.references.estimate import SIGNIFICANT, Source
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import deviation_of
@@ -75,7 +74,7 @@ class Local(Framework):
         marked = self._marks(faces, rare, features, size)
         significant = self.reference.regions.significant[self.reference.regions.number]
         changed = (
-            isolated(surface, faces, texture < -np.log(FOOT_RARITY), self.reference.suspect > 0, size / 2) > 0
+            isolated(surface, faces, texture < -np.log(FOOT_RARITY), self.reference.suspect, size / 2) > 0
         )
         changed |= self._marks(faces, texture > np.log(FOOT_RARITY), features | significant, size)
         # Among repeated features all shapes are varied and none is rare, until their form is taken out.
@@ -93,7 +92,7 @@ class Local(Framework):
     def _marks(self, faces: Faces, rare: Bools, barred: Bools, size: float) -> Bools:
         """Those that are isolated, but for suspects and those that agree with their likes elsewhere."""
         reference = self.reference
-        number = isolated(self.surface, faces, rare, barred | (reference.suspect > 0), size / 2)
+        number = isolated(self.surface, faces, rare, barred | reference.suspect, size / 2)
         estimate, count = reference.estimate, np.bincount(number)
         liked = np.bincount(number, estimate.source > Source.SPAN) > 0
         unlike = (
@@ -114,7 +113,7 @@ class Local(Framework):
         displaced = np.minimum(
             SIGNIFICANT * depth / outline, self.capped_significance(regions.significance)[regions.number]
         )
-        most = LAM / SIGNIFICANT * np.maximum(displaced, BELOW_SIGNIFICANT * unusual / (unusual + 1))
+        most = LAM / SIGNIFICANT * np.maximum(displaced, NOTABLE * unusual / (unusual + 2))
         scores = np.maximum(alone * (mark > 0), np.minimum(rarity, most))
         # A high score would smear far, so what exceeds twice the automatic λ is added afterwards.
         side = np.minimum(scores, 2 * LAM)

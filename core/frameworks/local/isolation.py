@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rakelight.core.estimates.regions import divides_surroundings, members_of
 from rakelight.core.frameworks.widths import LINKED, pooled
-from rakelight.core.references.classifying import ROW
-from rakelight.core.references.regions import divides_surroundings, members_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import around, components, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
 RING = 2  # a mark and the ring around it hold this many times its sites
+ROW = 3  # like marks that may be a design: two may be one blow of a forked tool
 LARGEST_SHARE = 0.1  # share of the scan from which a place is a kind of surface, and no mark
 AREA_TOLERANCE = 0.1  # the logarithm of the ratio of areas within which marks are copies of one design
 ONE_FACE = 0.9  # the cosine within which the normals of a mark and its ring agree

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rakelight.core.references.reference import Reference
+from rakelight.core.marks.reference import Reference
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.links import Links, dot, gap_squared
@@ -85,7 +85,7 @@ def without_form(nodes: Nodes, surface: Surface, reference: Reference) -> Nodes:
     estimate, cell, shares = reference.estimate, nodes.cell, _shares(surface, nodes.cell)
     # A height counts less where the estimate is less sure than is typical.
     trust = np.minimum(reference.noise / np.hypot(estimate.scatter, estimate.sigma), 1)
-    heights = np.bincount(cell, shares * trust * (reference.suspect == 0) * estimate.offset).astype(float)
+    heights = np.bincount(cell, shares * trust * ~reference.suspect * estimate.offset).astype(float)
     heights += np.random.default_rng(0).normal(0, surface.floor / 2, len(heights))
     form = Form(_unit(sums(estimate.normal * shares[:, None], cell)), heights)
     return nodes._replace(normals=_unit(form.normals - _slopes(nodes.points, form, nodes.links)), form=form)

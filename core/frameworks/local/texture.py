@@ -4,12 +4,12 @@ import numpy as np
 
 from rakelight.core.frameworks.widths import pooled
 from rakelight.core.support.arrays import Floats
+from rakelight.core.support.statistics import GEOMETRIC
 from rakelight.core.surface.surface import Surface
 
 OWN, AROUND = 1 / 4, 32  # in neighbourhoods: what a texture is measured over, and what it is compared with
 LEAST_TEXTURE_SITES = 40  # sites, below which the roughness of one texture varies too much by chance
 ROUNDS = 3  # in which what differs counts less towards the surroundings
-GEOMETRIC = 0.53  # of normal noise: the geometric mean of its size, over its deviation
 SAME = 0.3  # the logarithm of the ratio of roughness within which textures are one
 
 

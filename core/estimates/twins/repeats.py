@@ -1,0 +1,78 @@
+"""Each place against its twins elsewhere on the part."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rakelight.core.estimates.regions import Regions, divides_surroundings
+from rakelight.core.estimates.spans.scales import Scale
+from rakelight.core.estimates.twins.part import Part
+from rakelight.core.estimates.twins.slides import whole_slides
+from rakelight.core.estimates.twins.symmetries import proposals, symmetries
+from rakelight.core.estimates.twins.voting import Marks, Twins, chosen, vote
+from rakelight.core.progress import Progress
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.surface.links import spread, widened
+from rakelight.core.surface.surface import Surface
+
+LARGE = 0.05  # share of the scan: a smaller mark may be a scratch
+STAGE = "Looking for repeats"
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    part: Part
+    proposed: Floats
+    """Motions that lay some featured place on its like."""
+    slid: list[Twins]
+    """Under each set of motions that slide the surface along itself."""
+    stepped: Twins | None
+    """Under the steps, turns and mirrors of the whole part."""
+
+    @property
+    def twins(self) -> list[Twins]:
+        return [*self.slid, self.stepped] if self.stepped else self.slid
+
+
+class Search(NamedTuple):
+    """What can be found of a part's motions before anything is known of its marks."""
+
+    part: Part
+    slides: list[tuple[Floats, Ints]]
+    """Sets of motions, each with the sites' choice among them."""
+    proposed: Floats
+
+
+def search(surface: Surface, scales: list[Scale]) -> Search:
+    """It needs nothing of the spans, and so can run beside them."""
+    part = Part(surface, scales)
+    return Search(part, [(each, chosen(part, each)) for each in whole_slides(part)], proposals(part))
+
+
+def repeats_of(searched: Search, standing: Regions, progress: Progress) -> Repeats:
+    """The regions `standing` off the smooth surface show a part's steps, and are not their own twins."""
+    part, marks = searched.part, _marks(searched.part.surface, standing)
+    progress(STAGE, 0)
+    slid = [vote(part, motions, choice, marks) for motions, choice in searched.slides]
+    progress(STAGE, 0.4)
+    steps = symmetries(part, searched.proposed, marks.number)
+    return Repeats(
+        part,
+        searched.proposed,
+        slid,
+        vote(part, steps, chosen(part, steps, marks), marks) if len(steps) else None,
+    )
+
+
+def _marks(surface: Surface, regions: Regions) -> Marks:
+    """A scratch slides along itself and mirrors itself, so a small mark with ends is no twin of its own."""
+    number = regions.number
+    rim = (number > 0) & widened(surface.links, number == 0)
+    # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
+    width = 4 * regions.size / np.maximum(regions.size * regions.share(rim), 1)
+    small = regions.size < LARGE * len(number)
+    width[small & ~divides_surroundings(surface, number, len(width))] = np.inf
+    width[0] = 0
+    number = spread(surface.links, number, 3)
+    return Marks(number, width[number] * surface.pitch)

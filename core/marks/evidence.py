@@ -1,0 +1,165 @@
+"""One number for each mark. It is on the scale of a significance.
+
+Each term is prior knowledge of what damage, design and a failing estimate look like. None is a yes or a no,
+so a mark that changes a little changes its evidence a little.
+"""
+
+import numpy as np
+
+from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT
+from rakelight.core.estimates.lookalikes.patches import RADIUS
+from rakelight.core.marks.table import FACE, Kind, Table
+from rakelight.core.support.arrays import Bools, Floats
+
+FEW_SITES = 4.5  # half of a site with its neighbours: a smaller mark fills only a part of that mean
+SCALE = 0.31  # puts the products below on the scale of a significance
+PER_NOVELTY = 3.0  # the significance of a novel mark, over its novelty
+
+
+def evidence_of(marks: Table) -> Floats:
+    return np.minimum(significance_of(marks), _ceiling(marks))
+
+
+def significance_of(marks: Table) -> Floats:
+    """A region that look-alikes miss too is borne out by a second estimate."""
+    borne_out = np.where(marks.kind <= Kind.TWINS, np.log2(np.maximum(_contrast(marks), 1)), 0)
+    significance: Floats = (marks.significance + borne_out) * _filled(marks)
+    return significance
+
+
+def most_evidence_of(marks: Table) -> Floats:
+    """However far a framework pools its noise away."""
+    clear = marks.copy()
+    clear.clarity = 1e6
+    return np.concatenate([[np.inf], _ceiling(clear)[1:]])
+
+
+def _ceiling(marks: Table) -> Floats:
+    """The most evidence that its shape and its surroundings leave a mark."""
+    significance = significance_of(marks)
+    region = np.prod([_unlike(marks), _filled(marks), *discounts(marks).values()], axis=0)
+    region = np.maximum(region, _for_a_person(significance) * _exposed(marks))
+    novel = np.maximum(_novel(marks), _for_a_person(significance / PER_NOVELTY) * _ramp(marks.rim, 0.3, 0.1))
+    kinds = marks.kind <= Kind.TWINS, marks.kind == Kind.NOVEL, marks.kind >= Kind.ABSENT
+    ceiling: Floats = np.select(kinds, (region, novel, _for_a_person(significance)), np.inf)
+    return ceiling
+
+
+def _for_a_person(significance: Floats) -> Floats:
+    """It makes a suspect of whatever is significant, and a defect of nothing."""
+    evidence: Floats = SIGNIFICANT * significance / (significance + SIGNIFICANT**2 / NOTABLE - SIGNIFICANT)
+    return evidence
+
+
+def _unlike(marks: Table) -> Floats:
+    """A region is damage as far as it is clear and large, and look-alikes miss it but not its ring."""
+    calm = 2 * _calm(marks) * (1 - _wide(marks) * _most(marks.foretold))
+    missed = (marks.misfit + 0.1 + calm) * (_contrast(marks) + calm)
+    unlike: Floats = SCALE * np.sqrt(marks.sites) * (_saturated(marks.clarity) * missed) ** (3 / 4)
+    return unlike
+
+
+def discounts(marks: Table) -> dict[str, Floats]:
+    """For each way in which a region looks like design, or like a fault of its estimate."""
+    # One more wall is design on a part that has many, unless twins all over its pattern lack it.
+    featured = marks.featured * (1 - marks.held * (1 - marks.plain) * _ramp(marks.twins, 2, 5))
+    walls = 1 + 10 * marks.flatness * (marks.flatness + 3 * marks.steepness * featured)
+    tall = 1 + marks.height / RADIUS * (featured / 2 + (marks.facing > 0) * marks.height / RADIUS)
+    proud = (marks.facing >= 0) * _ramp(marks.fading, 0.36, 0.3) * _ramp(marks.flatness, 0.5, 0.35)
+    proud = np.maximum(proud, (marks.facing > 0) * _ramp(marks.flatness, 0.5, 0.8))
+    boss = 1 + (24 * proud * _ramp(_wide(marks), 0.3, 0.6) * marks.height / np.sqrt(marks.sites + 1)) ** 2
+    explained = np.maximum(_most(marks.repeated), _not_by_chance(marks, marks.explained))
+    unsure = np.sqrt((marks.looseness + 0.5) * (1 + 4 * _wide(marks) * marks.one_sided))
+    return {
+        "repeats": (1.02 - explained**2) ** 2
+        * np.sqrt(1.02 - _not_by_chance(marks, marks.foretold))
+        * (1 - _most(marks.on_other_parts)),
+        "profile": np.maximum(marks.slenderness, 1) ** (-(featured + _wide(marks)) / 2),
+        "walls": 1 / walls / tall / boss,
+        "estimate": (0.1 + _most(marks.held)) / np.where(marks.kind == Kind.TWINS, 1.5, 1) / unsure,
+        "layer": 1 - marks.doubled**2,
+    }
+
+
+def _novel(marks: Table) -> Floats:
+    """A peak is damage as far as it stands over its ring, and the ring's look-alikes agree on another shape.
+
+    Scanners err at rims, and where their points thin out. What is tall or repeated is likelier design, and
+    plain surface is left to the spans.
+    """
+    peak = (_saturated(marks.significance / PER_NOVELTY) / np.maximum(marks.ring_miss + 0.3, 0.8)) ** (4 / 3)
+    volume = (marks.sites * _saturated(marks.misfit + 1)) ** (1 / 4) / (marks.disagreement + 0.05) ** (1 / 3)
+    errs = np.sqrt(1 + 20 * marks.rim) * np.maximum(marks.sparseness, 1) ** 2
+    design = (
+        _ramp(marks.repeated, 0.9, 0.6) * _ramp(marks.featured, 0, 0.3) / (1 + (marks.height / RADIUS) ** 2)
+    )
+    novel: Floats = SCALE * peak * volume * design / errs
+    return novel
+
+
+def _exposed(marks: Table) -> Floats:
+    """1 for a region within a plain face, which neither a pattern nor the good parts have; falling to 0.
+
+    Marks that fade out as blows do are no pattern. A region off its twins counts if look-alikes miss it too,
+    or if it is too wide for a span; then it may run out at a border, if they are exact.
+    """
+    blow = (marks.facing <= 0) * _ramp(marks.fading, 0.38, 0.43) * _ramp(marks.steepness, 0.45, 0.3)
+    blow *= _round(marks) * _ramp(marks.sites, 20, 35)
+    design = np.maximum(
+        np.maximum(marks.repeated, _not_by_chance(marks, marks.foretold)) * (1 - blow), marks.on_other_parts
+    )
+    enclosed, plain = _ramp(marks.one_sided, 0.8, 0.4), _most(marks.plain)
+    exact = _ramp(marks.looseness, 1, 0.5)
+    wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(plain * np.maximum(enclosed, exact), enclosed * exact)
+    twinned = np.maximum(wide, enclosed * _ramp(_contrast(marks), 2, 4)) * _most(marks.held)
+    return np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed) * (1 - _most(design))
+
+
+def _calm(marks: Table) -> Floats:
+    """1 within a face of a plain part. What matches a mark there is another mark, and proves nothing."""
+    calm: Floats = marks.plain * _ramp(marks.one_sided, 0.8, 0.5) * (1 - marks.featured) ** 4
+    return np.where(marks.kind == Kind.SPAN, calm, 0)
+
+
+def _not_by_chance(marks: Table, share: Floats) -> Floats:
+    """Round marks on a plain part land on each other by chance, unless steps of a pattern lead there."""
+    return share * (1 - _calm(marks) * _round(marks))
+
+
+def _filled(marks: Table) -> Floats:
+    return np.where(marks.kind < Kind.ABSENT, marks.sites / np.hypot(marks.sites, FEW_SITES), 1)
+
+
+def unexplained(marks: Table) -> Bools:
+    """Whatever its evidence, neither its twins nor its look-alikes have such a region."""
+    missed: Bools = (marks.kind <= Kind.TWINS) & (marks.explained < 1 / 2) & (_contrast(marks) > 2)
+    return missed
+
+
+def _contrast(marks: Table) -> Floats:
+    """How much more look-alikes miss a region than its ring."""
+    contrast: Floats = (marks.miss + 0.3) / (marks.ring_miss + 0.3)
+    return contrast
+
+
+def _saturated(ratio: Floats) -> Floats:
+    """Far beyond what is significant, more depth says no more about what made a mark."""
+    return ratio / (1 + ratio / (2 * SIGNIFICANT))
+
+
+def _round(marks: Table) -> Floats:
+    return _ramp(marks.slenderness, 3, 2)
+
+
+def _wide(marks: Table) -> Floats:
+    wide: Floats = marks.sites / (marks.sites + FACE)
+    return wide
+
+
+def _most(share: Floats) -> Floats:
+    """How far a share is a clear majority."""
+    return _ramp(share, 0.25, 0.75)
+
+
+def _ramp(values: Floats, none: float, full: float) -> Floats:
+    return np.clip((values - none) / (full - none), 0, 1)
