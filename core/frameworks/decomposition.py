@@ -66,25 +66,28 @@ class Decomposition(Framework):
         if smoothness > 1:
             shed = (1 - smoothness**-0.5) * ripples(self.surface, self.reference, k, self.cache)
         shift = plate.fitted(self.unspanned(k)) - shed
+        # The evidence is taken before X bends, so that λ is the threshold on it.
+        most = self.capped_significance(self.evidence(k).significance(shift))[self.reference.points.region]
         for _ in range(ROUNDS):
-            _, rate, lift, least, most = self._scoring(k, shift, shed)
+            _, rate, lift, least, _ = self._scoring(k, shift, shed, most)
             depth = side * self.reference.regions.level
             scores = np.maximum(least, np.minimum(most, rate * depth + lift))
             rows = np.flatnonzero(scores > lam)
             residual, heights = (level - shift)[rows], estimate.offset + shed
             size = np.abs(residual)
-            kept = size - log_shrunk(size, size * lam / scores[rows], estimate.scatter[rows] ** 2)
+            # X heeds a row by its own depth, or it would sink into every mark whose evidence is near λ.
+            own = np.maximum(scores, rate * depth + lift)[rows]
+            kept = size - log_shrunk(size, size * lam / own, estimate.scatter[rows] ** 2)
             heights[rows] = (shift + shed)[rows] + np.sign(residual) * kept
             shift = plate.fitted(heights) - shed
-        return self._scoring(k, shift, shed)
+        return self._scoring(k, shift, shed, most)
 
-    def _scoring(self, k: int, shift: Floats, shed: Floats) -> Solution:
-        """In a region: depth over the outline's, up to the region's significance. Elsewhere: the waves."""
+    def _scoring(self, k: int, shift: Floats, shed: Floats, most: Floats) -> Solution:
+        """In a region: depth over the outline's, up to its evidence, which is `most`. Elsewhere: the waves."""
         reference, evidence = self.reference, self.evidence(k)
-        region, scale = reference.points.region, SIGNIFICANT * evidence.gain / reference.points.outline
+        scale = SIGNIFICANT * evidence.gain / reference.points.outline
         lift = scale * reference.points.side * (evidence.blur * evidence.level - shift)
         left = np.maximum(-np.sign(shed) * shift, 0) / reference.estimate.sigma
-        most = self.capped_significance(evidence.significance(shift))[region]
         return Solution(shift, scale * (1 - evidence.blur), lift, left, most)
 
     def _depths(self, near: float) -> Floats:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from rakelight.core.estimates.regions import Regions
+from rakelight.core.estimates.spans.scales import STEP
 from rakelight.core.frameworks.widths import LINKED, pooled
 from rakelight.core.marks.evidence import significance_of
 from rakelight.core.marks.reference import Reference
@@ -50,11 +51,12 @@ class Evidence:
         kept = (lasting(surface, reference) / estimate.sigma) ** 2
         gain = np.minimum((kept + (1 - kept) / breadth) ** -0.5, POOLING)
         inside, side = np.flatnonzero(regions.number), reference.points.side
-        worth = (
-            significance_of(reference.marks)
-            * gain[regions.peak]
-            / (_peaks(side, regions, inside, regions.level) + 1e-30)
-        )
+        # A region is measured by its pooled depth, and loses what look-alikes add, unless it fills the pool.
+        narrow = min(breadth - 1, 1) / (1 + (regions.size / (STEP * LINKED * breadth)) ** 2)
+        own, borne_out = reference.marks.significance, significance_of(reference.marks)
+        significance = borne_out - narrow * np.maximum(borne_out - own, 0)
+        sharp, blurred = (_peaks(side, regions, inside, each) for each in (regions.level, level))
+        worth = significance * gain[regions.peak] / (blurred + narrow * (sharp - blurred) + 1e-30)
         return cls(regions, side, level, 1 - 1 / breadth, gain, inside, worth)
 
     def significance(self, shift: Floats) -> Floats:

@@ -53,7 +53,7 @@ def _for_a_person(significance: Floats) -> Floats:
 
 def _unlike(marks: Table) -> Floats:
     """A region is damage as far as it is clear and large, and look-alikes miss it but not its ring."""
-    calm = 2 * _calm(marks) * (1 - _wide(marks) * _most(marks.foretold))
+    calm = 2 * _calm(marks) * (1 - _wide(marks) * _most(np.maximum(marks.foretold, marks.explained)))
     missed = (marks.misfit + 0.1 + calm) * (_contrast(marks) + calm)
     unlike: Floats = SCALE * np.sqrt(marks.sites) * (_saturated(marks.clarity) * missed) ** (3 / 4)
     return unlike
@@ -77,7 +77,7 @@ def discounts(marks: Table) -> dict[str, Floats]:
         "profile": np.maximum(marks.slenderness, 1) ** (-(featured + _wide(marks)) / 2),
         "walls": 1 / walls / tall / boss,
         "estimate": (0.1 + _most(marks.held)) / np.where(marks.kind == Kind.TWINS, 1.5, 1) / unsure,
-        "layer": 1 - marks.doubled**2,
+        "layer": 1 - _most(marks.doubled * marks.plain),
     }
 
 
@@ -100,25 +100,35 @@ def _novel(marks: Table) -> Floats:
 def _exposed(marks: Table) -> Floats:
     """1 for a region within a plain face, which neither a pattern nor the good parts have; falling to 0.
 
+    It is 1 too where nothing at all is like the region, as for a chip off a corner.
     Marks that fade out as blows do are no pattern. A region off its twins counts if look-alikes miss it too,
-    or if it is too wide for a span; then it may run out at a border, if they are exact.
+    or if it is too wide for a span; then it may run out at a border, if it is far beyond their error.
     """
-    blow = (marks.facing <= 0) * _ramp(marks.fading, 0.38, 0.43) * _ramp(marks.steepness, 0.45, 0.3)
+    blow = (marks.facing <= 0) * _fades(marks) * _ramp(marks.steepness, 0.45, 0.3)
     blow *= _round(marks) * _ramp(marks.sites, 20, 35)
     design = np.maximum(
         np.maximum(marks.repeated, _not_by_chance(marks, marks.foretold)) * (1 - blow), marks.on_other_parts
     )
     enclosed, plain = _ramp(marks.one_sided, 0.8, 0.4), _most(marks.plain)
-    exact = _ramp(marks.looseness, 1, 0.5)
-    wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(plain * np.maximum(enclosed, exact), enclosed * exact)
+    exact = _ramp(marks.looseness, 2, 1)
+    beyond_doubt = _ramp(marks.significance / (marks.looseness + 0.1), 4 * SIGNIFICANT, 8 * SIGNIFICANT)
+    wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(
+        plain * np.maximum(enclosed, beyond_doubt), enclosed * exact
+    )
+    # A few points over intact surface are dust.
+    design = np.maximum(design, marks.doubled * marks.plain * _ramp(marks.sites, 2 * FEW_SITES, FEW_SITES))
     twinned = np.maximum(wide, enclosed * _ramp(_contrast(marks), 2, 4)) * _most(marks.held)
-    return np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed) * (1 - _most(design))
+    unlike = _ramp(_contrast(marks), 6, 12) * (1 - _most(marks.explained))
+    within = np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed)
+    return np.maximum(within, unlike) * (1 - _most(design))
 
 
 def _calm(marks: Table) -> Floats:
     """1 within a face of a plain part. What matches a mark there is another mark, and proves nothing."""
     calm: Floats = marks.plain * _ramp(marks.one_sided, 0.8, 0.5) * (1 - marks.featured) ** 4
-    return np.where(marks.kind == Kind.SPAN, calm, 0)
+    # Of the regions off twins, spans have those that are narrow or no dent.
+    dent = _wide(marks) * _round(marks) * _fades(marks) * marks.held
+    return np.where(marks.kind == Kind.SPAN, calm, calm * dent)
 
 
 def _not_by_chance(marks: Table, share: Floats) -> Floats:
@@ -145,6 +155,11 @@ def _contrast(marks: Table) -> Floats:
 def _saturated(ratio: Floats) -> Floats:
     """Far beyond what is significant, more depth says no more about what made a mark."""
     return ratio / (1 + ratio / (2 * SIGNIFICANT))
+
+
+def _fades(marks: Table) -> Floats:
+    """As a dent does, where a rivet or a boss has a foot."""
+    return _ramp(marks.fading, 0.38, 0.43)
 
 
 def _round(marks: Table) -> Floats:

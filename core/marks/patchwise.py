@@ -64,7 +64,7 @@ def with_patches(
     """`aligned`, and what look-alikes on good scans add where one pose is less precise than they are.
 
     A scanner's shadows and smear differ when the part lies another way. If the pose leaves many differences
-    that are no marks patch by patch, those are one suspect.
+    that are no defects patch by patch, those are one suspect.
     """
     regions, kind = aligned.regions, aligned.marks.kind[aligned.regions.number]
     place = _differences(surface, regions, kind == Kind.IMPRECISE)
@@ -84,7 +84,11 @@ def with_patches(
     # What the pose is too loose to be sure of, the look-alikes have judged.
     sure = (kind != Kind.IMPRECISE) & ((kind != Kind.NOMINAL) | regions.significant[regions.number])
     base, own, fit = aligned.estimate, listed_within(aligned, sure), aligned.fit
-    if many and np.count_nonzero(np.bincount(place, found)[1:]) <= place.max() / 2:
+    if (
+        many
+        and np.count_nonzero(np.bincount(place, other.regions.significant[other.regions.number])[1:])
+        <= place.max() / 2
+    ):
         heights = (
             np.abs(regions.level) * ((place > 0) | aligned.suspect) * ~widened(surface.links, found, MARGIN)
         )

@@ -140,3 +140,12 @@ def test_a_patch_with_seven_times_the_noise_has_no_defect(seed):
         return NOISE * np.where((np.abs(points[:, 0] - 25) < 7) & (np.abs(points[:, 1]) < 20), 7, 1)
 
     assert detect(scanned(shapes.saddle, noise=noise, seed=seed)[0]).defects == ()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_chip_off_a_corner_is_no_second_layer(seed):
+    rng, half = np.random.default_rng(seed), np.array([24, 19, 14])
+    points, face = rng.uniform(-half, half, (40_000, 3)), rng.integers(3, size=40_000)
+    points[np.arange(len(face)), face] = rng.normal(half[face] * rng.choice([-1, 1], len(face)), NOISE)
+    points -= np.maximum((points - half).sum(axis=1, keepdims=True) + 4, 0) / 3
+    assert outcome(points, 0.8) != "pass"

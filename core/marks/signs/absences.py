@@ -24,7 +24,7 @@ SLIDES = 0.85  # share of the features that a short slide lays on themselves
 CAMP = 3  # places that it takes to outvote one
 LANDS = 0.1  # share of the scan that a repeated step must still lay on it
 STEP_TOLERANCE = 0.3  # relative difference between the offsets of one camp
-LEAST_GAP_NODES = 6  # linked nodes in a gap
+LEAST_GAP_NODES = 3  # linked nodes in a gap
 
 
 def absences(repeats: Repeats) -> Floats:
