@@ -83,7 +83,7 @@ class Decomposition(Framework):
         return self._scoring(k, shift, shed, most)
 
     def _scoring(self, k: int, shift: Floats, shed: Floats, most: Floats) -> Solution:
-        """In a region: depth over the outline's, up to its evidence, which is `most`. Elsewhere: the waves."""
+        """In a region: depth over the outline's, up to its evidence `most`. Elsewhere: the waves."""
         reference, evidence = self.reference, self.evidence(k)
         scale = SIGNIFICANT * evidence.gain / reference.points.outline
         lift = scale * reference.points.side * (evidence.blur * evidence.level - shift)

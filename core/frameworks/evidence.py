@@ -51,12 +51,14 @@ class Evidence:
         kept = (lasting(surface, reference) / estimate.sigma) ** 2
         gain = np.minimum((kept + (1 - kept) / breadth) ** -0.5, POOLING)
         inside, side = np.flatnonzero(regions.number), reference.points.side
-        # A region is measured by its pooled depth, and loses what look-alikes add, unless it fills the pool.
+        # A region that is narrower than the pool has only its pooled depth, and gains nothing else.
         narrow = min(breadth - 1, 1) / (1 + (regions.size / (STEP * LINKED * breadth)) ** 2)
         own, borne_out = reference.marks.significance, significance_of(reference.marks)
         significance = borne_out - narrow * np.maximum(borne_out - own, 0)
         sharp, blurred = (_peaks(side, regions, inside, each) for each in (regions.level, level))
-        worth = significance * gain[regions.peak] / (blurred + narrow * (sharp - blurred) + 1e-30)
+        worth = (
+            significance * gain[regions.peak] ** (1 - narrow) / (blurred + narrow * (sharp - blurred) + 1e-30)
+        )
         return cls(regions, side, level, 1 - 1 / breadth, gain, inside, worth)
 
     def significance(self, shift: Floats) -> Floats:
