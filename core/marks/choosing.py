@@ -7,7 +7,7 @@ import numpy as np
 
 from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT, Estimate
 from rakelight.core.estimates.regions import Regions, members_of, regions_of
-from rakelight.core.marks.evidence import discounts, evidence_of, unexplained
+from rakelight.core.marks.evidence import calm_of, discounts, evidence_of, unexplained
 from rakelight.core.marks.measuring import BODY
 from rakelight.core.marks.table import FACE, Kind, Proposal, Table, table_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -45,6 +45,8 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
     source, row = np.repeat(np.arange(len(counts)), counts), np.concatenate([np.arange(n) for n in counts])
     # A traced scratch is whole, and so is material that moved both ways, where spans find its pieces.
     rank = (evidence > SIGNIFICANT) * (1 + ((marks.kind == Kind.LINE) | (marks.both_ways > BOTH_WAYS)))
+    # In a plain face a span's account of a dent comes first, since k chooses among the spans.
+    rank = np.where((marks.kind == Kind.TWINS) & (calm_of(marks) > 0.25), rank / 2, rank)
     order = np.lexsort(
         (-np.sqrt(marks.sites) * np.minimum(evidence, 2 * SIGNIFICANT) * marks.significance, -rank)
     )
