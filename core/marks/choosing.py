@@ -7,7 +7,7 @@ import numpy as np
 
 from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT, Estimate
 from rakelight.core.estimates.regions import Regions, members_of, regions_of
-from rakelight.core.marks.evidence import calm_of, discounts, evidence_of, unexplained
+from rakelight.core.marks.evidence import discounts, evidence_of, unexplained
 from rakelight.core.marks.measuring import BODY
 from rakelight.core.marks.table import FACE, Kind, Proposal, Table, table_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -45,8 +45,6 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
     source, row = np.repeat(np.arange(len(counts)), counts), np.concatenate([np.arange(n) for n in counts])
     # A traced scratch is whole, and so is material that moved both ways, where spans find its pieces.
     rank = (evidence > SIGNIFICANT) * (1 + ((marks.kind == Kind.LINE) | (marks.both_ways > BOTH_WAYS)))
-    # In a plain face a span's account of a dent comes first, since k chooses among the spans.
-    rank = np.where((marks.kind == Kind.TWINS) & (calm_of(marks) > 0.25), rank / 2, rank)
     order = np.lexsort(
         (-np.sqrt(marks.sites) * np.minimum(evidence, 2 * SIGNIFICANT) * marks.significance, -rank)
     )
@@ -73,10 +71,13 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
         first = kept[beside.min()] if len(beside) else 0
         lesser = evidence[n] <= SIGNIFICANT and marks.sites[n] < marks.sites[first]
         alike = side[first] == side[n] and depth[n] < (1 + BODY) * depth[first]
-        if loose[n] and evidence[first] > SIGNIFICANT and alike and (lesser or not new):
+        # Twins may not reach all of a wide dent, and another account of it fills in what they lack.
+        measured = proposals[source[first]].estimate
+        lacking = ~measured.known[own] & (marks.kind[first] == Kind.TWINS) if measured else np.False_
+        if (loose[n] or lacking.any()) and evidence[first] > SIGNIFICANT and alike and (lesser or not new):
             # What is left of it is the rest of that defect.
-            owner, deep = beside.min(), heights > (not new) * depth[first] / 2
-            own = own[deep & (number[own] == 0)]
+            owner, deep = beside.min(), loose[n] & (heights > (not new) * depth[first] / 2)
+            own = own[(deep | lacking) & (number[own] == 0)]
             around = own
         elif new and listed[n]:
             own, around = own[number[own] == 0], around[margin[around] == 0]

@@ -53,7 +53,7 @@ def _for_a_person(significance: Floats) -> Floats:
 
 def _unlike(marks: Table) -> Floats:
     """A region is damage as far as it is clear and large, and look-alikes miss it but not its ring."""
-    calm = 2 * calm_of(marks) * (1 - _wide(marks) * _most(np.maximum(marks.foretold, marks.explained)))
+    calm = 2 * _calm(marks) * (1 - _wide(marks) * _most(np.maximum(marks.foretold, marks.explained)))
     missed = (marks.misfit + 0.1 + calm) * (_contrast(marks) + calm)
     unlike: Floats = SCALE * np.sqrt(marks.sites) * (_saturated(marks.clarity) * missed) ** (3 / 4)
     return unlike
@@ -123,7 +123,7 @@ def _exposed(marks: Table) -> Floats:
     return np.maximum(within, unlike) * (1 - _most(design))
 
 
-def calm_of(marks: Table) -> Floats:
+def _calm(marks: Table) -> Floats:
     """1 within a face of a plain part. What matches a mark there is another mark, and proves nothing."""
     calm: Floats = marks.plain * _ramp(marks.one_sided, 0.8, 0.5) * (1 - marks.featured) ** 4
     # Of the regions off twins, spans have those that are narrow or no dent.
@@ -133,7 +133,7 @@ def calm_of(marks: Table) -> Floats:
 
 def _not_by_chance(marks: Table, share: Floats) -> Floats:
     """Round marks on a plain part land on each other by chance, unless steps of a pattern lead there."""
-    return share * (1 - calm_of(marks) * _round(marks))
+    return share * (1 - _calm(marks) * _round(marks))
 
 
 def _filled(marks: Table) -> Floats:
