@@ -34,6 +34,7 @@ TRIED = 3  # good parts that are laid on each other
 MOST_DIFFERENCES = 3  # places at which two good parts may differ, as at a sprung flange, while one pose holds
 LEAST_MATCHED = 0.75  # share of a scan's patches that have their like on other parts of its design
 SAME_PART = 1 / 3  # with less, it is another part
+UNWITNESSED = 0.1  # share of a region: with more, it may just be where the other scans end
 OVERLAY = 20_000  # points
 GOOD_PARTS_NOTICE = (
     "The good parts differ too much to be aligned as a whole, so the scan was compared with them patch by "
@@ -100,7 +101,8 @@ def with_patches(
 def with_pose(surface: Surface, scan: Scan, lot: Nominal, reference: Reference) -> Reference:
     """A lot's `reference`, and where the scan differs from some of the others as a whole, if those agree.
 
-    Patches cannot show a bow, or a feature that is missing or out of place.
+    Patches cannot show a bow, or a feature that is missing or out of place. No part of a lot is known to be
+    good, so it takes two to witness a difference.
     """
     if lot.prepared("patchwise", lambda: _disagree(lot, silent)):
         return reference
@@ -112,7 +114,8 @@ def with_pose(surface: Surface, scan: Scan, lot: Nominal, reference: Reference) 
         return reference
     aligned = reference_with(surface, comparison, lambda: reference)
     regions, kind = aligned.regions, aligned.marks.kind[aligned.regions.number]
-    sure = ((kind == Kind.NOMINAL) & regions.significant[regions.number]) | (kind == Kind.MOVED)
+    witnessed = regions.share(np.broadcast_to(comparison.witnesses, kind.shape) < 2) < UNWITNESSED
+    sure = ((kind == Kind.NOMINAL) & (regions.significant & witnessed)[regions.number]) | (kind == Kind.MOVED)
     if not sure.any():
         return reference
     proposals = [
@@ -139,11 +142,11 @@ def _needs_a_pose(nominal: Nominal) -> bool:
 
 
 def _disagree(nominal: Nominal, progress: Progress) -> bool:
-    """Whether the first good parts differ too much for one pose.
+    """Whether most pairs of the first good parts differ too much for one pose. One pair may agree by chance.
 
     If there are only a few and no two fit at all, they may just show different sides, which does not count.
     """
-    fitted, donors = False, nominal.donors(progress)
+    agreed, donors = list[bool](), nominal.donors(progress)
     for first, second in combinations(list(donors)[:TRIED], 2):
         scan, other = inspected(nominal.given[first]).scan, nominal.trusting([second])
         try:
@@ -152,10 +155,10 @@ def _disagree(nominal: Nominal, progress: Progress) -> bool:
             continue
         surface = donors[first].surface
         regions = regions_of(surface, comparison.estimate)
-        if _differences(surface, regions, comparison.signs.imprecise > 0).max() <= MOST_DIFFERENCES:
-            return False
-        fitted = True
-    return fitted or len(nominal.parts) > TRIED or not nominal.trusted
+        agreed.append(_differences(surface, regions, comparison.signs.imprecise > 0).max() <= MOST_DIFFERENCES)
+        if len(agreed) == 2 and agreed[0] == agreed[1]:
+            break
+    return 2 * sum(agreed) <= len(agreed) if agreed else len(nominal.parts) > TRIED or not nominal.trusted
 
 
 def with_fit(surface: Surface, nominal: Nominal, reference: Reference) -> Reference:

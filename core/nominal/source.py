@@ -24,7 +24,7 @@ from rakelight.core.nominal.zones import within
 from rakelight.core.progress import Progress, portion
 from rakelight.core.scan import Scan
 from rakelight.core.settings import FormName
-from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
@@ -70,6 +70,8 @@ class Comparison:
     loose: Bools
     """Per site: whether it is on something beside the part, which a solid shows to be none of it."""
     fit: Fit
+    witnesses: Ints | int = 1
+    """Per site: how many of the parts show it."""
 
 
 def with_form(surface: Surface, name: FormName, sound: Bools | None) -> Comparison:
@@ -126,7 +128,8 @@ def with_parts(surface: Surface, scan: Scan, nominal: Nominal, flip: bool, progr
     outward = covers[0].side * covers[0].covered * (model.solid and len(covers) == 1)
     fit = fit._replace(pose=pose if first == 0 else None, notices=tuple(notices))
     loose = np.all([each.surroundings.loose & each.placed.shape.solid for each in covers], axis=0)
-    return Comparison(estimate, deviation, signs, outward, seam, accepted, loose, fit)
+    witnesses = np.sum([each.covered for each in covers], axis=0)
+    return Comparison(estimate, deviation, signs, outward, seam, accepted, loose, fit, witnesses)
 
 
 def excluded_by(surface: Surface, scan: Scan, nominal: Nominal, flip: bool) -> Bools:

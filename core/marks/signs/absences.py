@@ -37,6 +37,8 @@ def absences(repeats: Repeats) -> Floats:
     vouched = np.zeros(len(surface.sites), bool)
     for twins in repeats.twins:
         vouched |= twins.estimate.known & (np.abs(twins.regions.level) < AGREED * twins.estimate.sigma)
+    # Beside a shadow, the rest of a pattern lands on whatever the scanner happened to see.
+    vouched &= ~widened(surface.links, surface.borders, 2)
     sites, heights = level.sites, np.zeros(len(level.sites))
     for step in _imperfect_steps(repeats, evenly(sites, 5 * PROBES)):
         heights = np.maximum(heights, _outvoted(part, step, level) * vouched[sites])
