@@ -1,12 +1,15 @@
 """Machine code is reused while it is right, and no state of the cache stops a kernel."""
 
 import importlib
+import os
+import subprocess
 import sys
 
 import pytest
 
 from rakelight.core.support import kernels
 
+ANY_PROCESSOR = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 MODULES = {
     "__init__": "",
     "numbers": "import numpy as np\nGAIN = 2\nTABLE = np.array([10, 20])\nOFFSET = 100\n",
@@ -69,3 +72,14 @@ def test_a_damaged_file_is_compiled_again_and_replaced(run, tmp_path, damage):
 def test_a_kernel_runs_where_no_cache_can_be_written(run, tmp_path):
     (tmp_path / "cache").write_text("no folder")
     assert [run(), run()] == [(113, False)] * 2
+
+
+def test_code_that_came_with_the_package_serves_until_the_kernel_changes(run, tmp_path, monkeypatch):
+    script = "from made import top, records; top.total(records.Pair(1, 5))"
+    settings = ANY_PROCESSOR | {"NUMBA_CACHE_DIR": str(tmp_path / "shipped")}
+    subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, env=os.environ | settings, check=True)
+    monkeypatch.setattr(kernels, "_SHIPPED", tmp_path / "shipped")
+    assert run() == (113, True)
+    assert not (tmp_path / "cache").exists()
+    (tmp_path / "made/numbers.py").write_text(MODULES["numbers"].replace("GAIN = 2", "GAIN = 3"))
+    assert run() == (114, False)

@@ -155,7 +155,9 @@ def _disagree(nominal: Nominal, progress: Progress) -> bool:
             continue
         surface = donors[first].surface
         regions = regions_of(surface, comparison.estimate)
-        agreed.append(_differences(surface, regions, comparison.signs.imprecise > 0).max() <= MOST_DIFFERENCES)
+        agreed.append(
+            _differences(surface, regions, comparison.signs.imprecise > 0).max() <= MOST_DIFFERENCES
+        )
         if len(agreed) == 2 and agreed[0] == agreed[1]:
             break
     return 2 * sum(agreed) <= len(agreed) if agreed else len(nominal.parts) > TRIED or not nominal.trusted

@@ -28,6 +28,7 @@ LONGEST_CHUNK = 200_000  # items; keeps progress and cancelling prompt
 
 _config: Any = numba.config
 _CACHE = Path(_config.CACHE_DIR or user_cache_path("rakelight"))
+_SHIPPED = Path(__file__).with_name("compiled")  # which `packaging/backend.py` fills in a wheel
 _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="rakelight-kernel")
 _EDITION = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:16]
 """This file says how kernels are compiled, so a change to it replaces them all."""
@@ -45,13 +46,14 @@ def cache_folder(root: Path, module: str, fingerprint: str) -> Path:
 
 
 def kernel(function: F) -> F:
-    """Compile on first use, to run without the GIL. The machine code is kept in the user's cache.
+    """To run without the GIL. Unless it came compiled, it is on first use, and kept in the user's cache.
 
     Kernels are serial, because numba's own threads abort on concurrent calls: see `in_chunks`.
     They do without fast math, with which cached and freshly compiled code round differently.
     """
     compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
-    compiled._cache = MachineCode(function, cache_folder(_CACHE, function.__module__, _EDITION))
+    folder = cache_folder(_CACHE, function.__module__, _EDITION)
+    compiled._cache = MachineCode(function, folder, _SHIPPED / folder.name)
     return cast(F, compiled)
 
 

@@ -24,18 +24,21 @@ class MachineCode(NullCache):
     """Takes the place of numba's cache, which watches only a kernel's own file and raises if it is damaged.
 
     Whatever goes wrong with a file, the kernel is compiled again. zlib's checksum shows any damage.
+    Code for this processor is kept in `folder`. Failing that, `shipped` may hold code for any of its family.
     """
 
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        self._function, self._folder = function, folder
+    def __init__(self, function: Callable[..., Any], folder: Path, shipped: Path) -> None:
+        self._function, self._folder, self._shipped = function, folder, shipped
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        with suppress(Exception):
-            content = zlib.decompress(self._path(signature, context.codegen()).read_bytes())
-            stamp, _, code = content.partition(b"\n")
-            if stamp.decode() == fingerprint(self._function, signature):
-                return _compiler.CompileResult._rebuild(context, *pickle.loads(code))
+        own = context.codegen().magic_tuple()
+        for folder, machine in ((self._folder, own), (self._shipped, (own[0], "generic", ""))):
+            with suppress(Exception):
+                content = zlib.decompress((folder / self._name(signature, machine)).read_bytes())
+                stamp, _, code = content.partition(b"\n")
+                if stamp.decode() == fingerprint(self._function, signature):
+                    return _compiler.CompileResult._rebuild(context, *pickle.loads(code))
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -44,11 +47,17 @@ class MachineCode(NullCache):
                 stamp = fingerprint(self._function, signature)
                 content = f"{stamp}\n".encode() + _serialize.dumps(compiled._reduce())
                 self._folder.mkdir(parents=True, exist_ok=True)
-                self._path(signature, compiled.codegen).write_bytes(zlib.compress(content, 1))
+                name = self._name(signature, compiled.codegen.magic_tuple())
+                (self._folder / name).write_bytes(zlib.compress(content, 1))
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        setting = signature, codegen.magic_tuple(), sys.version, numba.__version__, np.__version__
-        return self._folder / f"{self._function.__name__}-{_hash(setting)}"
+    def _name(self, signature: Any, machine: tuple[str, ...]) -> str:
+        versions = (
+            sys.implementation.cache_tag,
+            sys.flags.optimize,
+            numba.__version__,
+            np.__version__.split(".")[:2],
+        )
+        return f"{self._function.__name__}-{_hash((signature, machine, versions))}"
 
 
 def fingerprint(function: Callable[..., Any], signature: Any) -> str:

@@ -1,0 +1,1 @@
+"""Building the package. Nothing here runs once it is installed."""
