@@ -9,6 +9,7 @@ from rakelight.core.surface.strays import Clusters
 PLANE_FIT = 1.3  # a plane fitted to nine sites leaves this much less than their scatter
 FINEST = 0.003  # in point spacings: no scanner resolves less, and noise-free data are held to it
 TERRACE = 0.2  # in depth steps: the scatter to assume of rounded depths, so that two steps are no defect
+TERRACED = 0.01  # share of the sites. A few are exactly flat in any raster, where they lie in one row
 PARALLEL = 0.999  # the cosine between the normals of terraces
 VOTERS, AXES = 500, 13  # flat sites whose normals are tried, and how many: a voxel's faces, edges and corners
 
@@ -30,6 +31,8 @@ def _depth_step(clusters: Clusters, spacing: float) -> float:
         return middle if middle and np.mean(np.abs(gaps / middle - 1) < 0.1) > 0.7 else 0.0
 
     flat = np.flatnonzero(thickness < finest / 3)
+    if len(flat) < TERRACED * len(sites):
+        return 0.0
     voters, terraced = evenly(normals[flat], VOTERS), list[tuple[float, Floats]]()
     while len(voters) and len(terraced) < AXES:
         alike = np.abs(voters @ voters.T) > PARALLEL
@@ -37,8 +40,6 @@ def _depth_step(clusters: Clusters, spacing: float) -> float:
         axis = np.median(voters[camp] * np.sign(voters[camp] @ voters[camp][0])[:, None], axis=0)
         terraced.append((step(sites[flat[np.abs(normals[flat] @ axis) > PARALLEL]] @ axis), axis))
         voters = voters[~camp]
-    if not terraced:
-        return 0.0
     of_terraces, axis = max(terraced, key=lambda each: each[0])
     of_points = step(points[np.repeat(np.abs(normals @ axis) > 0.8, np.diff(start))] @ axis)
     # The side of a voxel has a point halfway between two terraces.

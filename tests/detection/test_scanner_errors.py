@@ -80,3 +80,9 @@ def test_interpolated_depth_is_no_better_than_its_measurements(spots, fold, orde
 def test_a_texture_that_repeats_is_no_error(period):
     ribs, across = np.sin(2 * np.pi * (X + Y / 3) / period), np.sin(2 * np.pi * Y / period)
     assert max(floor_of(np.c_[X, Y, ribs]), floor_of(np.c_[X, Y, ribs * across])) < 0.01
+
+
+def test_the_rows_of_a_raster_are_no_terraces_of_rounded_depth():
+    """On a steep wall the nearest points all lie in one row, and so in one exact plane."""
+    wall = 6 * np.clip(X - 100, 0, 6) * (Y < 14)
+    assert floor_of(np.c_[X, Y, wall + np.random.default_rng(0).normal(0, 0.02, len(X))]) < 0.02
