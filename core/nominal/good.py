@@ -44,7 +44,7 @@ class GoodPart(Model):
         rough = np.maximum(rough**2, surface.smoothed(rough**2))
         # What noise alone leaves of so few points often reaches twice its usual variance.
         self._slack = np.sqrt(np.maximum(rough - 2 * self.noise**2, 0))
-        self.samples = Samples(surface.sites, oriented, float(surface.area.sum()))
+        self.samples = Samples(surface.sites, oriented, float(surface.bounded_area.sum()))
         self._hierarchy = hierarchy_of(np.repeat(surface.sites[:, None], 3, axis=1), normals)
 
     def land(self, points: Floats, facing: Floats | None = None, reach: float = np.inf) -> Landing:

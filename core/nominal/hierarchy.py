@@ -133,14 +133,23 @@ def _nearest(
     found: Ints,
     ways: Floats,
 ) -> None:
-    """Of triangles that are equally near, the one that faces the point most squarely tells its side."""
+    """Of triangles that are equally near, the one that faces the point most squarely tells its side.
+
+    Points come in order along the surface, so the last one's box is searched first, and bounds the rest.
+    """
     corners, normals, number, spans, boxes = hierarchy
     stack, gaps, branches = np.empty(64, np.int64), np.empty(64), len(spans) // 2
+    box = 0
     for i in range(first, last):
         p = points[i, 0], points[i, 1], points[i, 2]
         towards = (facing[i, 0], facing[i, 1], facing[i, 2]) if len(facing) else (0.0, 0.0, 0.0)
         best, least, squarest = -1, reach**2, 0.0
-        stack[0], gaps[0], top = 0, 0.0, 1
+        # With the box come the other halves of all that hold it, the widest last.
+        n, top = box, 1 + int(np.log2(box + 1))
+        stack[top - 1], gaps[top - 1] = n, 0.0
+        for level in range(top - 2, -1, -1):
+            stack[level] = n + 1 if n % 2 else n - 1
+            gaps[level], n = _to_box(boxes, stack[level], p), (n - 1) // 2
         while top:
             top -= 1
             n = stack[top]
@@ -162,7 +171,7 @@ def _nearest(
                 if gap <= least * TIE:
                     rise = abs(_dot(way, normal))
                     if gap * TIE < least or rise >= squarest:
-                        best, least, squarest = t, min(gap, least), rise
+                        best, box, least, squarest = t, n, min(gap, least), rise
                         ways[i, 0], ways[i, 1], ways[i, 2] = way
         found[i] = number[best] if best >= 0 else -1
 

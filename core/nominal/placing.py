@@ -122,7 +122,7 @@ class Placer:
 
     def _aligner(self, model: Model, zoom: float, whole: bool = True) -> Aligner:
         surface = self.surface
-        scan = Samples(zoom * surface.sites, surface.normals, zoom**2 * float(surface.area.sum()))
+        scan = Samples(zoom * surface.sites, surface.normals, zoom**2 * float(surface.bounded_area.sum()))
         leeway = np.zeros(len(surface.sites))
         for thread in self.threads if whole else ():
             leeway[thread.sites] = zoom * thread.depth
@@ -197,7 +197,7 @@ class Placer:
             if paired or model.solid or not self.table.any()
             else carried(self.surface, self.table, aligner, motion, hints)
         )
-        placed, area = Placed(model, two.part if two else motion, zoom), self.surface.area
+        placed, area = Placed(model, two.part if two else motion, zoom), self.surface.bounded_area
         cover = self._cover(placed, noise, self._slid(placed))
         if two:
             carrier = cover_of(self.surface, Placed(model, two.carrier, zoom), noise)

@@ -39,8 +39,8 @@ INVERTED = (
 )
 ODD = "The good part {} differs from the others where they agree, and was not used there. Check it."
 MOVED = (
-    "The part lies otherwise on its table or carrier than the good one, and each was aligned alone. "
-    "If they are one part, it is put together wrongly. If not, exclude the table or carrier from both."
+    "The part sits differently on its fixture than the good part did, so part and fixture were aligned "
+    "separately. If they are one assembly, check it. If not, exclude the fixture from both scans."
 )
 
 

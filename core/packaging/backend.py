@@ -1,4 +1,4 @@
-"""setuptools' build backend, but a wheel gets its kernels compiled, so that its first answer need not wait."""
+"""setuptools' build backend, but it compiles a wheel's kernels, so that its first answer need not wait."""
 
 import os
 import subprocess

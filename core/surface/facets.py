@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.kernels import in_chunks, inner, kernel, wide
+from rakelight.core.surface.links import dot
 
 CREASE = 0.5  # the cosine between triangles below which they meet at an edge, and follow no curve
 EXACT = 1e-5  # in radians: triangles that meet at less were drawn as one plane
 WIDE = 0.1  # of the part's diagonal
 UNEVEN = 12  # times the typical side
-CHUNK = 100_000  # triangles or sides at a time, which bounds the memory
+
+Vector = tuple[float, float, float]
 
 
 class Facets(NamedTuple):
@@ -37,28 +40,58 @@ def facets_of(points: Floats, faces: Ints) -> Facets:
     x, y, z = (points - points[0]).T
     _, first, same = np.unique(x + np.e * y + np.pi * z, return_index=True, return_inverse=True)
     merged = np.where((points[first[same]] == points).all(axis=1), first[same], np.arange(len(points)))
-    normals, sides = np.empty(faces.shape), np.empty(faces.shape, np.float32)
-    for start in range(0, len(faces), CHUNK):
-        own = points[faces[rows := slice(start, start + CHUNK)]]
-        onward = np.roll(own, -1, axis=1) - own
-        normals[rows], sides[rows] = np.cross(onward[:, 0], onward[:, 1]), np.sqrt(np.vecdot(onward, onward))
-    doubled = np.sqrt(np.vecdot(normals, normals))
-    kept = doubled > 0
-    normals = np.divide(normals, doubled[:, None], out=normals, where=kept[:, None]).astype(np.float32)[kept]
-    corners, sides, doubled = merged.astype(np.int32)[faces[kept]], sides[kept], doubled[kept]
+    corners, count = merged.astype(np.int32)[faces], len(faces)
+    normals, sides = np.empty((2, count, 3), np.float32)
+    facets = Facets(corners, normals, np.empty(count), sides, np.zeros(count), np.zeros(count, bool))
+    in_chunks(_measure, count, np.array(points, float, order="C"), facets)
+    if not (kept := facets.areas > 0).all():
+        facets = Facets._make(each[kept] for each in facets)
+    _sag(_shared_sides(facets.corners, len(points)), facets)
+    return facets
 
-    errors, coplanar = np.zeros(len(corners)), np.zeros(len(corners), bool)
-    shared = _shared_sides(corners, len(points))
-    for start in range(0, shared.shape[1], CHUNK):
-        pairs = shared[:, start : start + CHUNK]
-        one, other = both = pairs // 3
-        g, h = doubled[both] / sides.ravel()[pairs]
-        cosines = np.abs(np.vecdot(normals[one], normals[other]))
-        angles = np.arctan2(np.linalg.norm(np.cross(normals[one], normals[other]), axis=1), cosines)
-        sags = (cosines > CREASE) * angles * g * h / (4 * (g + h))
-        np.maximum.at(errors, both.ravel(), np.tile(sags / 2, 2))
-        coplanar[both[:, angles < EXACT]] = True
-    return Facets(corners, normals, doubled / 2, sides, errors, coplanar)
+
+@inner
+def _crossed(a: Vector, b: Vector) -> tuple[Vector, float]:
+    """a × b, and its length."""
+    x, y, z = a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+    return (x, y, z), np.sqrt(x * x + y * y + z * z)
+
+
+@inner
+def _side(points: Floats, corners: Ints, t: int, n: int) -> Vector:
+    i, j = corners[t, n], corners[t, (n + 1) % 3]
+    return points[j, 0] - points[i, 0], points[j, 1] - points[i, 1], points[j, 2] - points[i, 2]
+
+
+@kernel
+def _measure(first: int, last: int, points: Floats, facets: Facets) -> None:
+    corners, normals, areas, sides, _, _ = facets
+    for t in range(first, last):
+        normal, doubled = _crossed(_side(points, corners, t, wide(0)), _side(points, corners, t, wide(1)))
+        areas[t] = doubled / 2
+        for n in range(3):
+            x, y, z = _side(points, corners, t, n)
+            normals[t, n], sides[t, n] = normal[n] / doubled, np.sqrt(x * x + y * y + z * z)
+
+
+@kernel
+def _sag(shared: Ints, facets: Facets) -> None:
+    _, normals, areas, sides, errors, coplanar = facets
+    for n in range(shared.shape[1]):
+        (one, i), (other, j) = divmod(shared[0, n], 3), divmod(shared[1, n], 3)
+        a, b = (
+            (normals[one, 0], normals[one, 1], normals[one, 2]),
+            (normals[other, 0], normals[other, 1], normals[other, 2]),
+        )
+        g, h, cosine = (
+            2 * areas[one] / sides[one, i],
+            2 * areas[other] / sides[other, j],
+            abs(dot(normals, one, normals, other)),
+        )
+        angle = np.arctan2(_crossed(a, b)[1], cosine)
+        for t in (one, other):
+            errors[t] = max(errors[t], (cosine > CREASE) * angle * g * h / (8 * (g + h)))
+            coplanar[t] |= angle < EXACT
 
 
 def _shared_sides(corners: Ints, count: int) -> Ints:

@@ -8,12 +8,13 @@ from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import THREADS
 from rakelight.core.surface.density import BASE_SITES, PACKING, quick_tree
-from rakelight.core.surface.facets import CHUNK, Facets
+from rakelight.core.surface.facets import Facets
 from rakelight.core.surface.thinning import spread_out
 
 MOST_SAMPLES = 250_000  # unless the mesh has more vertices than that
 LARGE = 1.5  # in spacings: a triangle with a longer side than a grid's diagonal is filled in
 SURPLUS = 3  # candidates for each sample of a large triangle
+CHUNK = 100_000  # places at a time, which bounds the memory
 PLASTIC = 1.324717957244746  # multiples of its inverse and of that squared cover a square evenly
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints, read_only
 from rakelight.core.surface.borders import borders_of
 from rakelight.core.surface.cloud import Frame
-from rakelight.core.surface.links import Links, averaged
+from rakelight.core.surface.links import Links, averaged, towards_neighbours
 from rakelight.core.surface.noise import FINEST, PLANE_FIT
 from rakelight.core.surface.thinning import Level, pyramid
 
@@ -68,6 +68,11 @@ class Surface:
         return np.exp(self.smoothed(np.log(self.area + 1e-30), 2) / 2)
 
     @cached_property
+    def bounded_area(self) -> Floats:
+        """For sums, which one lone site with a vast area would otherwise decide."""
+        return np.minimum(self.area, np.quantile(self.area, 0.99))
+
+    @cached_property
     def site_spacing(self) -> float:
         """The side of the square that a typical site stands for."""
         return float(np.sqrt(np.median(self.area)))
@@ -90,6 +95,12 @@ class Surface:
     def borders(self) -> Bools:
         """Per site: whether the scan ends there."""
         return borders_of(self.sites, self.normals, self.links)
+
+    @cached_property
+    def lopsidedness(self) -> Floats:
+        """Per site, in pitches: how far its neighbours lie to one side, as they do at rims."""
+        steps = towards_neighbours(self.links, self.sites, np.arange(len(self.sites)))
+        return self.smoothed(np.linalg.norm(np.cross(steps, self.normals), axis=1) / self.pitch, 2)
 
     @cached_property
     def site_of(self) -> Ints:
