@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -48,24 +49,17 @@ class Estimate:
         count = len(offset)
         return cls(offset, normal, sigma, scatter, np.full(count, source, np.int8), np.zeros(count, np.int32))
 
-    @property
+    @cached_property
     def known(self) -> Bools:
         """Where there is evidence."""
         known: Bools = np.isfinite(self.sigma)
         return known
 
-    @property
+    @cached_property
     def independent(self) -> Bools:
         """Where there is evidence that is not just a fit through the site's own neighbourhood."""
         independent: Bools = self.known & (self.source != Source.PATCHES) & (self.source != Source.LOOKALIKES)
         return independent
-
-    @property
-    def waves(self) -> Floats:
-        """The part of sigma that is not noise, and so does not average out over a wider region."""
-        variance = np.where(self.known, self.sigma, 0) ** 2 - self.scatter**2 / 9
-        waves: Floats = np.sqrt(np.maximum(variance, 0))
-        return waves
 
     def with_rows_of(self, other: Self, chosen: Bools) -> Self:
         """This estimate, but the other at the chosen sites."""

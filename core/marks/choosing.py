@@ -40,6 +40,7 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
     it, and a precise estimate over a loose one.
     One that is mostly covered by those before it is the same mark.
     """
+    proposals = [_borne_out(each, proposals) for each in proposals]
     marks = np.concatenate([each.table for each in proposals]).view(np.recarray)
     evidence, counts = evidence_of(marks), [len(each.table) for each in proposals]
     source, row = np.repeat(np.arange(len(counts)), counts), np.concatenate([np.arange(n) for n in counts])
@@ -92,6 +93,31 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
     sound = replace(sound, group=sound.group * (margin == 0))
     regions = Regions(number, level, side[kept], np.bincount(number), depth[kept], evidence[kept], peak[kept])
     return _with_faint(surface, Chosen(sound, regions, marks[kept]))
+
+
+def _borne_out(twinned: Proposal, proposals: list[Proposal]) -> Proposal:
+    """A span sinks into a wide dent. Twins that see it deeper and more surely take over its row."""
+    own, table = twinned.regions, twinned.table
+    if table.kind[0] != Kind.TWINS:
+        return twinned
+    table, listed = table.copy(), evidence_of(table) > NOTABLE
+    for other in proposals:
+        rows = np.flatnonzero((evidence_of(other.table) > SIGNIFICANT) & (other.table.kind == Kind.SPAN))
+        at = own.number[other.regions.peak[rows]]
+        deeper = (
+            own.level[other.regions.peak[rows]] * other.regions.side[rows]
+            > (1 + BODY) * other.regions.depth[rows]
+        )
+        taken = (
+            deeper
+            & listed[at]
+            & (evidence_of(table)[at] <= SIGNIFICANT)
+            & (table.significance[at] > other.table.significance[rows])
+        )
+        significance = table.significance[at[taken]]
+        table[at[taken]] = other.table[rows[taken]]
+        table.significance[at[taken]] = significance
+    return replace(twinned, table=table)
 
 
 def _sites(

@@ -34,12 +34,24 @@ def most_evidence_of(marks: Table) -> Floats:
     return np.concatenate([[np.inf], _ceiling(clear)[1:]])
 
 
+def beyond_doubt(marks: Table) -> Bools:
+    """Whether a region is a defect whatever its look-alikes are, since they could only match it by chance."""
+    sure: Bools = (_not_by_chance(marks, np.ones(len(marks))) < 1 / 4) & (
+        evidence_of(marks) > 2 * SIGNIFICANT
+    )
+    return sure
+
+
 def _ceiling(marks: Table) -> Floats:
     """The most evidence that its shape and its surroundings leave a mark."""
     significance = significance_of(marks)
     region = np.prod([_unlike(marks), _filled(marks), *discounts(marks).values()], axis=0)
     region = np.maximum(region, _for_a_person(significance) * _exposed(marks))
-    novel = np.maximum(_novel(marks), _for_a_person(significance / PER_NOVELTY) * _ramp(marks.rim, 0.3, 0.1))
+    # One twin cannot say which of two places is the odd one. If it is loose too, the part has no symmetry.
+    region *= 1 - (marks.kind == Kind.TWINS) * _ramp(marks.twins, 1.5, 1) * _ramp(marks.looseness, 2, 5)
+    pooled = _for_a_person(marks.novelty) * _ramp(marks.rim, 0.3, 0.1)
+    sharp = _for_a_person(marks.sharpness) * (1 - _most(marks.explained))
+    novel = np.max([_novel(marks), pooled, sharp], axis=0)
     kinds = marks.kind <= Kind.TWINS, marks.kind == Kind.NOVEL, marks.kind >= Kind.ABSENT
     ceiling: Floats = np.select(kinds, (region, novel, _for_a_person(significance)), np.inf)
     return ceiling
@@ -64,6 +76,10 @@ def discounts(marks: Table) -> dict[str, Floats]:
     # One more wall is design on a part that has many, unless twins all over its pattern lack it.
     featured = marks.featured * (1 - marks.held * (1 - marks.plain) * _ramp(marks.twins, 2, 5))
     walls = 1 + 10 * marks.flatness * (marks.flatness + 3 * marks.steepness * featured)
+    # Only a machine makes a level floor within sheer walls, unless it is as narrow as a crack.
+    walls += 100 * _round(marks) * (marks.flatness * np.minimum(marks.steepness, 1)) ** 8
+    # Among features, steep walls are mostly design, or the spikes that a scanner leaves at them.
+    walls *= 1 + 1.5 * _ramp(featured, 0.05, 0.15) * marks.steepness**2
     tall = 1 + marks.height / RADIUS * (featured / 2 + (marks.facing > 0) * marks.height / RADIUS)
     proud = (marks.facing >= 0) * _ramp(marks.fading, 0.36, 0.3) * _ramp(marks.flatness, 0.5, 0.35)
     proud = np.maximum(proud, (marks.facing > 0) * _ramp(marks.flatness, 0.5, 0.8))
@@ -87,7 +103,7 @@ def _novel(marks: Table) -> Floats:
     Scanners err at rims, and where their points thin out. What is tall or repeated is likelier design, and
     plain surface is left to the spans.
     """
-    peak = (_saturated(marks.significance / PER_NOVELTY) / np.maximum(marks.ring_miss + 0.3, 0.8)) ** (4 / 3)
+    peak = (_saturated(marks.novelty) / np.maximum(marks.ring_miss + 0.3, 0.8)) ** (4 / 3)
     volume = (marks.sites * _saturated(marks.misfit + 1)) ** (1 / 4) / (marks.disagreement + 0.05) ** (1 / 3)
     errs = np.sqrt(1 + 20 * marks.rim) * np.maximum(marks.sparseness, 1) ** 2
     design = (
@@ -111,10 +127,8 @@ def _exposed(marks: Table) -> Floats:
     )
     enclosed, plain = _ramp(marks.one_sided, 0.8, 0.4), _most(marks.plain)
     exact = _ramp(marks.looseness, 2, 1)
-    beyond_doubt = _ramp(marks.significance / (marks.looseness + 0.1), 4 * SIGNIFICANT, 8 * SIGNIFICANT)
-    wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(
-        plain * np.maximum(enclosed, beyond_doubt), enclosed * exact
-    )
+    clear = _ramp(marks.significance / (marks.looseness + 0.1), 4 * SIGNIFICANT, 8 * SIGNIFICANT)
+    wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(plain * np.maximum(enclosed, clear), enclosed * exact)
     # A few points over intact surface are dust.
     design = np.maximum(design, marks.doubled * marks.plain * _ramp(marks.sites, 2 * FEW_SITES, FEW_SITES))
     twinned = np.maximum(wide, enclosed * _ramp(_contrast(marks), 2, 4)) * _most(marks.held)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,26 @@ MOST_RINGS = 24  # of each estimate's regions, that are predicted from their rin
 MOST_ASKED = 50_000  # points that are asked whether that is so
 
 
+class Ring(NamedTuple):
+    """A row per site around the regions."""
+
+    sites: Ints
+    nearest: Ints
+    """The nearest site of a region."""
+    number: Ints
+    gap: Bools
+    """Whether it is too near to be clear of the region's skirt."""
+    regions: int
+
+    def total(self, values: Floats) -> Floats:
+        return np.bincount(self.number, values, self.regions).astype(float)
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        """Among crowded marks there is no ring, and what lies between them must do."""
+        weights = np.where(self.gap, 0.01, 1)
+        return self.total(weights * values.astype(float)) / (self.total(weights) + 1e-9)
+
+
 @dataclass(frozen=True, eq=False)
 class Measures:
     """Results have a row per region."""
@@ -40,16 +60,15 @@ class Measures:
     estimate: Estimate
     regions: Regions
 
-    def proposal(self, kind: Kind, part: "Estimates", alike: Lookalikes | None) -> Proposal:
-        """Look-alikes must have been sought around the regions, if there are any."""
+    def table(self, kind: Kind, part: "Estimates") -> Table:
+        """Without the columns that need look-alikes."""
         surface, regions = self.surface, self.regions
         if len(regions.size) == 1:
-            return Proposal(regions, table_of(kind, regions), self.estimate)
-        assert alike
+            return table_of(kind, regions)
         heights = np.abs(self.estimate.offset) / (regions.depth[regions.number] + 1e-30)
         top = quantiles(heights[self._body], self._number, len(regions.size), 0.8)
         clarity = regions.depth / self._grain()
-        table = table_of(
+        return table_of(
             kind,
             regions,
             # Noise is local: where the scanner is noisier, a mean over a site and its neighbours is too.
@@ -59,9 +78,6 @@ class Measures:
             clarity=clarity,
             looseness=self._mean(np.minimum(self.estimate.sigma, 1)) / part.smooth.noise,
             facing=regions.side * part.outward[regions.peak],
-            on_other_parts=self._on_other_parts(alike),
-            misfit=self._mean(np.abs(alike.level) / alike.estimate.scatter),
-            miss=self._mean(alike.miss),
             slenderness=self._slenderness(),
             steepness=self._steepness(),
             flatness=self._mean(heights > 0.9 * top[regions.number]),
@@ -69,10 +85,21 @@ class Measures:
             doubled=self._doubled(),
             featured=part.featured_share,
             **self.of_twins(part.repeats),
-            **self._of_ring(kind, alike),
+            **self._of_ring(kind),
         )
-        self._foretell(table, alike)
-        return Proposal(regions, table, self.estimate)
+
+    def proposal(self, table: Table, alike: Lookalikes | None) -> Proposal:
+        """With the rest of the `table`'s columns, which stay 0 where no look-alikes were sought."""
+        if alike and len(table) > 1:
+            table = table.copy()
+            table.on_other_parts = self._on_other_parts(alike)
+            table.misfit = self._mean(np.abs(alike.level) / alike.estimate.scatter)
+            table.miss, table.ring_miss = (
+                self._mean(alike.miss),
+                self._ring.mean(alike.miss[self._ring.sites]),
+            )
+            self._foretell(table, alike)
+        return Proposal(self.regions, table, self.estimate)
 
     def _foretell(self, marks: Table, alike: Lookalikes) -> None:
         """That costs a search each, so it is measured only where it could matter."""
@@ -155,22 +182,17 @@ class Measures:
         narrow = 1 / (1 + (4 / (outline + 1e-9) / (5 * RADIUS)) ** 4)
         return narrow * self._matched(alike) * np.minimum(2 * self._mean(alike.swept[0].on_other_scans), 1)
 
-    def _of_ring(self, kind: Kind, alike: Lookalikes) -> dict[str, Floats]:
+    @cached_property
+    def _ring(self) -> Ring:
+        links, inside = self.surface.links, self._deeper_than(SKIRT) > 0
+        nearest = spread(links, inside * np.arange(1, len(inside) + 1, dtype=np.int32), RING) - 1
+        sites = np.flatnonzero((nearest >= 0) & ~inside)
+        gap = widened(links, inside, GAP)[sites]
+        return Ring(sites, nearest[sites], self.regions.number[nearest[sites]], gap, len(self.regions.size))
+
+    def _of_ring(self, kind: Kind) -> dict[str, Floats]:
         surface, estimate, regions = self.surface, self.estimate, self.regions
-        inside = self._deeper_than(SKIRT) > 0
-        nearest = spread(surface.links, inside * np.arange(1, len(inside) + 1, dtype=np.int32), RING) - 1
-        around = np.flatnonzero((nearest >= 0) & ~inside)
-        own, number = nearest[around], regions.number[nearest[around]]
-        # Among crowded marks there is no ring, and what lies between them must do.
-        gap = widened(surface.links, inside, GAP)[around]
-        weights = np.where(gap, 0.01, 1)
-
-        def total(values: Floats) -> Floats:
-            return np.bincount(number, values, len(regions.size)).astype(float)
-
-        def mean(values: Floats | Bools) -> Floats:
-            return total(weights * values.astype(float)) / (total(weights) + 1e-9)
-
+        (around, own, number, gap, _), mean, total = self._ring, self._ring.mean, self._ring.total
         plain = np.vecdot(surface.normals[around], estimate.normal[own]) > SAME_FACE
         held = plain = plain & (surface.thickness[around] < AGREED * surface.noise)
         if kind == Kind.TWINS:
@@ -181,7 +203,6 @@ class Measures:
         backing = np.where(gap, mean(held)[number] / 2, held)
         steps *= (backing / (np.linalg.norm(steps, axis=1) + 1e-30))[:, None]
         return {
-            "ring_miss": mean(alike.miss[around]),
             "plain": mean(plain),
             "held": mean(held),
             "one_sided": np.linalg.norm([total(each) for each in steps.T], axis=0) / (total(backing) + 1e-9),

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rakelight.core.estimates.estimate import Estimate, Source
+from rakelight.core.estimates.estimate import AGREED, SIGNIFICANT, Estimate, Source
 from rakelight.core.estimates.lookalikes.novelty import Lookalikes
 from rakelight.core.estimates.lookalikes.rings import LARGEST, RingPrediction, predict_from_rings
-from rakelight.core.estimates.regions import Regions, members_of
+from rakelight.core.estimates.regions import SUPPORTING, Regions
 from rakelight.core.estimates.twins.repeats import Repeats
 from rakelight.core.marks.evidence import PER_NOVELTY
 from rakelight.core.marks.measuring import BODY, GAP, Measures
@@ -51,10 +51,17 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
     sigma[own] = np.hypot(estimate.scatter[own], error[windows.owner[rows]])
     peak = at[windows.highest(sizes, inside)]
     signed, whole = (windows.mean(each, inside) for each in (rings.level, np.abs(rings.level)))
+    novelty = windows.quantile(alike.novelty[at], core, 1.0)
+    unsure = np.hypot(alike.sigma[at], np.minimum(disagreement, depth)[windows.owner] / 4)
+    # A few sites may all be off by chance, and many are not.
+    sharpness = windows.quantile(np.abs(rings.level) / unsure, core, 1.0)
+    sharpness *= np.minimum(np.bincount(windows.owner, core) / (NEIGHBOURS + 1) ** 2, 1) ** (1 / 4)
     columns = {
-        "significance": PER_NOVELTY * windows.quantile(alike.novelty[at], core, 1.0),
+        "significance": np.maximum(PER_NOVELTY * novelty, np.minimum(sharpness, SIGNIFICANT)),
+        "novelty": novelty,
+        "sharpness": sharpness,
         "height": depth / surface.site_spacing,
-        "featured": windows.mean(featured[at], np.ones(len(at), bool)),
+        "featured": np.minimum(windows.mean(featured[at], np.ones(len(at), bool)), 5 * featured.mean()),
         "misfit": windows.mean(sizes / unit, core),
         "ring_miss": windows.mean(alike.novelty[at], windows.ring),
         "rim": windows.mean(surface.borders[at] | ~rings.known, core),
@@ -76,14 +83,20 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
 
 
 def _peaks(alike: Lookalikes) -> list[Ints]:
-    """The upper half of each, the highest first."""
-    novelty = alike.novelty
-    number = components(alike.bank.surface.links, (novelty > FOOT).astype(np.int32))
-    top = np.zeros(number.max() + 1)
-    np.maximum.at(top, number, novelty * (number > 0))
-    members = members_of(number * (novelty > top[number] / 2), len(top))
-    highest = np.argsort(-top, kind="stable")[:MOST_PEAKS]
-    return [members[n] for n in highest if NEIGHBOURS < len(members[n]) < LARGEST]
+    """The upper half of each peak of the novelty, and of any other significant miss. The highest first."""
+    links, taken = alike.bank.surface.links, np.zeros(len(alike.novelty), bool)
+    peaks: list[Ints] = []
+    for field, foot, least in ((alike.novelty, FOOT, FOOT), (alike.sharpness, AGREED, SIGNIFICANT / 2)):
+        number = components(links, (field > foot).astype(np.int32))
+        top, inside = np.zeros(number.max() + 1), np.flatnonzero((number > 0) & ~taken)
+        np.maximum.at(top, number[inside], field[inside])
+        upper = inside[field[inside] > top[number[inside]] / 2]
+        fewest = NEIGHBOURS if field is alike.novelty else SUPPORTING
+        for n in np.argsort(-top, kind="stable")[:MOST_PEAKS]:
+            if top[n] > least and fewest < len(members := upper[number[upper] == n]) < LARGEST:
+                peaks.append(members)
+                taken[members] = True
+    return peaks
 
 
 def _outlined(rings: RingPrediction, sizes: Floats) -> Bools:

@@ -10,16 +10,16 @@ from itertools import combinations
 import numpy as np
 
 from rakelight.core.errors import NoFit
-from rakelight.core.estimates.estimate import NOTABLE
+from rakelight.core.estimates.estimate import NOTABLE, Source
 from rakelight.core.estimates.lookalikes.novelty import COARSE
 from rakelight.core.estimates.regions import Regions, regions_of
 from rakelight.core.fit import Fit
 from rakelight.core.marks.choosing import MARGIN, Chosen, chosen
 from rakelight.core.marks.compared import listed_within, reference_with
 from rakelight.core.marks.points import points_of
-from rakelight.core.marks.proposing import sign
+from rakelight.core.marks.proposing import REACH, sign
 from rakelight.core.marks.reference import Reference
-from rakelight.core.marks.table import Kind
+from rakelight.core.marks.table import Kind, Proposal
 from rakelight.core.nominal.nominal import Nominal
 from rakelight.core.nominal.source import with_parts
 from rakelight.core.progress import Progress, silent
@@ -28,7 +28,7 @@ from rakelight.core.support.arrays import Bools, Ints, evenly
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.inspected import inspected
 from rakelight.core.surface.links import components, widened
-from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.surface import EDGE, Surface
 
 TRIED = 3  # good parts that are laid on each other
 MOST_DIFFERENCES = 3  # places at which two good parts may differ, as at a sprung flange, while one pose holds
@@ -41,12 +41,12 @@ GOOD_PARTS_NOTICE = (
     "patch. A bow, or a whole feature that is missing or out of place, may not show."
 )
 POOR_POSE_NOTICE = (
-    "Aligned as a whole, the scan differs from the good parts in many places that have their like on them. "
-    "So it was compared patch by patch, and those places are one suspect."
+    "Many edges differ from the good parts, perhaps through the direction of the scan. They are listed as "
+    "one suspect."
 )
 LOT_NOTICE = (
     "It was compared with the rest of its lot, which cannot show damage that most of the lot shares. "
-    "What stands out on this scan alone, but is on the others too, is a suspect."
+    "Marks that are common to the lot are listed as suspects."
 )
 
 
@@ -65,7 +65,7 @@ def with_patches(
     """`aligned`, and what look-alikes on good scans add where one pose is less precise than they are.
 
     A scanner's shadows and smear differ when the part lies another way. If the pose leaves many differences
-    that are no defects patch by patch, those are one suspect.
+    that are no defects patch by patch, those beside edges and shadows are one suspect.
     """
     regions, kind = aligned.regions, aligned.marks.kind[aligned.regions.number]
     place = _differences(surface, regions, kind == Kind.IMPRECISE)
@@ -80,22 +80,42 @@ def with_patches(
     assert other.lookalikes
     if other.lookalikes.matched_share < LEAST_MATCHED:
         return aligned
-    found = (other.regions.significance > NOTABLE)[other.regions.number]
-    theirs = listed_within(other, found & (aligned.accepted == 0)).measured_from(other.estimate)
+    found = _unlike_the_pose(surface, other, aligned) & (aligned.accepted == 0)
     # What the pose is too loose to be sure of, the look-alikes have judged.
     sure = (kind != Kind.IMPRECISE) & ((kind != Kind.NOMINAL) | regions.significant[regions.number])
-    base, own, fit = aligned.estimate, listed_within(aligned, sure), aligned.fit
-    if (
-        many
-        and np.count_nonzero(np.bincount(place, other.regions.significant[other.regions.number])[1:])
-        <= place.max() / 2
-    ):
-        heights = (
-            np.abs(regions.level) * ((place > 0) | aligned.suspect) * ~widened(surface.links, found, MARGIN)
+    flagged = found & other.regions.significant[other.regions.number]
+    fit, smear = aligned.fit, list[Proposal]()
+    if many and np.count_nonzero(np.bincount(place, flagged)[1:]) <= place.max() / 2:
+        edges = surface.borders | ~_posed(aligned) | (surface.turning(aligned.estimate.normal, 2) > EDGE)
+        edges = widened(surface.links, edges, REACH)
+        own, theirs = ((each.regions.share(edges) > 1 / 2)[each.regions.number] for each in (aligned, other))
+        own &= ((place > 0) | aligned.suspect) & (kind != Kind.MOVED)
+        theirs &= found & ~flagged
+        heights = np.abs(np.where(own, aligned.estimate.offset, other.regions.level * theirs))
+        smear = [
+            sign(surface, Kind.ELSEWHERE, heights * ~widened(surface.links, flagged, MARGIN), other.noise)
+        ]
+        sure, found, fit = (
+            sure & ~own,
+            found & ~theirs,
+            fit._replace(notices=(*fit.notices, POOR_POSE_NOTICE)),
         )
-        base, own = other.estimate, sign(surface, Kind.ELSEWHERE, heights, other.noise)
-        fit = fit._replace(notices=(*fit.notices, POOR_POSE_NOTICE))
-    return replace(_with(surface, other, chosen(surface, base, [own, theirs])), fit=fit)
+    proposals = [listed_within(aligned, sure), listed_within(other, found).measured_from(other.estimate)]
+    base = aligned.estimate.with_rows_of(other.estimate, ~_posed(aligned) & bool(smear))
+    return replace(_with(surface, other, chosen(surface, base, proposals + smear)), fit=fit)
+
+
+def _posed(aligned: Reference) -> Bools:
+    posed: Bools = aligned.estimate.known & (aligned.estimate.source == Source.NOMINAL)
+    return posed
+
+
+def _unlike_the_pose(surface: Surface, patchwise: Reference, aligned: Reference) -> Bools:
+    """The sites of the listed marks, but for those that the good part has at the very same place."""
+    regions, depths = patchwise.regions, np.abs(patchwise.regions.level)
+    left = np.where(_posed(aligned), np.abs(surface.smoothed(aligned.estimate.offset)), np.inf)
+    unlike = regions.share(np.minimum(left, depths)) > regions.share(depths) / 2
+    return (unlike & (regions.significance > NOTABLE))[regions.number]
 
 
 def with_pose(surface: Surface, scan: Scan, lot: Nominal, reference: Reference) -> Reference:

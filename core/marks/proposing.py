@@ -16,7 +16,7 @@ from rakelight.core.estimates.spans.spanning import Smooth, smooth_source
 from rakelight.core.estimates.twins.repeats import Repeats, repeats_of, search
 from rakelight.core.marks.choosing import MARGIN, Chosen, chosen
 from rakelight.core.marks.design import design_of
-from rakelight.core.marks.evidence import evidence_of
+from rakelight.core.marks.evidence import beyond_doubt, evidence_of
 from rakelight.core.marks.hairlines import hairlines
 from rakelight.core.marks.measuring import Measures
 from rakelight.core.marks.novel import novel_marks
@@ -28,7 +28,7 @@ from rakelight.core.marks.signs.departures import departures
 from rakelight.core.marks.signs.holes import punctures
 from rakelight.core.marks.signs.specks import specks
 from rakelight.core.marks.sound import sound_estimate
-from rakelight.core.marks.table import FACE, SLENDER, Kind, Proposal
+from rakelight.core.marks.table import FACE, SLENDER, Kind, Proposal, Table
 from rakelight.core.progress import Progress, portion
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.kernels import beside
@@ -42,6 +42,15 @@ def sign(surface: Surface, kind: Kind, heights: Floats, noise: float) -> Proposa
     """From a height per site. Linked sites that have one are a mark."""
     number = components(surface.links, widened(surface.links, heights > 0).astype(np.int32)) * (heights > 0)
     return Proposal.of_heights(kind, number, heights, SIGNIFICANT + heights / noise)
+
+
+def _not_on_other_parts(surface: Surface, heights: Floats, alike: Lookalikes | None) -> Floats:
+    """A break in a pattern is design if other parts match it and all around it, up to its very edges."""
+    if not (alike and alike.bank.others and heights.any()):
+        return heights
+    number = components(surface.links, widened(surface.links, heights > 0, MARGIN).astype(np.int32))
+    unlike = (alike.swept[0].on_other_scans == 0) | (alike.sharpness > NOTABLE)
+    return heights * (np.bincount(number, unlike & alike.estimate.known)[number] > NEIGHBOURS)
 
 
 def standing_out(regions: Regions) -> Regions:
@@ -85,18 +94,30 @@ class Estimates:
         small = widened(self.surface.links, regions.numbers_of(regions.size < PATCH_NODES / 2) > 0, MARGIN)
         return float(np.mean(self.featured & ~small))
 
+    @cached_property
+    def tables(self) -> list[Table]:
+        """Of the `standing` regions, as far as they can be measured without look-alikes."""
+        return [each.table(kind, self) for kind, each in self.standing]
+
     def wanted(self) -> Bools:
-        """Per site: whether look-alikes are needed, as around marks and on features without exact twins."""
+        """Per site: whether look-alikes are needed, as around marks and on features without exact twins.
+
+        They can say nothing more of a clear, round dent in a plain part.
+        """
         surface, exact = self.surface, np.zeros(len(self.featured), bool)
         for twins in self.repeats.twins:
             left = np.hypot(twins.estimate.sigma, surface.smoothed(np.abs(twins.estimate.offset), 2))
             exact |= left < COARSE * surface.site_spacing + self.repeats.part.noise
         marked = np.any([each.regions.number for _, each in self.standing], axis=0)
-        return widened(surface.links, marked | (self.featured & (surface.smoothed(exact, 2) < 0.5)), REACH)
+        marked |= self.featured & (surface.smoothed(exact, 2) < 0.5)
+        settled = beyond_doubt(self.tables[0])[self.standing[0][1].regions.number]
+        return widened(surface.links, marked & ~widened(surface.links, settled, 2 * MARGIN), REACH)
 
     def proposals(self, alike: Lookalikes | None) -> list[Proposal]:
         """Of regions. The spans' come first."""
-        found = [each.proposal(kind, self, alike) for kind, each in self.standing]
+        found = [
+            each.proposal(table, alike) for (_, each), table in zip(self.standing, self.tables, strict=True)
+        ]
         return found + self._on_faces(found[0], alike)
 
     def _on_faces(self, spanned: Proposal, alike: Lookalikes | None) -> list[Proposal]:
@@ -108,9 +129,9 @@ class Estimates:
             return []
         estimate = self.smooth.searched_within(surface, within)
         measures = Measures(surface, estimate, standing_out(regions_of(surface, estimate)))
-        return [measures.proposal(Kind.SPAN, self, alike)]
+        return [measures.proposal(measures.table(Kind.SPAN, self), alike)]
 
-    def fine_marks(self, found: Chosen, spanned: Proposal) -> list[Proposal]:
+    def fine_marks(self, found: Chosen, spanned: Proposal, alike: Lookalikes | None) -> list[Proposal]:
         """Scratches and signs, away from the marks that were `found` or that stand out from the spans."""
         surface, smooth, regions, marks = self.surface, self.smooth, found.regions, found.marks
         patches, deviation = smooth.patches, deviations(surface, smooth.patches)
@@ -132,7 +153,7 @@ class Estimates:
         plain &= ~found.estimate.known | (found.estimate.source != Source.TWINS) | ~self.featured
         patches = replace(patches, scatter=np.maximum(patches.scatter, found.estimate.scatter))
         heights = {
-            Kind.ABSENT: absences(self.repeats),
+            Kind.ABSENT: _not_on_other_parts(surface, absences(self.repeats), alike),
             Kind.HOLE: punctures(surface, self.featured | found.listed, self.outward),
             Kind.SPECK: specks(surface, patches, deviation, plain),
             Kind.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise),
@@ -163,7 +184,7 @@ def fit_reference(
     sound = sound_estimate(surface, own.smooth.patches, standing, alike, own.featured)
     found = chosen(surface, sound, standing + novel)
     design = design_of(surface, own.repeats, orientation, standing[0], found.listed)
-    further = own.fine_marks(found, standing[0])
+    further = own.fine_marks(found, standing[0], alike)
     if others and not others.trusted:
         # All of a lot may have the same damage, so a defect of the scan alone stays a suspect.
         _, by_itself, novel_by_itself = proposed(Bank(donor), own.wanted())

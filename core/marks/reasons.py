@@ -30,23 +30,23 @@ class Doubt(IntEnum):
 
 
 REASONS = {
-    Doubt.NONE: "It stands out clearly, but these settings do not flag it.",
-    Doubt.UNSURE: "It is too faint, or the surface around it too curved or too rough, to be sure of it.",
-    Doubt.MACHINED: "It has the steep walls and the level top or floor that a machine makes.",
-    Doubt.SWEPT: "It keeps one profile all along, as a bead, a weld or a groove does.",
-    Doubt.BLOWS: "Other places are like it, but repeated damage can look the same, as a roller's marks do.",
-    Doubt.LAYER: "The surface is still there beneath it, so it may be a second pass of the scanner.",
-    Doubt.FRAGMENT: "It lies at a rim or beside a shadow, where scanners err.",
-    Doubt.ABSENT: "Most of the pattern has another shape at this place.",
-    Doubt.HOLE: "It is a hole in plain surface, or a spot with no returns. Its width is given as its depth.",
-    Doubt.SPECK: "A few points stand off together, as in a fine pit or on a grain of dust.",
-    Doubt.DEPARTURE: "It drifts off a form that the rest of the part keeps, as wear or a bend does.",
-    Doubt.SHARED: "It stands out on this part, but other parts of the lot have it too.",
-    Doubt.MOVED: "It lies elsewhere than on the nominal, as a part does that has moved on its carrier.",
-    Doubt.MISSING: "The nominal has material here that the scan lacks.",
-    Doubt.EXTRA: "Something that the nominal lacks is joined to the part here.",
-    Doubt.IMPRECISE: "It differs from the nominal, which is too coarse or varies too much here to be sure.",
-    Doubt.ELSEWHERE: "The good parts have this shape too, though not quite at this place.",
+    Doubt.NONE: "It is a clear mark, but below the present threshold.",
+    Doubt.UNSURE: "It cannot be told for certain from the roughness or the curvature around it.",
+    Doubt.MACHINED: "It has steep walls or a flat top or bottom, so it may be a machined feature.",
+    Doubt.SWEPT: "It has a constant cross-section, so it may be a bead, a weld or a groove.",
+    Doubt.BLOWS: "It repeats elsewhere, so it may be design, or repeated damage such as roller marks.",
+    Doubt.LAYER: "The surface is doubled here, so it may come from overlapping scans that are misaligned.",
+    Doubt.FRAGMENT: "It lies at the edge of the scan or beside a shadow, where scan data are unreliable.",
+    Doubt.ABSENT: "It differs from the other repeats of this feature.",
+    Doubt.HOLE: "It is a through hole, or a spot where the scanner returned no data.",
+    Doubt.SPECK: "It is a small cluster of outliers, which may be a fine pit or dust.",
+    Doubt.DEPARTURE: "It is a gradual deviation of form, which may be wear or bending.",
+    Doubt.SHARED: "Other parts of the lot have it too, so it may be design or damage that they share.",
+    Doubt.MOVED: "It is out of position, as if the part had shifted on its fixture.",
+    Doubt.MISSING: "Material is missing here, or this area was not scanned.",
+    Doubt.EXTRA: "It is excess material, which the nominal does not have.",
+    Doubt.IMPRECISE: "It deviates from the nominal where the CAD mesh is coarse or the good parts vary.",
+    Doubt.ELSEWHERE: "It differs from the good parts beside edges and shadows, which scanners blur.",
 }
 
 SLIGHT = 0.5  # a smaller discount is not worth naming
@@ -58,7 +58,7 @@ def doubts_of(marks: Table) -> Ints:
     repeated = np.maximum(marks.repeated, marks.foretold * (marks.slenderness < 3)) > 1 / 2
     named = {
         Doubt.UNSURE: np.full(len(marks), SLIGHT),
-        Doubt.MACHINED: terms["walls"],
+        Doubt.MACHINED: 2 * terms["walls"],  # any dent loses half for its floor
         Doubt.SWEPT: terms["profile"] * np.where(repeated, 1, terms["repeats"]),
         Doubt.BLOWS: np.where(repeated, terms["repeats"], 1),
         Doubt.LAYER: terms["layer"] ** 2,

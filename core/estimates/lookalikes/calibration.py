@@ -4,7 +4,6 @@ import numpy as np
 from scipy.optimize import nnls
 
 from rakelight.core.support.arrays import Bools, Floats
-from rakelight.core.surface.links import towards_neighbours
 from rakelight.core.surface.surface import Surface
 
 SAMPLE = 4000  # misses that a fit reads, at most
@@ -29,13 +28,7 @@ def fitted_sigma(misses: Floats, causes: list[Floats], sound: Bools, floor: floa
     return sigma
 
 
-def lopsidedness(surface: Surface) -> Floats:
-    """Per site, in pitches: how far its neighbours lie to one side, as they do at rims."""
-    steps = towards_neighbours(surface.links, surface.sites, np.arange(len(surface.sites)))
-    return surface.smoothed(np.linalg.norm(np.cross(steps, surface.normals), axis=1) / surface.pitch, 2)
-
-
 def scanner_causes(surface: Surface) -> list[Floats]:
     """Where scanners err: at rims, and where the points thin out."""
     sparse = np.maximum(surface.pitch / surface.site_spacing - 1, 0)
-    return [lopsidedness(surface), surface.smoothed(surface.borders, 3), sparse]
+    return [surface.lopsidedness, surface.smoothed(surface.borders, 3), sparse]

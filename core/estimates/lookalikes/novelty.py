@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from rakelight.core.estimates.estimate import Estimate, Source
-from rakelight.core.estimates.lookalikes.calibration import lopsidedness
 from rakelight.core.estimates.lookalikes.laying import Bank
 from rakelight.core.estimates.lookalikes.sweep import Sweep, sweeps
 from rakelight.core.support.arrays import Bools, Floats
@@ -15,6 +14,7 @@ from rakelight.core.surface.links import averaged
 COARSE, AT_RIMS = 0.06, 0.8  # in pitches: how far look-alikes miss anywhere, and per pitch of lopsidedness
 POOLED = 32  # rounds of averaging, over about the area of the narrower patches' core
 LEAST_USUAL = 0.5  # the usual miss of a real scan: an exact one is held to it
+ONE_OFF = 1.25  # how much longer the misses' tails are on one scan alone, which has shapes with no like
 ALLOWANCE = 0.5  # of the scatter of single sites: what is left of it in a site's mean with its neighbours
 
 
@@ -54,7 +54,7 @@ class Lookalikes:
     def unit(self) -> Floats:
         """What misses are measured in. It reads nothing that damage could raise."""
         surface = self.bank.surface
-        usual = surface.site_spacing * np.hypot(COARSE, AT_RIMS * lopsidedness(surface))
+        usual = surface.site_spacing * np.hypot(COARSE, AT_RIMS * surface.lopsidedness)
         unit: Floats = np.hypot(usual, surface.resolution)
         return unit
 
@@ -81,6 +81,18 @@ class Lookalikes:
     def novelty(self) -> Floats:
         """The misses pooled. Their sizes are, so that material which has moved both ways does not cancel."""
         return self._misses[1] / self.usual
+
+    @cached_property
+    def sigma(self) -> Floats:
+        """For a miss at one spot. Look-alikes err with long tails, and most of all at rims."""
+        surface, tails = self.bank.surface, 1 if self.bank.others else ONE_OFF
+        sigma: Floats = tails * self.estimate.sigma * np.hypot(1, 2 * surface.smoothed(surface.borders, 2))
+        return sigma
+
+    @cached_property
+    def sharpness(self) -> Floats:
+        """The significance of each site's own miss, which shows the narrow dents that novelty dilutes."""
+        return np.abs(self.level) / self.sigma
 
     @property
     def matched_share(self) -> float:

@@ -43,7 +43,9 @@ def absences(repeats: Repeats) -> Floats:
     for step in _imperfect_steps(repeats, evenly(sites, 5 * PROBES)):
         heights = np.maximum(heights, _outvoted(part, step, level) * vouched[sites])
     gap = components(level.links, (heights > 0).astype(np.int32))
-    found: Floats = (heights * (np.bincount(gap)[gap] >= LEAST_GAP_NODES))[level.cell]
+    # A sliver that is narrower than it is deep has landed on another face, as beside the edge of a box.
+    wide = np.bincount(gap[level.cell], surface.area)[gap] > heights**2
+    found: Floats = (heights * wide * (np.bincount(gap)[gap] >= LEAST_GAP_NODES))[level.cell]
     return found
 
 
