@@ -1,6 +1,8 @@
 """What an inspection lists: defects, suspects, designed features and gaps. Lengths are in the scan's unit."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from rakelight.core.support.arrays import Floats, Ints
@@ -38,7 +40,7 @@ class Defect:
     """The deepest point."""
     normal: Floats
     """The outward direction of the reference surface at `position`."""
-    section: Section
+    find_section: Callable[[], Section] = field(repr=False)
     at_least: bool = False
     """Its measures are lower bounds: it meets a gap, a border or an exclusion, or it has no reference."""
     twins: tuple[Floats, ...] = ()
@@ -47,6 +49,11 @@ class Defect:
     """Its depth is that of the faces, and the edge or corner between them may have been pushed in farther."""
     uncertainty: float = 0.0
     """Half the width of the interval about `depth` that holds the true depth 19 times in 20."""
+
+    @cached_property
+    def section(self) -> Section:
+        """Cut on first use, since that takes longer than all other measures."""
+        return self.find_section()
 
     @property
     def width_to_depth(self) -> float:
@@ -67,6 +74,10 @@ class Suspect:
     """It may go on into a gap, and so be deeper."""
     on_edge: bool = False
     """Its depth is that of the faces, and the edge or corner between them may have been pushed in farther."""
+    measures: Defect | None = None
+    """With a section, as if it were a defect numbered 0. Of several like places, they are the deepest's."""
+    reach: float = 0.0
+    """The width of a hole, or the length of a shift. They have no depth, so a limit applies to this."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Measuring one defect against an estimate that was made without it."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from rakelight.core.surface.surface import EDGE, Surface
 RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
 FULL = 0.63  # mean over greatest depth from which a hollow has walls: a bowl has 0.69, a smooth dent 0.56
 SHARP = 5.0  # width over depth below which any hollow is a pit
-GROOVE = 12.0  # width over depth, or over the pitch, from which a long hollow is a dent or a bow
+GROOVE = 12.0  # in pitches: a long hollow that is wider is a dent or a bow, unless it is sharp
 BETWEEN = 1.2  # √π times the 0.7 spacings by which a grid may miss the tip of a cone
 PEAK = 1.3  # the greatest depth of a wide defect, over the mean of the sites around that
 OUTLINED = 300  # points that show where a twin lies, at most
@@ -76,7 +76,9 @@ class Gauge:
             volume=scale**2 * tall * volume,
             position=surface.frame.outward(where[at]),
             normal=surface.frame.axes @ up,
-            section=cut.section(estimate, sign, nearby, twins, repeats.part if repeats else None),
+            find_section=partial(
+                cut.section, estimate, sign, nearby, twins, repeats.part if repeats else None
+            ),
             at_least=not sure or bool(surface.borders[deep].any()),
             on_edge=bool(self._edge[site[depths > depth / 3]].any()),
             uncertainty=tall * _uncertainty(estimate, site[at], depth, len(points)),
@@ -145,7 +147,7 @@ def _uncertainty(estimate: Estimate, site: int, depth: float, count: int) -> flo
 
 
 def _hollow(depth: float, length: float, width: float, depths: Floats, pitch: float) -> Kind:
-    if length > SLENDER * width and width < GROOVE * max(depth, pitch):
+    if length > SLENDER * width and width < max(SHARP * depth, GROOVE * pitch):
         return "scratch"
     body = depths[depths >= min(RIM * depth, depths.max())]
     return "pit" if body.mean() > FULL * depth or width < SHARP * depth else "dent"

@@ -1,15 +1,19 @@
 """What stands out from the surface around it, and yet is in no defect."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.defects.defect import Suspect
+from rakelight.core.defects.measuring import Gauge
 from rakelight.core.estimates.estimate import NOTABLE
 from rakelight.core.estimates.regions import members_of
 from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.marks.reference import Reference
-from rakelight.core.support.arrays import Bools, Ints
+from rakelight.core.marks.table import Kind
+from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import components, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
@@ -17,6 +21,7 @@ GROUPED = dict.fromkeys((Doubt.MACHINED, Doubt.SWEPT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS, Doubt.ABSENT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.FRAGMENT, Doubt.ELSEWHERE), np.inf)
 """The doubts whose suspects are one decision, each with the ratio within which their heights are alike."""
+WITHOUT_DEPTH = Doubt.HOLE, Doubt.MISSING, Doubt.MOVED  # their heights are widths and distances
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 
 
@@ -36,7 +41,7 @@ def _zones(surface: Surface, reference: Reference, standing: Bools) -> Ints:
     return zones
 
 
-def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple[Suspect, ...]:
+def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: Bools) -> tuple[Suspect, ...]:
     """The marks whose evidence is notable, but for their `settled` points. Deepest first."""
     regions, doubts = reference.regions, reference.doubts
     height = np.abs(regions.level) * (regions.significance > NOTABLE)[regions.number]
@@ -56,20 +61,33 @@ def suspects_of(surface: Surface, reference: Reference, settled: Bools) -> tuple
     left = np.minimum(left, np.maximum(regions.depth[regions.number], height))
     number = surface.from_sites(_zones(surface, reference, standing)[regions.number] * standing) * ~settled
     found, edge = [], surface.turning(reference.estimate.normal, 1) > EDGE
+    gauge, tall = Gauge(surface, reference, signs, standing), surface.frame.depth_scale
+    thinnest = tall * float(np.ptp(surface.sites, axis=0).min())
     for indices in (each for each in members_of(number, number.max() + 1) if len(each)):
         sites = surface.site_of[indices]
         peak = sites[np.argmax(left[sites])]
-        doubt = Doubt(doubts[regions.number[peak]])
+        doubt, kind = Doubt(doubts[regions.number[peak]]), reference.marks.kind[regions.number[peak]]
+        own = regions.number[sites] == regions.number[peak]
+        outlined = own & (reference.points.depth[surface.place[indices]] > reference.points.outline[sites])
+        measures = gauge.measure(indices[outlined if outlined.any() else own])
+        depth, reach, uncertainty = tall * float(left[peak]), 0.0, 0.0
+        if doubt in WITHOUT_DEPTH:
+            depth, reach = min(measures.depth, depth), depth
+            uncertainty = depth
+            measures = measures if doubt == Doubt.MOVED else replace(measures, length=reach, width=reach)
+        elif kind < Kind.ABSENT:
+            depth, uncertainty = max(measures.depth, depth), measures.uncertainty
         # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit still falls there.
         ends = height[sites[surface.borders[sites]]]
-        cut = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
-        depth, position = (
-            surface.frame.depth_scale * float(left[peak]),
+        at_least = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
+        # An estimate that lies farther off than the scan is thick has met another face.
+        if depth > thinnest and not reference.fit:
+            depth, at_least = thinnest, True
+        at_least = bool(at_least or reach or doubt == Doubt.ABSENT)
+        on_edge, position = (
+            bool(edge[peak] and doubt not in GROUPED),
             surface.frame.outward(surface.sites[peak]),
         )
-        at_least, on_edge = (
-            bool(cut or doubt in (Doubt.ABSENT, Doubt.MOVED)),
-            bool(edge[peak] and doubt not in GROUPED),
-        )
-        found.append(Suspect(depth, position, indices, REASONS[doubt], at_least, on_edge))
-    return tuple(sorted(found, key=lambda each: -each.depth))
+        measures = replace(measures, depth=depth, uncertainty=min(uncertainty, depth), at_least=at_least)
+        found.append(Suspect(depth, position, indices, REASONS[doubt], at_least, on_edge, measures, reach))
+    return tuple(sorted(found, key=lambda each: -(each.reach or each.depth)))

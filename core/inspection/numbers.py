@@ -33,6 +33,15 @@ def measured(value: float, uncertainty: float) -> str:
     return f"{round(value, -place):z,.{decimals}f} ± {spread:,.{decimals}f}".replace("-", "−")
 
 
+def size(value: float, uncertainty: float, at_least: bool = False) -> str:
+    """A measure that cannot be negative. A bound is given as far as it is sure, and so has no ±."""
+    if at_least:
+        return (
+            f"≥ {figure(value - uncertainty, 2 if uncertainty else 3)}" if value > uncertainty else "unknown"
+        )
+    return f"< {figure(value + uncertainty, 2)}" if uncertainty >= value > 0 else measured(value, uncertainty)
+
+
 def plain(value: float, digits: int = 12) -> str:
     """As a person would type it: with no exponent, and no zeros at the end."""
     return format(Decimal(f"{value:.{digits}g}"), "f")

@@ -26,7 +26,7 @@ def make_defect():
             1.0,
             GRID[indices].mean(axis=0),
             np.array([0, 0, 1.0]),
-            section,
+            lambda: section,
         )
 
     return make

@@ -44,7 +44,7 @@ class Item:
     depth: float
     length: float
     defect: Defect | None = None
-    """Its measures, if it is a defect or was one before it was dismissed."""
+    """Its measures, unless it is a feature."""
     outcome: Outcome | None = None
     """None if it is not judged."""
     reason: str = ""
@@ -54,7 +54,8 @@ class Item:
 
     @property
     def kind(self) -> Kind | None:
-        return self.defect.kind if self.defect else None
+        """None unless it is a defect, or was one before it was dismissed."""
+        return self.defect.kind if self.defect and self.defect.number else None
 
     @property
     def is_defect(self) -> bool:
@@ -109,11 +110,13 @@ class Listing:
         rows, position = region.indices, region.position
         if isinstance(region, Defect):
             return Item(0, state, rows, position, region.normal, region.depth, region.length, region)
+        if isinstance(region, Suspect) and (own := region.measures):
+            return Item(0, state, rows, position, own.normal, region.depth, own.length, own)
         some = rows[:: 1 + len(rows) // 500]
         normal = self.result.normals[some].sum(axis=0, dtype=float)
         normal = normal / size if (size := np.linalg.norm(normal)) else np.array([0.0, 0, 1])
-        own = self.points[some]
-        length = 2 * float(np.linalg.norm(own - own.mean(axis=0), axis=1).max()) if len(own) else 0
+        places = self.points[some]
+        length = 2 * float(np.linalg.norm(places - places.mean(axis=0), axis=1).max()) if len(places) else 0
         number, depth = (
             (region.group, abs(region.height)) if isinstance(region, Feature) else (0, region.depth)
         )

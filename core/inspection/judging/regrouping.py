@@ -108,7 +108,7 @@ def _piece(whole: Defect, rows: Ints, depth_share: float, points: Floats, result
         volume=whole.volume * (float(depths.sum() / volume) if volume else share),
         position=position,
         normal=normal,
-        section=replace(cut, distance=cut.distance - reach),
+        find_section=lambda: replace(cut, distance=cut.distance - reach),
     )
 
 

@@ -1,13 +1,13 @@
 """The scan's cut between two places. Its shape owes nothing to the detection, so it can check that."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rakelight.core.defects.plane_section import PlaneSection
 from rakelight.core.geometry.plane_cut import SLAB, crossings, traced
 from rakelight.core.result import Result
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +43,6 @@ def profile(points: Floats, result: Result, start: Floats, end: Floats, up: Floa
     return Profile(
         PlaneSection.of(curve[:, :2], curve[:, 2:4], curve[:, 4:].T), start, axes[0], axes[1], noise
     )
-
-
-def section_across(points: Floats, result: Result, rows: Ints, position: Floats) -> PlaneSection:
-    """Through a region at `position`, along its narrower direction. Distances count from there."""
-    points, result, rows = *result.in_detail(points), result.sampled.rows_at(rows) if result.sampled else rows
-    nearest = rows[np.linalg.norm(points[rows] - position, axis=1).argmin()]
-    position, normal = points[nearest], result.normals[nearest].astype(float)
-    tangents = np.linalg.svd(normal[None])[2][1:]
-    flat = (points[rows] - position) @ tangents.T
-    centred = flat - flat.mean(axis=0)
-    narrow = np.linalg.eigh(centred.T @ centred)[1][:, 0]
-    reach = 1.3 * np.abs(flat @ narrow).max() + SLAB * result.facts.spacing
-    way = reach * narrow @ tangents
-    cut = profile(points, result, position - way, position + way, normal).section
-    return replace(cut, distance=cut.distance - reach)
 
 
 def _axes(along: Floats, up: Floats) -> Floats:

@@ -53,6 +53,8 @@ class Reading:
             return "no reading"
         symbol, factor = shown_unit(unit)
         value = measured(factor * self.value, factor * self.uncertainty)
+        if self.at_least:
+            value = figure(factor * max(abs(self.value) - self.uncertainty, 0), 2)
         if self.gauge.kind == "distance" and (self.gauge.has_limit or self.gauge.nominal_mm):
             value = figure(factor * self.value, 5)  # Three digits would not show its side of a limit.
         sign = "+" if self.gauge.kind == "pin" and self.value > 0 else ""
