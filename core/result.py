@@ -36,6 +36,8 @@ class Facts:
 
     It is inf against a nominal.
     """
+    widths: tuple[float, ...] = ()
+    """Of the narrowest and the widest dent that a verdict must cover."""
 
 
 @dataclass(frozen=True, eq=False)

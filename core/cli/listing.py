@@ -16,13 +16,11 @@ MOST_LISTED = 10
 
 def print_findings(scan: Scan, source: Source, findings: Findings) -> None:
     result, unit = findings.result, findings.unit
+    symbol, factor = shown_unit(unit)
     say(f"{source.title}: {counted(len(scan), 'point')}")
     print(", ".join(f"{name}: {value}" for name, value in settings_used(findings).items()))
     print(f"Assessed {percent(findings.assessed_share)} of the surface.")
-    if findings.assessed_share:
-        print(
-            f"Defects there are detectable from about {with_unit(result.facts.detectable_depth, unit)} deep."
-        )
+    print(scope(findings))
     for remark in remarks(scan, findings):
         say(f"Note: {remark}")
     print(f"\n{counted(len(result.defects), 'defect')}, {counted(int(result.labels.sum()), 'point')} flagged")
@@ -30,15 +28,21 @@ def print_findings(scan: Scan, source: Source, findings: Findings) -> None:
         _print_defects(findings)
     if result.suspects:
         print(f"\n{counted(len(result.suspects), 'suspect')}, for a person to decide")
-        rows = [[with_unit(each.depth, unit), _place(each.position), each.reason] for each in result.suspects]
-        _print_first(["Depth", "At x, y, z", "Reason"], rows, left=(1, 2))
+        rows = [
+            [
+                measures(each.measures, unit)["depth"] if each.measures else figure(each.depth * factor),
+                _place(each.position),
+                each.reason,
+            ]
+            for each in result.suspects
+        ]
+        _print_first([f"Depth, {symbol}", "At x, y, z", "Reason"], rows, left=(1, 2))
     if result.gaps:
         print(f"\n{counted(len(result.gaps), 'gap')} in the scan, where nothing was assessed")
         rows = [[with_unit(each.width, unit), _place(each.position)] for each in result.gaps]
         _print_first(["Width", "At x, y, z"], rows, left=(1,))
     if findings.judged:
         print(f"\nVerdict: {findings.verdict.outcome.upper()}. {findings.verdict.reason}".rstrip())
-        print(scope(findings))
         for line in taken_for_granted(findings) if findings.verdict.outcome == "pass" else ():
             print(line)
     if dissent := findings.record.dissent(findings.verdict.outcome):

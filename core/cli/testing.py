@@ -11,7 +11,9 @@ from rakelight.core.cli.outputs import Force, check_output
 from rakelight.core.cli.terminal import print_json, print_table, progress_bar, say
 from rakelight.core.evaluation.sensitivity import measure_sensitivity
 from rakelight.core.inspection.findings import conclude, edits_for, inspector_for
+from rakelight.core.inspection.judging.verdicts import verified
 from rakelight.core.inspection.recipe import Recipe
+from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.source import open_file
 from rakelight.core.progress import portion
 from rakelight.core.report import sensitivity as words
@@ -46,10 +48,9 @@ def press_defects(
         tested = measure_sensitivity(
             inspector, recipe.settings, widths=width, seed=seed, progress=portion(progress, 0.03, 0.95)
         )
+        detected, record = inspector.run(recipe.settings), Record(tested=tested.tested)
+        findings = conclude(detected, scan.points, scan.unit, recipe.tolerances, edits, record)
         if report:
-            findings = conclude(
-                inspector.run(recipe.settings), scan.points, scan.unit, recipe.tolerances, edits
-            )
             drawing = portion(progress, 0.95, 1)
             notices = write_report(report, scan, source, findings, sensitivity=tested, progress=drawing)
     if as_json:
@@ -57,6 +58,7 @@ def press_defects(
     else:
         print_table(words.HEADINGS, (words.cells(curve, scan.unit) for curve in tested.curves))
         print(f"\n{words.explanation(tested)}")
+        print(verified(findings.scope, recipe.tolerances, scan.unit))
         if report:
             say(f"Wrote {report}")
     for notice in notices:

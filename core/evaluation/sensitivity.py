@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from rakelight.core.errors import RakelightError
 from rakelight.core.evaluation.hit_miss import HitMiss
 from rakelight.core.evaluation.virtual import Press, Shown, VirtualDefect, VirtualKind
+from rakelight.core.inspection.judging.scope import Tested
 from rakelight.core.pipeline.inspector import Inspector
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.scan import Scan
@@ -20,10 +21,8 @@ COPIES = 13
 """With the scan itself, and the work between them, the test costs less than 15 first answers."""
 PER_COPY = 4
 """Of each width. More would change the scan's own statistics, and begin to look like a pattern."""
-NARROWEST, SCRATCH_WIDTH, LEAST_WIDTH = 8, 5, 3
+SCRATCH_WIDTH, LEAST_WIDTH = 5, 3
 """In point spacings."""
-WIDEST = 1 / 7
-"""Of the side of a square with the scan's area."""
 MOST_WIDTHS = 5
 APART = 1.5
 """The least distance between two virtual defects over the sum of their reaches: sound surface parts them."""
@@ -92,6 +91,8 @@ class Sensitivity:
     """Dents and bumps, narrowest first; then scratches."""
     tested_share: float
     """Of the points that are neither excluded nor stray: those that were assessed and sound."""
+    tested: Tested | None = None
+    """For a `Record`, so that it backs the verdict. None unless the verdict's own widths were tested."""
 
 
 def measure_sensitivity(
@@ -127,15 +128,22 @@ def measure_sensitivity(
     counted = ~(press.before.strays | press.before.table)
     for excluded in (inspector.excluded, press.before.fit.excluded if press.before.fit else None):
         counted = counted if excluded is None else counted & ~excluded
-    return Sensitivity(tuple(curves), float(np.average(press.sound[counted], weights=press.areas[counted])))
+    share = float(np.average(press.sound[counted], weights=press.areas[counted]))
+    dents, tested = [each for each in curves if "dent" in each.kinds], None
+    if not widths and all(each.fit for each in dents):
+        deepest = max(each.bound or np.inf for each in dents)
+        tested = Tested(
+            depth=deepest if deepest < np.inf else None, modelled=press.before.facts.detectable_depth
+        )
+    return Sensitivity(tuple(curves), share, tested)
 
 
 def _planned(press: Press, widths: Sequence[float] | None) -> list[Curve]:
     spacing = press.before.facts.spacing
     if not widths:
-        widest = WIDEST * np.sqrt(np.count_nonzero(press.before.in_detail(press.places)[1].assessed))
-        count = 1 + int(widest > 1.5 * NARROWEST) + int(widest > 3 * NARROWEST)
-        widths = [float(f"{each:.2g}") for each in spacing * np.geomspace(NARROWEST, widest, count)]
+        narrow, wide = press.before.facts.widths[0], press.before.facts.widths[-1]
+        count = 1 + int(wide > 1.5 * narrow) + int(wide > 3 * narrow)
+        widths = [float(f"{each:.2g}") for each in np.geomspace(narrow, wide, count)]
     elif min(widths) < LEAST_WIDTH * spacing:
         raise RakelightError(f"This scan's points cannot show a width under {LEAST_WIDTH * spacing:.2g}.")
 

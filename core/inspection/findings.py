@@ -12,7 +12,7 @@ from rakelight.core.inspection.edits import Edits, Region
 from rakelight.core.inspection.judging.gauge_verdicts import judge_gauge
 from rakelight.core.inspection.judging.items import Item, Listing, dismissed_from, marks_of
 from rakelight.core.inspection.judging.regrouping import as_reviewed
-from rakelight.core.inspection.judging.scope import Scope, scope_of
+from rakelight.core.inspection.judging.scope import Scope, Tested, scope_of
 from rakelight.core.inspection.judging.verdicts import (
     Outcome,
     Verdict,
@@ -197,20 +197,21 @@ def conclude(
 ) -> Findings:
     """The second half of `inspect`. It measures defects, which can take a while.
 
-    Of `record` it takes only the gauges that have a limit.
+    Of `record` it takes only the test of the scan, and the gauges that have a limit.
     """
     sampled, limited = detected.sampled, record.limited if record else {}
+    tested = record.tested if record else None
 
     def read(result: Result) -> dict[int, Reading]:
         result = sampled.on_vertices(result) if sampled and limited else result
         return {number: read_gauge(gauge, points, result) for number, gauge in limited.items()}
 
     if sampled is None:
-        found = _concluded(detected, points, None, unit, tolerances, edits, read)
+        found = _concluded(detected, points, None, unit, tolerances, edits, read, tested)
     else:
         own = sampled.result, sampled.scan.points, sampled.areas
         found = _on_vertices(
-            _concluded(*own, unit, tolerances, edits_on(sampled, edits), read), sampled, edits
+            _concluded(*own, unit, tolerances, edits_on(sampled, edits), read, tested), sampled, edits
         )
     if (((edits.painted | edits.confirmed) - edits.excluded).mask(len(points)) & detected.table).any():
         outcome: Outcome = "fail" if found.verdict.outcome == "fail" else "inconclusive"
@@ -248,6 +249,7 @@ def _concluded(
     tolerances: Tolerances,
     edits: Edits,
     read: Callable[[Result], dict[int, Reading]],
+    tested: Tested | None,
 ) -> Findings:
     result, count = edits.applied_to(detected), len(points)
     by_hand = (edits.painted | edits.confirmed).mask(count)
@@ -264,7 +266,8 @@ def _concluded(
     nearest = nearest_dents(defects, points) if tolerances.min_dent_distance_mm else {}
     judged = {each: judge_defect(each, tolerances, unit, nearest.get(each.number)) for each in defects}
     suspects = dict(zip(numbers[len(defects) :], result.suspects, strict=False))
-    scope = scope_of(result, excluded, deciding_depth(tolerances, unit), areas)
+    needed = tolerances.min_assessed_percent / 100
+    scope = scope_of(result, excluded, deciding_depth(tolerances, unit), needed, areas, tested)
     listing = Listing(points, result, edits, tolerances, unit)
     pipe = find_pipe(points, result, ~(excluded | result.strays))
     readings = read(result)

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field
 
 from rakelight.core.inspection.edits import Vector
+from rakelight.core.inspection.judging.scope import Tested
 from rakelight.core.inspection.judging.verdicts import Outcome
 from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.storing.true_labels import TrueLabels
@@ -75,7 +76,7 @@ class Snapshot(Checked):
 
 
 class Record(Checked):
-    """None of it changes what is found, and only the gauges' limits change the verdict."""
+    """None of it changes what is found, and only the gauges' limits and the test change the verdict."""
 
     part: str = ""
     serial: str = ""
@@ -94,6 +95,7 @@ class Record(Checked):
     signed: tuple[Snapshot, ...] = ()
     """Oldest first. Signing again adds one."""
     true_labels: TrueLabels | None = None
+    tested: Tested | None = None
 
     @property
     def details(self) -> dict[str, str]:

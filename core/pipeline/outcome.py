@@ -45,7 +45,11 @@ def result_of(
     moved = deviation
     if shift is not None:
         moved = read_only(deviation - surface.from_sites((tall * signs * shift).astype(np.float32)))
-    sigma = cache.get("sigma", None, lambda: _sigma(surface, reference))
+    sigmas = cache.get(
+        "sigmas",
+        None,
+        lambda: {scale * each: tall * sigma_at(surface, reference, each) for each in widths_of(surface)},
+    )
     return Result(
         labels=read_only(labels),
         scores=read_only(scores),
@@ -58,14 +62,15 @@ def result_of(
         facts=Facts(
             spacing=scale * surface.spacing,
             noise=tall * reference.noise,
-            detectable_depth=detectable * cache.get("typical", None, lambda: _typical(sigma)),
+            detectable_depth=detectable * cache.get("typical", None, lambda: _typical(sigmas)),
             radius=scale * surface.spacing * float(np.sqrt(used.sliders()[1] / np.pi)),
             outside_known=cache.get("known", None, lambda: bool(stages.known.mean() > 0.5)),
             widest=scale * max(reference.widest, widths_of(surface)[1]),
+            widths=tuple(sigmas),
         ),
         measure=partial(defects_of, surface, reference, signs),
         notices=notices if tall == scale else (*notices, STRETCHED),
-        find_suspects=partial(suspects_of, surface, reference),
+        find_suspects=partial(suspects_of, surface, reference, signs),
         find_features=partial(features_of, surface, reference, signs),
         find_gaps=partial(gaps_of, surface),
         fit=reference.fit,
@@ -75,25 +80,23 @@ def result_of(
             "form", used.flip, lambda: remembered(partial(_waves, surface, reference, signs))
         ),
         find_strays=partial(_strays, surface),
-        find_detectable=partial(_detectable, surface, reference, detectable, sigma),
+        find_detectable=partial(_detectable, surface, reference, detectable, sigmas),
     )
 
 
-def _sigma(surface: Surface, reference: Reference) -> Floats:
-    """Per site, in the scan's unit: for narrow dents and wide ones alike."""
-    narrow, wide = (sigma_at(surface, reference, width) for width in widths_of(surface))
-    return surface.frame.depth_scale * np.maximum(narrow, wide)
-
-
-def _typical(sigma: Floats) -> float:
+def _typical(sigmas: dict[float, Floats]) -> float:
+    sigma = np.max(list(sigmas.values()), axis=0)
     finite = sigma[np.isfinite(sigma)]
     return float(np.median(finite)) if len(finite) else 0.0
 
 
 def _detectable(
-    surface: Surface, reference: Reference, factor: float, sigma: Floats, width: float | None
+    surface: Surface, reference: Reference, factor: float, sigmas: dict[float, Floats], width: float | None
 ) -> Floats:
-    if width is not None:
+    """`sigmas` are those per site at the widths that a verdict covers. Without a `width`, both count."""
+    if width is None:
+        sigma = np.max(list(sigmas.values()), axis=0)
+    elif (sigma := sigmas.get(width)) is None:
         sigma = surface.frame.depth_scale * sigma_at(surface, reference, width / surface.frame.scale)
     return surface.from_sites((factor * sigma).astype(np.float32))
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Literal
 
 from rakelight.core.defects.defect import Defect, Suspect
 from rakelight.core.inspection.judging.scope import Scope
-from rakelight.core.inspection.numbers import as_limit, limit_unit, measured, percent, plain, with_unit
+from rakelight.core.inspection.numbers import as_limit, limit_unit, percent, plain, size, with_unit
 from rakelight.core.inspection.tolerances import Limits, Tolerances
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
 
@@ -87,12 +88,17 @@ def judge_length(
     value, uncertainty = (each * MILLIMETRES_PER_UNIT[unit] ** power for each in (value, uncertainty))
     if value + uncertainty <= limit:
         return Verdict("pass")
-    symbol, size = limit_unit(unit, power)
-    shown = measured(value / size, uncertainty / size) if uncertainty else _beside(value / size, limit / size)
-    start, most = f"{name} {'of at least ' * at_least}{shown} {symbol} is", as_limit(limit, unit, power)
+    (symbol, length), most = limit_unit(unit, power), as_limit(limit, unit, power)
+    if at_least and value - uncertainty <= limit:
+        return Verdict("inconclusive", (PARTLY_SEEN,))
+    if at_least or not uncertainty:
+        shown = "of at least " * at_least + _beside((value - uncertainty) / length, limit / length)
+    else:
+        shown = size(value / length, uncertainty / length)
+    start = f"{name} {shown} {symbol}"
     if value - uncertainty > limit:
-        return Verdict("fail", (f"{start} over {most}.",))
-    return Verdict("inconclusive", (f"{start} too close to {most} to decide.",), borderline=True)
+        return Verdict("fail", (f"{start} exceeds {most}.",))
+    return Verdict("inconclusive", (f"{start} is too close to {most} to decide.",), borderline=True)
 
 
 def judge_part(
@@ -118,7 +124,7 @@ def judge_part(
     if (most := tolerances.max_count) is not None and (unit is not None or not tolerances.ignores_small):
         certain = sum(not _may_be_small(each, tolerances, unit) for each in defects)
         if certain > most:
-            faults.append(f"The number of defects, {certain}, is over {most}.")
+            faults.append(f"The number of defects, {certain}, exceeds {most}.")
         elif len(defects) > most:
             doubts.append(f"With marks that may be too small to count, there may be over {most} defects.")
 
@@ -135,22 +141,27 @@ def judge_part(
     if near := [defect.number for defect, verdict in defects.items() if verdict.borderline]:
         summaries.append(f"{_named(near)} too close to a limit to decide.")
     if blocking := {number: each for number, each in suspects.items() if could_fail(each, tolerances, unit)}:
-        deepest = with_unit(max(each.depth for each in blocking.values()), unit, 3)
-        several, bounded = len(blocking) > 1, any(each.at_least for each in blocking.values())
-        size = f"{'the deepest ' * several}at least " if bounded else "up to " * several
-        start = _named(list(blocking), "suspect")
-        summaries.append(f"{start} undecided, {size}{deepest} deep, and could break a limit.")
+        start, deep = (
+            _named(list(blocking), "suspect"),
+            [each for each in blocking.values() if not each.reach],
+        )
+        several, bounded = len(blocking) > 1, any(each.at_least for each in deep)
+        bound = f"{'the deepest ' * several}at least " if bounded else "up to " * several
+        depth = f" {bound}{with_unit(max(each.depth for each in deep), unit, 3)} deep," if deep else ""
+        summaries.append(f"{start} undecided,{depth} and could break a limit.")
     return replace(_verdict([], doubts + summaries), summaries=tuple(summaries))
 
 
 def could_fail(suspect: Suspect, tolerances: Tolerances, unit: str | None) -> bool:
-    """Only its depth is known, so any limit but that on depth could be broken, if it is worth reporting."""
+    """Its outline is not sure, so any limit but that on depth could be broken, if it is worth reporting."""
     if unit is None or not tolerances.are_set:
         return tolerances.are_set
     if tolerances.beyond_depth and not tolerances.report_from_depth_mm:
         return True
     farthest = suspect.depth * (CORNER if suspect.on_edge else 1)
-    return suspect.at_least or farthest > (deciding_depth(tolerances, unit) or 0)
+    farthest += suspect.measures.uncertainty if suspect.measures else 0
+    farthest = suspect.reach or (inf if suspect.at_least else farthest)
+    return farthest > (deciding_depth(tolerances, unit) or 0)
 
 
 def deciding_depth(tolerances: Tolerances, unit: str | None) -> float | None:
@@ -166,18 +177,28 @@ def _too_little_seen(scope: Scope, tolerances: Tolerances, unit: str | None) -> 
     needed, deciding = tolerances.min_assessed_percent, deciding_depth(tolerances, unit)
     if 100 * scope.assessed < needed:
         return [f"Only {percent(scope.assessed)} of the surface was assessed; {needed:g}% is needed."]
-    if 100 * scope.covered >= needed:
+    if 100 * scope.covered >= needed - 1e-7:
         return []
-    covered = f"only {percent(scope.covered)} of the surface; {needed:g}% is needed."
-    if unit is None or deciding is None:
-        return [f"A defect would show on {covered}"]
-    limit, typical = (depth * MILLIMETRES_PER_UNIT[unit] for depth in (deciding, scope.typical_depth))
-    if typical <= limit:
-        return [f"A defect of {as_limit(limit, unit)} could fail the part, but would show on {covered}"]
-    return [
-        f"Defects show only from about {_length(typical, limit, unit)} deep, "
-        f"but one of {as_limit(limit, unit)} could fail the part."
-    ]
+    if deciding is None or not scope.depth:
+        return [
+            f"A defect would show on only {percent(scope.covered)} of the surface; {needed:g}% is needed."
+        ]
+    return [verified(scope, tolerances, unit)]
+
+
+def verified(scope: Scope, tolerances: Tolerances, unit: str | None) -> str:
+    """One sentence with the smallest limit that the scan can verify, and whether that covers the one set."""
+    start, deciding = (
+        "Tested with virtual defects, this scan" if scope.tested else "This scan",
+        deciding_depth(tolerances, unit),
+    )
+    if not scope.depth:
+        return f"{start} can verify no limit on depth."
+    start = f"{start} can verify a depth limit of {with_unit(scope.depth, unit)} or more"
+    if deciding is None or unit is None:
+        return f"{start}."
+    covered = "adequate" if 100 * scope.covered >= tolerances.min_assessed_percent - 1e-7 else "not adequate"
+    return f"{start}, so it is {covered} for {as_limit(deciding * MILLIMETRES_PER_UNIT[unit], unit)}."
 
 
 def _is_small(defect: Defect, tolerances: Tolerances, unit: str | None) -> bool:
@@ -207,12 +228,12 @@ def _verdict(faults: list[str], doubts: list[str]) -> Verdict:
 def _sized(defect: Defect, limits: Limits, unit: str) -> tuple[dict[str, str], list[str]]:
     """What is too large, by the measure's name, and what may be."""
     checks = (
-        ("Depth", defect.depth, defect.uncertainty, limits.max_depth_mm, 1),
-        ("Length", defect.length, 0, limits.max_length_mm, 1),
-        ("Area", defect.area, 0, limits.max_area_mm2, 2),
+        ("depth", defect.depth, defect.uncertainty, limits.max_depth_mm, 1),
+        ("length", defect.length, 0, limits.max_length_mm, 1),
+        ("area", defect.area, 0, limits.max_area_mm2, 2),
     )
     verdicts = {
-        name.lower(): judge_length(name, value, uncertainty, defect.at_least, limit, unit, power)
+        name: judge_length(_title(name, defect), value, uncertainty, defect.at_least, limit, unit, power)
         for name, value, uncertainty, limit, power in checks
         if limit is not None
     }
@@ -220,9 +241,13 @@ def _sized(defect: Defect, limits: Limits, unit: str) -> tuple[dict[str, str], l
     return faults, [verdict.reason for verdict in verdicts.values() if verdict.borderline]
 
 
+def _title(measure: str, defect: Defect) -> str:
+    return "Height" if (measure, defect.kind) == ("depth", "bump") else measure.capitalize()
+
+
 def _length(millimetres: float, limit: float, unit: str) -> str:
-    symbol, size = limit_unit(unit)
-    return f"{_beside(millimetres / size, limit / size)} {symbol}"
+    symbol, length = limit_unit(unit)
+    return f"{_beside(millimetres / length, limit / length)} {symbol}"
 
 
 def _named(numbers: list[int], thing: str = "defect") -> str:
