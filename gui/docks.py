@@ -32,6 +32,7 @@ from rakelight.gui.panels.plot_tabs import Plots
 from rakelight.gui.panels.record import RecordPanel
 from rakelight.gui.panels.review_bar import ReviewBar
 from rakelight.gui.panels.scan_facts import ScanFacts
+from rakelight.gui.panels.selected_reason import SelectedReason
 from rakelight.gui.panels.summary import Summary
 from rakelight.gui.panels.tolerances import TolerancePanel
 from rakelight.gui.panels.truth import TruthPanel
@@ -62,7 +63,9 @@ class Docks:
         self.details, self.parts = RecordPanel(document, commands.signing), LotPanel(commands.lots)
         self.readings = GaugePanel(document, commands.measuring)
         split = _List(childrenCollapsible=False)
-        split.addWidget(self.table)
+        self.reason, listed = SelectedReason(document), QWidget()
+        listed.setLayout(column(self.table, self.reason, gap=0))
+        split.addWidget(listed)
         split.addWidget(self.plots)
         split.setSizes([640, 360])
 

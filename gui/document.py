@@ -184,7 +184,8 @@ class Document(QObject):
         state = self.state.model_copy(update=changes)
         if state != self.state:
             before, self.state = self.state.record, state
-            if changes.keys() - {"notes", "record"} or state.record.limited != before.limited:
+            judged = (state.record.limited, state.record.tested) != (before.limited, before.tested)
+            if changes.keys() - {"notes", "record"} or judged:
                 self.analysis.request(self.engine, state)
             if state.record.signed != before.signed:
                 self.keep_numbers()

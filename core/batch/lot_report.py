@@ -14,7 +14,7 @@ from rakelight.core.batch.part import Part
 from rakelight.core.batch.shared import recipe_in
 from rakelight.core.batch.summary import LOT_REPORT, Row, read_rows, row_of
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.numbers import measured, shown_unit
+from rakelight.core.inspection.numbers import shown_unit, size
 from rakelight.core.progress import Progress, silent
 from rakelight.core.report.lot import TITLES, Entry, write_lot_report
 from rakelight.core.report.wording import criteria_in_words
@@ -48,19 +48,22 @@ def _entry(part: Part, row: Row, linked: bool) -> Entry:
         return Entry(row["scan"], "error", row.get("reason", ""), signed=signed, differs=bool(signed))
     deepest = max(record["defects"], key=lambda defect: defect["depth"], default={"depth": 0})
     symbol, factor = shown_unit(record["unit"])
-    depth = measured(factor * deepest["depth"], factor * deepest.get("uncertainty", 0))
+    depth = size(
+        factor * deepest["depth"], factor * deepest.get("uncertainty", 0), bool(deepest.get("at_least"))
+    )
     return Entry(
         name=row["scan"],
         verdict=min(row["verdict"], own["verdict"], record["verdict"], key=list(TITLES).index),
         reason=own.get("reason", ""),
         defects=len(record["defects"]),
-        deepest=f"{'≥ ' if deepest.get('at_least') else ''}{depth} {symbol}" if record["defects"] else "–",
+        deepest=f"{depth} {symbol}" if record["defects"] else "–",
         deepest_mm=deepest["depth"] * MILLIMETRES_PER_UNIT.get(record["unit"], 1),
         serial=saved.record.serial if saved else "",
         picture=_thumbnail(part.report),
         link=quote(os.fsencode(part.report.name)) if linked and part.report.exists() else "",
         signed=signed,
         differs=own.get("differs_from_signed") is True,
+        record=saved.record if saved else None,
         criteria=criteria_in_words(recipe) if recipe else "",
     )
 

@@ -10,7 +10,6 @@ from rakelight.core.inspection.maps.flat_map import flat_map
 from rakelight.core.inspection.maps.sections import turns_a_corner, without_form
 from rakelight.core.inspection.measuring.colours import ColourScale
 from rakelight.core.inspection.measuring.pipe import axial_profile
-from rakelight.core.inspection.measuring.profiles import section_across
 from rakelight.core.inspection.measuring.readings import Reading, read_gauge
 from rakelight.core.inspection.numbers import counted, shown_unit, with_unit
 from rakelight.core.progress import Progress
@@ -84,12 +83,12 @@ class Illustrations:
         figures, seen = self._views(self._numbered)
         unseen = sum(item.number not in seen for item in self._listed)
         present = {
-            ("sound", "No defect"): True,
+            ("sound", "Sound"): True,
             ("defect", "Defect"): True,
             ("suspect", "Suspect"): result.suspects,
             ("unassessed", "Not assessed"): True,
             ("design", "Taken as design"): result.features,
-            ("gap", "Edge of a gap"): result.gaps,
+            ("gap", "Edge of missing data"): result.gaps,
             ("cleared", "Cleared by the inspector"): result.manual is not None and result.manual.any(),
             ("excluded", "Excluded"): findings.excluded.any(),
         }
@@ -174,19 +173,15 @@ class Illustrations:
         findings, points, unit = self._findings, self._scan.points, self._findings.unit
         close_up = pictures.close_up(points, findings.result, item.defect or item, findings.marks)
         figures = [self._drawing.picture(close_up, f"Deviation about number {item.label}", 0.2)]
+        size = f"stands out by {with_unit(item.depth, unit)}"
         if defect := item.defect:
             sizes, symbol = wording.measures(defect, unit), shown_unit(unit)[0]
-            size = f"{sizes['depth']} {symbol} {'high' if defect.kind == 'bump' else 'deep'}"
+            size = f"{'height' if defect.kind == 'bump' else 'depth'} {sizes['depth']}"
+            size += f" {symbol}" * sizes["depth"][-1].isdigit()
             size += f", {sizes['length']} × {sizes['width']} {symbol}"
-            if place := findings.on_pipe.get(item.number):
-                figures += self._section(defect.section, 0.39)
-                figures += self._drawing.section(place.profile, 0.39, ALONG_THE_AXIS)
-            else:
-                figures += self._section(defect.section, 0.5)
-        else:
-            size = f"stands out by {with_unit(item.depth, unit)}"
-            across = section_across(points, findings.result, item.indices, item.position)
-            figures += self._section(across, 0.5)
+            place = findings.on_pipe.get(item.number)
+            figures += self._section(defect.section, 0.39 if place else 0.5)
+            figures += self._drawing.section(place.profile, 0.39, ALONG_THE_AXIS) if place else []
         verdict = listings.verdict_of(item, findings)
         return Card(wording.named(item), size, verdict, item.reason, figures, listings.anchor(item.number))
 

@@ -54,7 +54,7 @@ def verdict_of(item: Item, findings: Findings) -> Cell | None:
     if item.outcome is None:
         return None
     if item.state == "suspect":
-        return Cell("Could fail", item.outcome) if item.outcome == "inconclusive" else None
+        return Cell("May fail", item.outcome) if item.outcome == "inconclusive" else None
     differing = ""
     for signed in findings.record.signed[-1:]:
         kept = next((each.verdict for each in signed.defects if each.number == item.number), None)
@@ -98,7 +98,7 @@ def _defects(findings: Findings, pictured: Collection[int]) -> list[Block]:
                 cells.append(Cell(text, "broken" * (name in broken)))
             cells += [position(item.position, findings), *[verdict_of(item, findings) or Cell()] * judged]
             rows.append(_row(item, cells, pictured))
-    about = "Each depth is given ± its uncertainty, which holds the true depth about nine times in ten."
+    about = "Each depth is given ± its uncertainty, at about 90% confidence."
     return [Heading("Defects", about), Table(columns, rows)]
 
 
@@ -111,10 +111,14 @@ def _regions(
 ) -> Table:
     symbol, factor = shown_unit(findings.unit)
     columns = [Column("No."), Column("Depth", symbol), _position_column(findings)]
-    rows = [
-        _row(item, [Cell(figure(item.depth * factor, 2)), position(item.position, findings), *own], pictured)
-        for item, own in zip(regions, remarks, strict=True)
-    ]
+    rows = []
+    for item, own in zip(regions, remarks, strict=True):
+        depth = (
+            wording.measures(item.defect, findings.unit)["depth"]
+            if item.defect
+            else figure(item.depth * factor, 2)
+        )
+        rows.append(_row(item, [Cell(depth), position(item.position, findings), *own], pictured))
     return Table([*columns, Column(titles[0], kind="prose"), Column(titles[1], kind="word")], rows)
 
 
@@ -148,7 +152,7 @@ def position(point: Floats, findings: Findings) -> Cell:
         return Cell(coordinates(point, spacing), "quiet")
     placed = fit.pose[:3, :3] @ point + fit.pose[:3, 3]
     in_its_unit = spacing * float(np.linalg.norm(fit.pose[0, :3]))
-    return Cell(coordinates(point, spacing), "quiet", f"nominal: {coordinates(placed, in_its_unit)}")
+    return Cell(coordinates(point, spacing), "quiet", f"on the nominal: {coordinates(placed, in_its_unit)}")
 
 
 def _limits(findings: Findings) -> dict[str, str]:

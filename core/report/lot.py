@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from rakelight.core.inspection.numbers import counted, time_now
-from rakelight.core.inspection.record import Snapshot
+from rakelight.core.inspection.record import Record, Snapshot
 from rakelight.core.report.blocks import Block, Cell, Column, Facts, Heading, Paragraph, Report, Row, Table
 from rakelight.core.report.figures import svg
 from rakelight.core.report.rendering import render
@@ -36,6 +36,8 @@ class Entry:
     signed: Snapshot | None = None
     differs: bool = False
     """Whether it is no longer as it was signed."""
+    record: Record | None = None
+    """What was typed about it."""
     criteria: str = ""
     """The limits and the nominal that it was judged by."""
 
@@ -61,9 +63,21 @@ def write_lot_report(
         Heading("Parts", "Worst first. Each part's own report says what its verdict covers."),
         Table(columns, [_row(each, criteria) for each in ranked]),
     ]
-    return render(
-        path, Report("Lot report", title, [date, f"Rakelight {version('rakelight')}"], date, blocks)
+    record, issued = _agreed(entries), [date, f"Rakelight {version('rakelight')}"]
+    if details := record.changed(company="").details:
+        blocks.insert(0, Facts(details))
+    logo = record.logo and svg("logo", record.logo)
+    return render(path, Report("Lot report", title, issued, date, blocks, record.company, logo))
+
+
+def _agreed(entries: Sequence[Entry]) -> Record:
+    """The letterhead: whatever no two parts state differently."""
+    names, records = (
+        ("company", "logo", "part", "revision", "order"),
+        [each.record for each in entries if each.record],
     )
+    stated = {name: {getattr(each, name) for each in records} - {""} for name in names}
+    return Record(**{name: values.pop() for name, values in stated.items() if len(values) == 1})
 
 
 def _signatures(entries: Sequence[Entry]) -> str:

@@ -113,9 +113,8 @@ def _terms(findings: Findings) -> Terms:
     ]
     against = wording.compared(fit, unit).removeprefix("Compared with ") if fit else ALONE
     terms = {"Limits": "; ".join(limits) or "None", "Compared with": against}
-    return Terms(
-        terms if findings.verdict.outcome == "pass" else terms | {"Coverage": wording.scope(findings)}
-    )
+    said = findings.verdict.outcome == "pass" or wording.scope(findings).startswith(findings.verdict.reasons)
+    return Terms(terms if said else terms | {"Capability": wording.scope(findings)})
 
 
 def _headline(findings: Findings) -> Facts:
@@ -127,10 +126,8 @@ def _headline(findings: Findings) -> Facts:
         "Deepest defect": f"{wording.measures(deepest, unit)['depth']} {shown_unit(unit)[0]}"
         if deepest
         else "–",
-        "Surface covered": percent(findings.scope.covered),
-        "Typical detection limit": with_unit(result.facts.detectable_depth, unit)
-        if findings.assessed_share
-        else "–",
+        "Surface assessed": percent(findings.assessed_share),
+        "Smallest verifiable depth limit": wording.smallest_limit(findings),
     }
     return Facts(entries, large=True)
 
@@ -140,7 +137,7 @@ def _provenance(scan: Scan, source: Source, findings: Findings) -> list[Block]:
     result, unit, nominal = findings.result, findings.unit, findings.edits.nominal
     facts = {
         "Points": f"{len(scan):,}",
-        "Empty points": f"{scan.skipped:,}",
+        "Invalid points": f"{scan.skipped:,}",
         "Unit": unit or "unknown",
         "Spacing": with_unit(result.facts.spacing, unit),
         "Noise": with_unit(result.facts.noise, unit),

@@ -33,7 +33,7 @@ def explanation(sensitivity: "Sensitivity") -> str:
     return (
         "Virtual defects were pressed into copies of this scan, at random places on the "
         f"{percent(sensitivity.tested_share)} of the surface that is assessed and sound. One is found if it "
-        "shows as a defect or a suspect. They have no part in the verdict."
+        "shows as a defect or a suspect."
     )
 
 

@@ -66,6 +66,11 @@ def _regions(findings: Findings, state: State) -> list[dict[str, Any]]:
         {
             "number": item.number,
             "depth": float(item.depth),
+            **{
+                name: item.defect and float(getattr(item.defect, name))
+                for name in ("length", "width", "area")
+            },
+            "at_least": bool(item.defect and item.defect.at_least),
             **_place(item),
             "points": len(item.indices),
             "verdict": item.outcome,
@@ -98,6 +103,7 @@ def summary(scan: Scan, source: Source, findings: Findings) -> dict[str, Any]:
         "manual_points": 0 if result.manual is None else int(np.count_nonzero(result.manual)),
         "assessed_share": findings.assessed_share,
         "covered_share": findings.scope.covered,
+        "smallest_limit": findings.scope.depth or None,
         "scope": scope(findings),
         "detectable_depth": float(result.facts.detectable_depth),
         "spacing": float(result.facts.spacing),

@@ -3,23 +3,24 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from math import isfinite
 from pathlib import PureWindowsPath
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from rakelight.core.fit import Fit
 from rakelight.core.inspection.judging.items import Item
-from rakelight.core.inspection.judging.verdicts import UNKNOWN_UNIT
+from rakelight.core.inspection.judging.verdicts import UNKNOWN_UNIT, verified
 from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.measuring.pipe import OnPipe, clock
 from rakelight.core.inspection.numbers import (
     as_limit,
     counted,
     figure,
-    measured,
     percent,
     plain,
     shown_unit,
+    size,
     with_unit,
 )
 from rakelight.core.inspection.recipe import Recipe
@@ -90,7 +91,7 @@ def measures(defect: "Defect", unit: str | None) -> dict[str, str]:
     return {
         name: "–" if bound and not power else bound + figure(getattr(defect, name) * factor**power)
         for name, power in MEASURES.items()
-    } | {"depth": bound + measured(factor * defect.depth, factor * defect.uncertainty)}
+    } | {"depth": size(factor * defect.depth, factor * defect.uncertainty, defect.at_least)}
 
 
 def pipe_measures(place: OnPipe, defect: "Defect", unit: str | None) -> dict[str, str]:
@@ -112,8 +113,8 @@ def design_groups(findings: "Findings") -> dict[int, str]:
         heights[feature.group].append(feature.height)
     words = {}
     for group, own in sorted(heights.items()):
-        size, sense = with_unit(abs(median(own)), findings.unit), "high" if median(own) > 0 else "deep"
-        words[group] = f"{len(own):,} {'alike' if own[1:] else 'feature'}, {size} {sense}"
+        height, sense = with_unit(abs(median(own)), findings.unit), "high" if median(own) > 0 else "deep"
+        words[group] = f"{len(own):,} {'alike' if own[1:] else 'feature'}, {height} {sense}"
     return words
 
 
@@ -124,8 +125,8 @@ def limits_stated(tolerances: Tolerances, unit: str | None = "mm") -> dict[str, 
     words = {}
     for kind, limits in stated:
         for name, value in limits.items():
-            symbol, size = unit_of(name, unit)
-            shown = f"{plain(value / size, 6)} {symbol}".strip().replace(" %", "%")
+            symbol, length = unit_of(name, unit)
+            shown = f"{plain(value / length, 6)} {symbol}".strip().replace(" %", "%")
             words[f"{Tolerances.model_fields[name].title}{kind}"] = shown
     return words
 
@@ -138,7 +139,7 @@ def limits_in_words(tolerances: Tolerances, unit: str | None = "mm") -> str:
 def nominal_in_words(recipe: Recipe) -> str:
     source, form = recipe.nominal, recipe.settings.form
     if source is None:
-        return f"the best {form}" if form else "none"
+        return f"the best {form}" if form else "none, so each part is inspected by its own surface"
     names = ", ".join(printable(PureWindowsPath(path).name) for path in source.paths)
     marked = f", with {counted(len(source.zones), 'marked region')}" if source.zones else ""
     return (names if source.trusted else source.title) + marked
@@ -151,20 +152,20 @@ def criteria_in_words(recipe: Recipe) -> str:
 def scope(findings: "Findings") -> str:
     """What the verdict covers."""
     reach, unit = findings.scope, findings.unit
-    if not reach.depth:
-        return "The verdict covers none of the surface."
-    depth, typical = with_unit(reach.depth, unit), with_unit(reach.typical_depth, unit)
-    text = f"The verdict covers {percent(reach.covered)} of the surface, and defects from {depth} deep"
-    if reach.typical_depth < reach.depth and typical != depth:
-        text += f" ({typical} on typical surface)"
-    if fit := findings.result.fit:
-        rest = "" if fit.covered >= reach.assessed else " Outside the nominal, wide defects may not show."
-        return f"{text}, against {fit.title}.{rest}"
-    if not reach.width:
-        return f"{text}."
-    return (
-        f"{text} and up to {with_unit(reach.width, unit)} wide. Anything wider is taken as the part's shape."
+    text, fit = verified(reach, findings.tolerances, unit), findings.result.fit
+    if not (reach.depth and reach.width):
+        return text
+    text = f"{text} That holds for defects at least {with_unit(reach.narrowest, unit)} wide."
+    if isfinite(reach.width):
+        return f"{text} Anything over {with_unit(reach.width, unit)} wide is taken as the part's shape."
+    return text + " Outside the nominal, wide defects may not show." * bool(
+        fit and fit.covered < reach.assessed
     )
+
+
+def smallest_limit(findings: "Findings") -> str:
+    """The one figure for what the scan can verify."""
+    return with_unit(findings.scope.depth, findings.unit) if findings.scope.depth else "none"
 
 
 def taken_for_granted(findings: "Findings") -> list[str]:
@@ -210,10 +211,10 @@ def assumptions(findings: "Findings", readings: Mapping[int, "Reading"]) -> list
 
 def compared(fit: Fit, unit: str | None) -> str:
     """How the scan lies on its nominal or form."""
-    size = f", {with_unit(fit.diameter, unit, 5)} in diameter" if fit.diameter else ""
-    outside = f" It covers only {percent(fit.covered)} of the scan." * (fit.covered < ALL_COVERED)
+    across = f", {with_unit(fit.diameter, unit, 5)} in diameter" if fit.diameter else ""
+    outside = f" {percent(1 - fit.covered)} of the scan has no nominal." * (fit.covered < ALL_COVERED)
     typical = with_unit(fit.deviation, unit)
-    return f"Compared with {fit.title}{size}. The typical deviation is {typical}.{outside}"
+    return f"Compared with {fit.title}{across}. Sound surface scatters by {typical} about it.{outside}"
 
 
 def remarks(scan: Scan, findings: "Findings") -> list[str]:
@@ -234,7 +235,7 @@ def remarks(scan: Scan, findings: "Findings") -> list[str]:
         "The scan's unit is unknown, so lengths are in the file's own units.": findings.unit is None,
         f"Excluded, and not counted in the share assessed: {excluded}.": left_out,
         "The pass does not cover the surface that was not assessed.": (
-            findings.verdict.outcome == "pass" and findings.scope.covered < 1
+            findings.verdict.outcome == "pass" and findings.scope.assessed < 1
         ),
         f"The scan has {counted(len(result.gaps), 'gap')}, up to {widest_gap} wide.": result.gaps,
         f"Left out as belonging to no surface: {counted(strays, 'stray point')}.": strays,

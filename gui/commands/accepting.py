@@ -53,9 +53,9 @@ class Accepting(Group):
         elif marks := undecided(findings):
             deepest = with_unit(max(item.depth for item in marks), findings.unit)
             self.banner.tell(
-                f"This part has {counted(len(marks), 'undecided mark')}, up to {deepest} deep. Whatever a "
-                "master has will pass on other parts. If any could be damage, review them under Defects.",
-                ("It is all design", partial(self._dismiss, findings)),
+                f"This part has {counted(len(marks), 'undecided mark')}, up to {deepest} deep. Damage on "
+                "a master is not flagged on other parts, so review any doubtful ones under Defects.",
+                ("Accept all as design", partial(self._dismiss, findings)),
             )
         else:
             self.banner.hide()

@@ -153,7 +153,8 @@ class Correcting(Group):
             self._unasked = False
 
             def offer(table: Bools) -> None:
-                if self.banner.isHidden() and not document.state.edits.excluded:
+                # A recipe's masters have settled it.
+                if self.banner.isHidden() and not (document.state.edits.excluded or document.in_force):
                     remedy = "Remove the table", partial(self._exclude_table, table)
                     self.banner.tell(
                         "The part seems to stand on a table, which is inspected with it.", remedy

@@ -232,7 +232,7 @@ class Opening(Group):
 def offer_carried(document: Document, banner: Banner) -> None:
     """Ask before a part takes the last one's limits and nominal."""
     if question := document.question:
-        banner.tell(question, ("Judge it so", document.take_over))
+        banner.tell(question, ("Apply", document.take_over))
 
 
 def _records(scan: Scan) -> Ints:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.inspection.judging.verdicts import verified
 from rakelight.core.progress import Cancelled, Progress, portion
 from rakelight.gui.commands.correcting import Correcting
 from rakelight.gui.commands.group import Group
@@ -96,6 +97,7 @@ class Testing(Group):
         def done(sensitivity: "Sensitivity") -> None:
             self._sensitivity = sensitivity
             dialog.show_test(sensitivity, scan.unit)
+            self.document.update(record=self.document.state.record.changed(tested=sensitivity.tested))
 
         def stopped(error: Exception) -> None:
             dialog.start.show()
@@ -161,4 +163,8 @@ class Testing(Group):
                 self.dialog.show_outcome("")
                 self.dialog.start.show()
                 self.dialog.show_nothing(OUTDATED)
+        if self.dialog:
+            found = document.analysis.findings
+            backed = found and found.scope.tested and verified(found.scope, found.tolerances, found.unit)
+            self.dialog.show_answer(backed or "")
         self._suggest()

@@ -13,6 +13,7 @@ HABITS = {
     "Select a defect": "click it or its row, or Ctrl+D and the arrow keys",
     "Select several": "Ctrl or Shift and a click; A for all like this",
     "Review": "J next, K previous, C confirm, X dismiss",
+    "Make a recipe of this part": "Ctrl+M",
     "Lay a gauge": "G straightedge, H section, D distance, I pin; then click, or Enter at the cross",
     "Give the keys back to the part": "Esc",
     "Turn while drawing": "Shift and left drag",

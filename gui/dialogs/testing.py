@@ -42,6 +42,7 @@ class TestingDialog(QDialog):
         self.plot.setMinimumHeight(PLOT_LINES * self.fontMetrics().height())
         self.plot.setMouseEnabled(False, False)
         self.key, self.activity = label(role="note", wrap=True), Activity(runner)
+        self.answer = label(role="heading", wrap=True)
         self.reported = QCheckBox("Put this in the report")
         self.reported.setChecked(True)
         self.start = button("Run the test", start)
@@ -55,7 +56,9 @@ class TestingDialog(QDialog):
         answer.setStretch(1, 1)
         controls = row(self.reported, STRETCH, self.activity, self.start)
         single = label("One virtual defect", "heading"), row(self.kind, *sizes, self.place), answer
-        layout = column(self.note, self.plot, self.key, self.table, controls, *single, gap=8, margin=16)
+        layout = column(
+            self.answer, self.note, self.plot, self.key, self.table, controls, *single, gap=8, margin=16
+        )
         layout.setStretchFactor(self.plot, 1)
         self.setLayout(layout)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * DIGITS))
@@ -90,6 +93,12 @@ class TestingDialog(QDialog):
         self.picture.setVisible(bool(picture))
         say(self.outcome, sentence)
         self._fit()
+
+    def show_answer(self, sentence: str) -> None:
+        """Whether the test covers the limit."""
+        if sentence != self.answer.text():
+            say(self.answer, sentence)
+            self._fit()
 
     def show_nothing(self, why: str) -> None:
         self.note.setText(why)

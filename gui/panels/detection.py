@@ -1,6 +1,7 @@
 """The framework and its three sliders."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -11,6 +12,9 @@ from rakelight.core.settings import FRAMEWORKS, PUBLISHED, SLIDERS
 from rakelight.gui.document import Document
 from rakelight.gui.widgets.log_slider import LogSlider
 from rakelight.gui.widgets.parts import choose, chooser, column, label, row, say
+
+if TYPE_CHECKING:
+    from rakelight.core.inspection.findings import Findings
 
 SMOOTHNESS_WORDS = {
     "decomposition": ("a more supple reference", "a stiffer reference"),
@@ -72,7 +76,7 @@ class Detection(QWidget):
         if automatic and (automatic.framework, automatic.solver) != (settings.framework, settings.solver):
             automatic = None
         say(self.notices, "\n".join(_notices(result) if result else ()))
-        meanings = _meanings(result, self._document.scan.unit) if result else {}
+        meanings = _meanings(result, analysis.latest, self._document.scan.unit) if result else {}
         for name, slider in self.sliders.items():
             slider.setEnabled(automatic is not None)
             tick = analysis.max_lam if name == "lam" else None
@@ -93,12 +97,16 @@ def _notices(result: Result) -> list[str]:
     return [notice for notice in result.notices if notice != TABLE]
 
 
-def _meanings(result: Result, unit: str | None) -> dict[str, str]:
+def _meanings(result: Result, findings: "Findings | None", unit: str | None) -> dict[str, str]:
     """What each slider means in the part's terms."""
     ratio = (result.settings.smoothness or 1) / (result.automatic.smoothness or 1)
     words = SMOOTHNESS_WORDS[result.settings.framework][ratio > 1]
+    depth = result.facts.detectable_depth
+    if findings and findings.scope.depth and findings.result.facts.detectable_depth:
+        # The card's figure, in proportion while the findings lag behind a slider.
+        depth *= findings.scope.depth / findings.result.facts.detectable_depth
     return {
-        "lam": f"Finds dents deeper than {numbers.with_unit(result.facts.detectable_depth, unit)}",
+        "lam": f"Finds dents deeper than {numbers.with_unit(depth, unit)}",
         "k": f"Compares each point with {numbers.with_unit(result.facts.radius, unit)} around it",
         "smoothness": "As chosen for this scan" if ratio == 1 else f"×{numbers.figure(ratio, 2)}: {words}",
     }

@@ -91,7 +91,10 @@ class ItemTable(QTableView):
             if rows.has(column):
                 words = str(rows.headerData(place, Qt.Orientation.Horizontal)).splitlines()
                 sampled = range(0, count, 1 + count // 100)
-                words += [str(rows.data(rows.index(row, place))) for row in sampled]
+                # A remark takes whatever room is left.
+                words += [
+                    str(rows.data(rows.index(row, place))) for row in sampled if column.name != "remark"
+                ]
                 words += ["confirmed"] if column.name == "state" else []  # so that reviewing moves nothing
                 self.setColumnWidth(place, min(max(map(width, words)), width("0" * WIDEST_COLUMN)) + PADDING)
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from rakelight.core.defects.defect import Section
 from rakelight.core.inspection.judging.items import Item
-from rakelight.core.inspection.maps.sections import curves, without_form
+from rakelight.core.inspection.maps.sections import curves, turns_a_corner, without_form
 from rakelight.core.inspection.measuring.pipe import axial_profile
 from rakelight.core.inspection.numbers import shown_unit, with_unit
 from rakelight.core.report.wording import design_groups
@@ -94,7 +94,7 @@ class _CutPlot(_Plot):
     def __init__(self, document: Document, when_empty: str) -> None:
         super().__init__(document, when_empty)
         self.scan, self.reference = self.curve("Scan", DEFECT), self.curve("Reference", GREY, dashed=True)
-        self.edge, self.twins = self.curve("Straightedge", GREY), self.curve("Twins", BLUE, width=0.7)
+        self.edge, self.twins = self.curve("Straightedge", GREY), self.curve("Like places", BLUE, width=0.7)
         self.twins.setZValue(-1)
         self._filled = [self.plot.plot(pen=pg.mkPen(QColor(0, 0, 0, 0))) for _ in range(2)]
         self.plot.addItem(pg.FillBetweenItem(*self._filled, brush=QColor(*DEFECT, 50)))
@@ -131,7 +131,7 @@ class SectionPlot(_CutPlot):
         if reading and reading.section:
             cut, title = reading.section, f"Along the {reading.gauge.kind}"
         elif item and item.defect:
-            cut, title = item.defect.section, f"Across {item.kind} {item.label}"
+            cut, title = item.defect.section, f"Across {item.kind or 'suspect'} {item.label}"
         else:
             self.hint.setText(_about(item, document) if item else self.HINT)
             return None
@@ -139,12 +139,14 @@ class SectionPlot(_CutPlot):
             document.state.record.without_form,
             bool(reading and reading.gauge.kind == "straightedge"),
         )
+        # Exaggerated heights would make a scribble of a mark at an edge.
+        level = level or (not reading and turns_a_corner(cut))
         self.show_cut(without_form(cut) if level else cut, factor, straightedge)
         return f"{title}, {unit}", f"{'Deviation' if level else 'Height'}, {unit}"
 
 
 def _about(item: Item, document: Document) -> str:
-    """A suspect or a feature, which has no section."""
+    """What has no section, such as a feature."""
     findings = document.analysis.latest
     if item.state == "design" and findings:
         return f"Taken as design: {design_groups(findings).get(item.number)}.\n\nPress C to make it a defect."

@@ -24,7 +24,7 @@ class ScanFacts(QWidget):
         self.unit.setToolTip(
             "The unit of the scan's coordinates. Choosing one names it; nothing is rescaled."
         )
-        units = [(None, "as stated, or the scan's"), *((unit, unit) for unit in MILLIMETRES_PER_UNIT)]
+        units = [(None, "from file, or as scan"), *((unit, unit) for unit in MILLIMETRES_PER_UNIT)]
         self.nominal_unit = chooser("nominal_unit", units, self._set_nominal_unit)
         self.nominal_unit.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.nominal_unit.setToolTip("The unit of the nominal's coordinates, whatever its file states.")

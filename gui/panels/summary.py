@@ -53,7 +53,8 @@ class Summary(QFrame):
         counts = (len(result.defects), "defect"), (len(result.suspects), "suspect")
         first, *rest = [numbers.counted(*count) for count in counts if count[0]] or ["None found"]
         self.headline.setText(first if findings.assessed_share else "Not assessed")
-        share = ", ".join([f"{numbers.percent(findings.scope.covered)} of the surface covered", *rest])
-        depth = numbers.with_unit(result.facts.detectable_depth, findings.unit)
-        self.coverage.setText(f"{share}\nTypically finds defects from {depth} deep")
+        share = ", ".join([f"{numbers.percent(findings.assessed_share)} of the surface assessed", *rest])
+        capable = f"Can verify a depth limit of {wording.smallest_limit(findings)}"
+        capable = capable if findings.scope.depth else "Can verify no depth limit"
+        self.coverage.setText(f"{share}\n{capable}")
         self.coverage.setToolTip(wording.scope(findings))

@@ -20,7 +20,7 @@ PAINTED: Colour = (186, 28, 52)
 SELECTED: Colour = (61, 139, 234)
 MARKS: dict[Mark, tuple[str, Colour]] = {
     Mark.SUSPECT: ("Suspect", (255, 214, 46)),
-    Mark.GAP: ("Edge of a gap", (0, 160, 150)),
+    Mark.GAP: ("Edge of missing data", (0, 160, 150)),
     Mark.STRAY: ("Stray", (150, 130, 110)),
 }
 GROUPS: tuple[Colour, ...] = ((70, 160, 235), (20, 80, 175), (120, 215, 190), (205, 135, 185))
