@@ -8,6 +8,7 @@ from PIL import Image
 
 from rakelight.core import Settings, detect, read
 from rakelight.core.inspection.edits import Edits
+from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.numbers import percent, with_unit
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.saved import SavedInspection
@@ -19,7 +20,7 @@ def test_it_exports_and_sums_up_what_the_library_finds(cli, part):
     assert (run.code, run.err) == (0, "")
     assert np.array_equal(read("out.ply").fields["anomaly_label"], result.labels)
     assert f"Assessed {percent(result.assessed[~result.strays].mean())}" in run.out
-    assert f"from about {with_unit(result.facts.detectable_depth, 'mm')} deep" in run.out
+    assert f"a depth limit of {with_unit(inspect(read(part)).scope.depth, 'mm')} or more" in run.out
     assert f"{len(result.defects)} defects" in run.out
 
 

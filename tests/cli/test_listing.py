@@ -30,7 +30,7 @@ def doubts(monkeypatch):
 
 def test_the_terminal_lists_them(cli, part):
     out = cli("detect part.npz --unit mm").out
-    assert "0.75 mm  1.000  2.000  3.000  It has straight edges." in out
+    assert "0.750  1.000  2.000  3.000  It has straight edges." in out
     assert "2 gaps in the scan" in out
     assert next(line for line in out.splitlines() if line.lstrip().startswith("1  ")).count("at least") == 4
 

@@ -58,7 +58,7 @@ def test_a_cad_file_in_inches(cli):
     assert "1 in is to 1 mm" in cli(f"detect scan.npy --nominal block.stl {LIMIT}").refusal
     run = cli(f"detect scan.npy --nominal block.stl --nominal-unit in {LIMIT}")
     assert run.code == 0
-    assert "against block.stl" in run.out
+    assert "Compared with block.stl" in run.out
 
 
 def test_a_form_gives_its_size(cli):

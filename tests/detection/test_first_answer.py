@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rakelight.core import Inspector, Scan, detect
+from rakelight.core.samples import sample
 from tests.detection import shapes
 from tests.detection.shapes import NOISE, dent, dice, pit, posed, scanned, scratch
 
@@ -109,12 +110,13 @@ def test_a_height_map_on_any_scale_gives_the_same_defect(framework):
 
 
 @pytest.mark.parametrize("count", [20_000, 30_000, 60_000])
-def test_a_small_pocket_in_a_plain_face_is_listed_at_its_depth(framework, count):
+def test_a_small_pocket_is_left_for_a_person_to_judge(framework, count):
     points, moved = scanned(shapes.plate, ((0, 0, 0), lambda u, v: -1.0 * (np.hypot(u, v) < 5)), count=count)
     result = detect(points, framework=framework)
-    assert not (result.assessed & ~result.labels)[moved < 0].any()
-    (pocket,) = result.defects + result.suspects
-    assert pocket.depth == pytest.approx(1, rel=0.05)
+    assert not result.assessed[moved < 0].any()
+    (suspect,) = result.suspects
+    assert suspect.depth == pytest.approx(1, rel=0.05)
+    assert "machine" in suspect.reason
 
 
 def test_the_detectable_depth_is_what_it_says(framework):
@@ -131,3 +133,22 @@ def test_k_chooses_which_sizes_are_looked_for(framework):
     assert len(first.defects) == 2
     assert not inspector.run(framework=framework, k=first.settings.k // 64).labels[wide].any()
     assert inspector.run(framework=framework, k=first.settings.k * 8).labels[wide].all()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_first_sample_has_no_mark_when_it_is_flawless(framework, seed):
+    """Its free form nearly slides along itself, which gives some places one loose twin."""
+    result = detect(sample(seed=seed, defects=False), framework=framework)
+    assert result.defects == result.suspects == ()
+
+
+def test_the_floor_of_a_dent_that_its_twins_cannot_reach_is_flagged(framework):
+    points, moved = scanned(shapes.plate, ((-10, 0, 0), dent(22, 1.0)), ((28, 20, 0), pit(1.2, 0.2)))
+    assert detect(points, framework=framework).labels[moved < -0.3].all()
+
+
+def test_a_suspect_has_measures_and_a_section(framework):
+    points, _ = scanned(shapes.plate, ((0, 0, 0), lambda u, v: -1.0 * (np.hypot(u, v) < 5)))
+    measures = detect(points, framework=framework).suspect.measures
+    assert (measures.length, measures.width) == pytest.approx((10, 10), rel=0.1)
+    assert np.nanmax(measures.section.reference - measures.section.scan) == pytest.approx(1, rel=0.1)

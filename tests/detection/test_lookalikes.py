@@ -1,5 +1,7 @@
 """Scans as a camera gives them, on which no motion of the whole part holds: alone, and with like parts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -7,6 +9,8 @@ from sklearn.metrics import roc_auc_score
 from rakelight.core import Nominal, Scan, detect
 from rakelight.core.errors import NoFit
 from rakelight.core.estimates.lookalikes.calibration import fitted_sigma
+from rakelight.core.inspection.findings import inspect
+from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.samples import LABEL_FIELD, generate, sample
 from rakelight.core.surface.building import build_surface
@@ -83,6 +87,15 @@ def test_good_parts_help_without_any_alignment(good):
     assert dice(result.labels, push) > 0.8
     assert result.fit.pose is None
     assert "patch by patch" in result.notices[0]
+
+
+def test_a_narrow_dent_on_a_thread_blocks_a_pass_and_a_good_part_passes(good):
+    scan, limits = union(4)[0], Tolerances(max_depth_mm=0.5)
+    assert inspect(scan, tolerances=limits, nominal=good).verdict.outcome == "pass"
+    for at in ((-12, 2), (-15, -4), (-8, 6)):
+        push = dent(1.6, 0.75)(*(scan.points[:, :2] - at).T)
+        dented = replace(scan, points=scan.points + np.outer(push, (0, 0, 1)))
+        assert inspect(dented, tolerances=limits, nominal=good).verdict.outcome != "pass"
 
 
 def test_another_part_is_refused_by_good_parts_and_by_a_lot(good):

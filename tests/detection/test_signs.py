@@ -8,6 +8,7 @@ from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.marks.reasons import REASONS, Doubt
+from rakelight.core.report import wording
 from tests.detection import shapes
 from tests.detection.damage import tube
 from tests.detection.shapes import NOISE, dent, marked, scanned
@@ -54,7 +55,9 @@ def test_repeated_blows_are_one_suspect_and_not_design(plate):
 
 def test_a_puncture_is_a_suspect_but_a_row_of_holes_or_an_exclusion_is_not(plate):
     hole = np.hypot(plate[:, 0] - 7, plate[:, 1]) < 4
-    assert only_suspect(judged(plate[~hole]), Doubt.HOLE).depth == pytest.approx(8, rel=0.3)
+    suspect = only_suspect(judged(plate[~hole]), Doubt.HOLE)
+    assert (suspect.reach, suspect.measures.width) == pytest.approx((8, 8), rel=0.3)
+    assert wording.measures(suspect.measures, "mm")["depth"] == "unknown"
     assert judged(plate, edits=Edits().exclude(hole)).verdict.outcome == "pass"
     row = (np.hypot(plate[:, 0] % 16 - 8, plate[:, 1]) < 4) & (np.abs(plate[:, 0]) < 32)
     assert judged(plate[~row]).verdict.outcome == "pass"

@@ -47,8 +47,8 @@ def test_a_scan_in_metres_is_measured_in_millimetres_like_its_tolerances_and_rep
     assert np.abs(section.scan.yData - section.reference.yData).max() == pytest.approx(
         1e3 * defect.depth, rel=0.3
     )
-    *_, depth, unit, _ = user.docks.summary.coverage.text().split()
-    assert (float(depth), unit) == (pytest.approx(1e3 * user.result.facts.detectable_depth, rel=0.05), "mm")
+    *_, depth, unit = user.docks.summary.coverage.text().split()
+    assert (float(depth), unit) == (pytest.approx(1e3 * user.document.analysis.findings.scope.depth), "mm")
 
 
 def test_an_excluded_defect_is_no_miss(inspecting, part):

@@ -146,7 +146,7 @@ def test_limits_are_typed_in_the_unit_of_the_scan(plate):
     user.fill(panel.boxes["max_depth_mm"], "0,05")
     user.wait()
     assert (user.document.state.tolerances.max_depth_mm, panel.units["max_area_mm2"].text()) == (5e-5, "µm²")
-    assert user.document.analysis.findings.defect_verdicts[1].reason.endswith("µm is over 0.05 µm.")
+    assert user.document.analysis.findings.defect_verdicts[1].reason.endswith("µm exceeds 0.05 µm.")
     user.choose("unit", "in")
     user.click(panel.boxes["max_depth_mm"])
     user.keys("Return")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from rakelight.core.defects.defect import Feature, Gap, Suspect
 from rakelight.core.pipeline.inspector import Inspector
+from rakelight.core.report.wording import remarks
 from rakelight.gui.panels.item_model import COLUMNS
 from rakelight.gui.viewer import views
 
@@ -65,7 +66,9 @@ def featured(user, scan_file, monkeypatch):
         def measure(labels):
             first, *others = found.measure(labels)
             section = replace(first.section, twins=(first.section.reference,))
-            return replace(first, at_least=True, twins=(points[rivets[0][0]],), section=section), *others
+            return replace(
+                first, at_least=True, twins=(points[rivets[0][0]],), find_section=lambda: section
+            ), *others
 
         return replace(
             found,
@@ -201,7 +204,7 @@ def test_limits_by_kind_are_undone_and_stay_for_the_next_scan(inspecting):
     user.fill(panel.boxes["max_depth_mm"], "0.2")
     user.wait()
     assert {item.kind for item in user.document.selection.listed if item.outcome == "fail"} == {kind}
-    assert user.docks.summary.coverage.toolTip().startswith("The verdict covers")
+    assert user.docks.summary.coverage.toolTip().startswith("This scan can verify")
     tolerances = user.document.state.tolerances
     user.keys("Esc, Ctrl+Z")
     assert (panel.boxes["max_depth_mm"].text(), user.document.state.tolerances.max_depth_mm) == ("", 5)
@@ -219,9 +222,13 @@ def test_a_suspect_is_shown_and_decided(featured):
     user, suspect = featured, featured.result.suspects[0]
     assert shows(user, suspect.position, views.MARKS[1][1])
     assert shows(user, user.result.gaps[0].position, views.MARKS[2][1])
-    assert "covered, 1 suspect" in user.docks.summary.coverage.text()
+    assert "assessed, 1 suspect" in user.docks.summary.coverage.text()
+    assert "The scan has 1 gap" in " ".join(remarks(user.document.scan, user.document.analysis.findings))
     assert (cells(user, "depth")[-1], cells(user, "remark")[-1]) == ("3.00", "It has flat faces.")
     assert cells(user, "depth")[0].startswith("≥ ")
+    user.document.selection.select(user.document.analysis.findings.item_among(suspect.indices))
+    assert user.docks.reason.words.text().endswith(": It has flat faces.")
+    user.document.selection.select(None)
     label = cells(user, "number")[-1]
     user.click(user.view, user.where(suspect.position))
     for key, state in (("C", "confirmed"), ("K, R", "suspect"), ("X", "dismissed")):

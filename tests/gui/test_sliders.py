@@ -5,7 +5,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider, QWidget
 
 from rakelight.core import detect, read
-from rakelight.core.inspection.numbers import counted
 from rakelight.core.settings import FRAMEWORKS, SLIDERS
 
 
@@ -126,11 +125,10 @@ def test_a_slider_takes_a_number_a_key_and_auto(inspecting):
 
 def test_nothing_is_flagged_beyond_the_tick(inspecting):
     user, track = inspecting, inspecting.docks.detection.sliders["lam"].track
+    defects = len(user.result.defects)
     track.setValue(track.tick + 2)
     user.wait()
-    suspects = len(user.result.suspects)
-    headline = counted(suspects, "suspect") if suspects else "None found"
-    assert (user.orange(), user.docks.summary.headline.text()) == (0, headline)
+    assert (user.orange(), user.docks.summary.headline.text()) == (0, f"{defects} suspects")
 
 
 def test_every_framework_answers_and_keeps_its_own_sliders(inspecting, part):

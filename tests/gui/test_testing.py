@@ -39,7 +39,9 @@ def test_the_test_goes_in_the_report_until_the_settings_change(bowed, tmp_path):
     bowed.click(testing.dialog.start)
     bowed.wait()
     assert testing.dialog.table.item(0, 3).text().endswith(" mm")
-    assert (bowed.document.state, bowed.document.defects) == (state, ())
+    tested = state.record.changed(tested=testing.reported.tested)
+    assert (bowed.document.state, bowed.document.defects) == (state.model_copy(update={"record": tested}), ())
+    assert testing.dialog.answer.text().startswith("Tested with virtual defects, this scan can verify")
     with bowed.answering(tmp_path / "tested.html"):
         bowed.window.commands.exporting.report.trigger()
     bowed.wait()
@@ -47,6 +49,8 @@ def test_the_test_goes_in_the_report_until_the_settings_change(bowed, tmp_path):
     bowed.document.tune(lam=30)
     assert testing.reported is None
     assert not testing.dialog.plot.isVisible()
+    bowed.wait()
+    assert not bowed.document.analysis.findings.scope.tested
 
 
 @pytest.mark.parametrize(("depth", "outcome"), [("0.8", "found as a defect"), ("0.002", "missed")])

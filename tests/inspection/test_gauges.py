@@ -223,8 +223,8 @@ def test_ends_on_the_walls_of_holes_do_not_tilt_a_straightedge():
         (None, "mm", "pass", ""),
         (3.2, "mm", "pass", ""),
         (3, "mm", "inconclusive", "too close to 3 mm to decide."),
-        (2.2, "mm", "fail", "is over 2.2 mm."),
-        (0.0022, "µm", "fail", "is over 2.2 µm."),
+        (2.2, "mm", "fail", "exceeds 2.2 mm."),
+        (0.0022, "µm", "fail", "exceeds 2.2 µm."),
         (2.2, None, "inconclusive", "Straightedge 1: the scan's unit is unknown"),
     ],
 )

@@ -17,7 +17,7 @@ from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.measuring.near_form import near_form
 from rakelight.core.inspection.measuring.pipe import find_pipe
 from rakelight.core.inspection.measuring.readings import Reading, read_gauge
-from rakelight.core.inspection.numbers import shown_unit
+from rakelight.core.inspection.numbers import shown_unit, size
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.report import wording
 from rakelight.core.scan import MILLIMETRES_PER_UNIT
@@ -94,7 +94,7 @@ def test_a_failed_part_lists_only_what_failed(plate):
     result = replace(result, find_suspects=lambda _: suspects)
     found = conclude(result, GRID, "mm", Tolerances(max_depth_mm=0.5), Edits())
     assert found.verdict.reasons == ("Defect 1 is out of tolerance.",)
-    assert wording.reasons(found) == [("Dent 1: depth 1 mm is over 0.5 mm.", found.items[0], None)]
+    assert wording.reasons(found) == [("Dent 1: depth 1 mm exceeds 0.5 mm.", found.items[0], None)]
 
 
 @pytest.mark.parametrize("unit", MILLIMETRES_PER_UNIT)
@@ -124,3 +124,11 @@ def test_a_pin_has_a_sign_and_reads_nothing_where_nothing_was_assessed():
     assert (reading.value, judge_gauge(reading, "mm").outcome) == (result.deviation[row], "fail")
     unknown = read_gauge(pin, points, replace(result, assessed=~result.assessed))
     assert (unknown.value, judge_gauge(unknown, "mm").outcome) == (None, "inconclusive")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_stated_depth_reaches_below_zero_or_is_both_a_bound_and_a_range(seed):
+    for depth, uncertainty in np.random.default_rng(seed).lognormal(0, 2, (50, 2)):
+        assert "±" not in size(depth, uncertainty, at_least=True)
+        assert ("±" in size(depth, uncertainty)) == (uncertainty < depth)
+    assert [size(8, 20, True), size(8, 2, True), size(0.11, 0.18)] == ["unknown", "≥ 6.0", "< 0.29"]

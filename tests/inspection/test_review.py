@@ -124,7 +124,10 @@ def test_a_kind_picks_its_limits_and_a_comment_stays(plate):
 def test_the_strictest_kind_decides_what_must_be_seen(plate, featured):
     limits = {"max_depth_mm": 5, "scratch": {"max_depth_mm": 1.5}}
     assert "is undecided" in review(featured, **limits).verdict.reason
-    assert "only from about 2 mm" in review(plate(DENTS, 2), **limits).verdict.reason
+    assert (
+        "a depth limit of 1.9 mm or more, so it is not adequate"
+        in review(plate(DENTS, 2), **limits).verdict.reason
+    )
 
 
 def test_dents_fail_if_their_edges_are_too_near(plate):

@@ -9,6 +9,7 @@ from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import conclude, inspect
 from rakelight.core.inspection.judging.verdicts import judge_defect
 from rakelight.core.inspection.numbers import measured
+from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.report.wording import limits_stated, scope
 from rakelight.core.samples import generate, sample
@@ -24,9 +25,9 @@ def findings(result, unit="mm", edits=None, **limits):
 @pytest.mark.parametrize(
     ("name", "passing", "failing", "reason"),
     [
-        ("max_depth_mm", 0.5, 0.4, "Depth 0.5 mm is over 0.4 mm."),
-        ("max_length_mm", 10, 0, "Length 10 mm is over 0 mm."),
-        ("max_area_mm2", 40, 39, "Area 40 mm² is over 39 mm²."),
+        ("max_depth_mm", 0.5, 0.4, "Depth 0.5 mm exceeds 0.4 mm."),
+        ("max_length_mm", 10, 0, "Length 10 mm exceeds 0 mm."),
+        ("max_area_mm2", 40, 39, "Area 40 mm² exceeds 39 mm²."),
         ("min_width_to_depth", 10, 11, "Width/depth 10 is under 11."),
     ],
 )
@@ -39,12 +40,12 @@ def test_a_defect_passes_up_to_each_limit(make_defect, name, passing, failing, r
 def test_measures_are_converted_to_millimetres(make_defect):
     defect = make_defect(depth=0.0005, length=0.01, area=40e-6)
     verdict = judge_defect(defect, Tolerances(max_depth_mm=0.4, max_length_mm=11, max_area_mm2=39), "m")
-    assert verdict.reasons == ("Depth 0.5 mm is over 0.4 mm.", "Area 40 mm² is over 39 mm².")
+    assert verdict.reasons == ("Depth 0.5 mm exceeds 0.4 mm.", "Area 40 mm² exceeds 39 mm².")
 
 
 def test_a_near_miss_shows_enough_digits(make_defect):
     verdict = judge_defect(make_defect(depth=0.500012), Tolerances(max_depth_mm=0.5), "mm")
-    assert verdict.reason == "Depth 0.50001 mm is over 0.5 mm."
+    assert verdict.reason == "Depth 0.50001 mm exceeds 0.5 mm."
 
 
 @pytest.mark.parametrize(
@@ -55,12 +56,12 @@ def test_a_near_miss_shows_enough_digits(make_defect):
         ("mm", {"max_depth_mm": 1.1}, "pass", ""),
         ("mm", {"max_depth_mm": 0.5}, "fail", "Defects 1 and 2 are out"),
         ("mm", {"max_count": 3}, "pass", ""),
-        ("mm", {"max_count": 0}, "fail", "3, is over 0"),
+        ("mm", {"max_count": 0}, "fail", "3, exceeds 0"),
         ("mm", {"max_count": 2, "report_from_depth_mm": 0.4}, "pass", ""),
         (None, {"max_depth_mm": 0.1}, "inconclusive", "unit is unknown"),
         (None, {"max_depth_mm": 100}, "inconclusive", "unit is unknown"),
         (None, {"max_count": 2, "report_from_depth_mm": 0.4}, "inconclusive", "unit is unknown"),
-        (None, {"max_count": 2, "max_depth_mm": 1}, "fail", "is over 2"),
+        (None, {"max_count": 2, "max_depth_mm": 1}, "fail", "exceeds 2"),
         (None, {"min_width_to_depth": 6}, "fail", "Defect 1 is out"),
         (None, {"max_count": 3}, "pass", ""),
     ],
@@ -88,7 +89,7 @@ def test_excluded_points_do_not_count_against_coverage(plate):
 def test_a_threshold_too_high_to_see_a_fault_cannot_pass(plate, limits):
     verdict = findings(plate(DENTS, 2), **limits).verdict
     assert verdict.outcome == "inconclusive"
-    assert "only from about 2 mm" in verdict.reason
+    assert "a depth limit of 1.9 mm or more, so it is not adequate" in verdict.reason
 
 
 def test_small_marks_leave_the_table_and_the_labels(plate):
@@ -141,7 +142,7 @@ def partly_seen(result):
         ({"min_width_to_depth": 100}, "inconclusive", "only in part"),
         ({"max_depth_mm": 5, "report_from_depth_mm": 2}, "inconclusive", "only in part"),
         ({"max_count": 3}, "pass", ""),
-        ({"max_count": 2}, "fail", "3, is over 2"),
+        ({"max_count": 2}, "fail", "3, exceeds 2"),
         ({"max_count": 2, "report_from_depth_mm": 0.4}, "inconclusive", "may be over 2 defects"),
     ],
 )
@@ -193,20 +194,46 @@ def test_strays_count_in_no_share(plate):
 def test_surface_counts_only_where_a_fault_would_show(plate):
     result = plate(DENTS, 0.1)
     depths = np.where(np.arange(10_000) < 2000, 3, 0.1)
-    result = replace(result, find_detectable=lambda _: depths, facts=replace(result.facts, widest=60))
-    assert "would show on only 80% of the surface" in findings(result, max_depth_mm=2).verdict.reason
-    assert scope(findings(result, max_depth_mm=2, min_assessed_percent=80)).startswith(
-        "The verdict covers 80% of the surface, and defects from 0.10 mm deep and up to 60 mm wide."
+    result = replace(
+        result, find_detectable=lambda _: depths, facts=replace(result.facts, widest=60, widths=(4, 20))
     )
-    loose = findings(result, max_depth_mm=4)
-    assert loose.verdict.outcome == "pass"
-    assert "100% of the surface, and defects from 3.0 mm deep (0.10 mm on typical" in scope(loose)
+    assert "not adequate for 1 mm" in findings(result, max_depth_mm=1).verdict.reason
+    assert findings(result, max_depth_mm=0.8).scope.covered == pytest.approx(0.8, abs=0.01)
+    assert scope(findings(result, max_depth_mm=1, min_assessed_percent=79)) == (
+        "This scan can verify a depth limit of 0.19 mm or more, so it is adequate for 1 mm. That holds for "
+        "defects at least 4.0 mm wide. Anything over 60 mm wide is taken as the part's shape."
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_stated_limit_is_the_smallest_that_passes(plate, seed):
+    rng, result = np.random.default_rng(seed), plate([(50, 50, 0.05, 3)], 0.1)
+    depths = {4: rng.lognormal(-1, 0.6, 10_000), 20: rng.lognormal(-1, 0.6, 10_000)}
+    result = replace(result, find_detectable=depths.get, facts=replace(result.facts, widths=(4, 20)))
+    stated = findings(result).scope.depth
+    assert findings(result, max_depth_mm=stated).verdict.outcome == "pass"
+    assert findings(result, max_depth_mm=0.9 * stated).verdict.outcome == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("modelled", "tested", "outcome"),
+    [(2, 0.3, "pass"), (0.1, 0.9, "inconclusive"), (0.1, None, "inconclusive")],
+)
+def test_a_test_of_the_scan_overrules_the_model_while_it_holds(plate, modelled, tested, outcome):
+    def judged(then):
+        record = Record(tested={"depth": tested, "modelled": then})
+        return conclude(
+            plate([(50, 50, 0.05, 3)], modelled), GRID, "mm", Tolerances(max_depth_mm=0.5), Edits(), record
+        )
+
+    assert judged(modelled).verdict.outcome == outcome
+    assert judged(1.1 * modelled).verdict.outcome == ("inconclusive" if outcome == "pass" else "pass")
 
 
 @pytest.mark.parametrize(
     ("limits", "outcome", "reason"),
     [
-        ({"max_depth_mm": 0.85}, "fail", "Depth 1.00 ± 0.10 mm is over 0.85 mm."),
+        ({"max_depth_mm": 0.85}, "fail", "Depth 1.00 ± 0.10 mm exceeds 0.85 mm."),
         (
             {"max_depth_mm": 0.95},
             "inconclusive",
@@ -237,7 +264,7 @@ def test_a_depth_within_its_uncertainty_of_a_limit_is_inconclusive(plate, limits
 def test_limits_are_worded_in_the_unit_of_the_scan(make_defect):
     limits = Tolerances(max_depth_mm=5e-5, max_area_mm2=3e-5)
     verdict = judge_defect(make_defect(depth=0.0895), limits, "µm")
-    assert verdict.reasons == ("Depth 0.0895 µm is over 0.05 µm.", "Area 40 µm² is over 30 µm².")
+    assert verdict.reasons == ("Depth 0.0895 µm exceeds 0.05 µm.", "Area 40 µm² exceeds 30 µm².")
     assert limits_stated(limits, "µm")["Maximum depth"] == "0.05 µm"
 
 

@@ -5,8 +5,17 @@ from rakelight.core.batch.lot import Lot
 from rakelight.core.inspection.record import Record
 from rakelight.core.inspection.reviewing.signing import sign
 from rakelight.core.inspection.saved import SavedInspection
+from rakelight.core.report.lot import Entry, write_lot_report
 from tests.report.test_page import Page
 from tests.report.test_pdf import pages_of
+
+
+def test_a_lots_letterhead_has_what_its_parts_agree_on(tmp_path):
+    records = Record(company="Acme & Sons", part="Cap", order="71"), Record(part="Cap", order="72")
+    entries = [Entry(f"{n}.ply", "pass", record=each) for n, each in enumerate(records)]
+    write_lot_report(tmp_path / "lot.html", "caps", "Limits: none.", entries)
+    text = Page(tmp_path / "lot.html").text
+    assert ("Acme & Sons" in text, "PartCap" in text, "Order" in text) == (True, True, False)
 
 
 def test_a_lots_report_counts_ranks_pictures_and_says_who_signed(tmp_path, judged):

@@ -57,7 +57,7 @@ def test_the_report_holds_the_whole_record(report, judged):
     scan, source, findings = judged(max_depth_mm=0.7)
     written, result = report(scan, source, findings), findings.result
     faults = (each.reason for each in findings.defect_verdicts.values() if each.outcome == "fail")
-    facts = "FAIL", *faults, source.sha256, percent(findings.scope.covered), "≤ 0.7"
+    facts = "FAIL", *faults, source.sha256, percent(findings.assessed_share), "≤ 0.7"
     for fact in (*facts, "Decomposition", "Rakelight 0.", *map(depth_of, result.defects)):
         assert fact in written.text
     anchors = {f"#{article['id']}" for article in written.all("article")}
@@ -78,7 +78,7 @@ def test_limits_stand_in_the_unit_of_the_table(report, judged):
 def test_a_scan_in_metres_is_reported_in_millimetres(report, judged):
     scan, source, findings = judged(unit="m", max_area_mm2=40)
     text, first = report(scan, source, findings).text, findings.result.defects[0]
-    for fact in (f"{depth_of(first, 1e3)} mm deep", figure(1e9 * first.volume), "≤ 40", "50000 mm"):
+    for fact in (f"depth {depth_of(first, 1e3)} mm", figure(1e9 * first.volume), "≤ 40", "50000 mm"):
         assert fact in text
 
 
@@ -151,7 +151,7 @@ def test_suspects_gaps_design_and_lower_bounds_are_reported(report, panel):
     rows = np.flatnonzero(np.linalg.norm(scan.points[:, :2] - (20, -40), axis=1) < 5)
     at, first = scan.points[rows[0]], result.defects[0]
     cut = replace(first.section, twins=(first.section.reference,))
-    defects = (replace(first, at_least=True, section=cut), *result.defects[1:])
+    defects = (replace(first, at_least=True, find_section=lambda: cut), *result.defects[1:])
     result = replace(
         result,
         measure=lambda _: defects,
@@ -162,7 +162,7 @@ def test_suspects_gaps_design_and_lower_bounds_are_reported(report, panel):
     )
     written = report(scan, source, conclude(result, scan.points, "mm", Tolerances(max_depth_mm=5), Edits()))
     facts = "INCONCLUSIVE", "7.5 mm", "It has <flat> faces.", "Taken as design", "1 gap, up to 4.2 mm"
-    for fact in (*facts, f"≥ {depth_of(first)}", "up to 60 mm wide"):
+    for fact in (*facts, f"≥ {figure(first.depth - first.uncertainty, 2)}", "over 60 mm wide"):
         assert fact in written.text
     assert f"#defect-{len(defects) + 1}" in {marker["href"] for marker in written.all("a", "marker")}
     assert len(written.all("polyline", "twin")) == 1

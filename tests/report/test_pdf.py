@@ -45,7 +45,7 @@ def test_a_pass_is_short_and_says_beside_it_what_it_assumed(pdf, panel):
     pages = pdf(scan, source, conclude(result, scan.points, "mm", Tolerances(max_depth_mm=5), Edits()))
     beside = pages[0][pages[0].index("PASS") : pages[0].index("Deepest")]
     assert "42 features up to 0.90 mm high" in beside
-    assert "up to 60 mm wide" in beside
+    assert "over 60 mm wide" in beside
     assert len(pages) <= 2
     assert source.sha256 in pages[-1]
 
@@ -117,7 +117,7 @@ def test_a_nominal_is_named_and_positions_are_in_its_coordinates_too(pdf, panel)
         pdf(scan, source, conclude(result, scan.points, "mm", Tolerances(), Edits(nominal=nominal)))
     )
     x, y, z = result.defects[0].position
-    assert f"nominal: {coordinates((500 - y, x, z + 7), result.facts.spacing)}" in text
+    assert f"on the nominal: {coordinates((500 - y, x, z + 7), result.facts.spacing)}" in text
     assert f"Nominal: wing.stl SHA-256 {'ab' * 32}" in text
 
 
