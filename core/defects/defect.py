@@ -77,7 +77,7 @@ class Suspect:
     measures: Defect | None = None
     """With a section, as if it were a defect numbered 0. Of several like places, they are the deepest's."""
     reach: float = 0.0
-    """The width of a hole, or the length of a shift. They have no depth, so a limit applies to this."""
+    """What a limit applies to if its depth is unknown: the width of a hole, or inf for a shift."""
 
 
 @dataclass(frozen=True, eq=False)

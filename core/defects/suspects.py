@@ -75,6 +75,7 @@ def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: 
             depth, reach = min(measures.depth, depth), depth
             uncertainty = depth
             measures = measures if doubt == Doubt.MOVED else replace(measures, length=reach, width=reach)
+            reach = np.inf if doubt == Doubt.MOVED else reach
         elif kind < Kind.ABSENT:
             depth, uncertainty = max(measures.depth, depth), measures.uncertainty
         # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit still falls there.

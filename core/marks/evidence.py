@@ -78,8 +78,8 @@ def discounts(marks: Table) -> dict[str, Floats]:
     walls = 1 + 10 * marks.flatness * (marks.flatness + 3 * marks.steepness * featured)
     # Only a machine makes a level floor within sheer walls, unless it is as narrow as a crack.
     walls += 100 * _round(marks) * (marks.flatness * np.minimum(marks.steepness, 1)) ** 8
-    # Among features, steep walls are mostly design, or the spikes that a scanner leaves at them.
-    walls *= 1 + 1.5 * _ramp(featured, 0.05, 0.15) * marks.steepness**2
+    # Among features or around a whole face, steep walls are mostly design, or a scanner's spikes at them.
+    walls *= 1 + 1.5 * np.maximum(_ramp(featured, 0.05, 0.15), _wide(marks) ** 4) * marks.steepness**2
     tall = 1 + marks.height / RADIUS * (featured / 2 + (marks.facing > 0) * marks.height / RADIUS)
     proud = (marks.facing >= 0) * _ramp(marks.fading, 0.36, 0.3) * _ramp(marks.flatness, 0.5, 0.35)
     proud = np.maximum(proud, (marks.facing > 0) * _ramp(marks.flatness, 0.5, 0.8))

@@ -37,9 +37,9 @@ def test_one_damaged_master_among_three_is_named_and_excuses_nothing():
     assert judged(plate(4), masters).verdict.outcome == "pass"
 
 
-@pytest.mark.parametrize("shift", [0, 1.2])
-def test_a_lone_boss_that_is_out_of_place_does_not_pass(shift):
-    findings = judged(plate(0, [(-16 + shift, 9)]), plate(1, [(-16, 9)]))
+@pytest.mark.parametrize(("shift", "limit"), [(0, 0.4), (1.2, 0.4), (1.2, 1.5)])
+def test_a_lone_boss_that_is_out_of_place_does_not_pass(shift, limit):
+    findings = judged(plate(0, [(-16 + shift, 9)]), plate(1, [(-16, 9)]), limit)
     assert (findings.verdict.outcome == "pass") == (shift == 0)
 
 
