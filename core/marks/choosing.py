@@ -7,6 +7,7 @@ import numpy as np
 
 from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT, Estimate
 from rakelight.core.estimates.regions import Regions, members_of, regions_of
+from rakelight.core.estimates.spans.scales import STEP
 from rakelight.core.marks.evidence import discounts, evidence_of, unexplained
 from rakelight.core.marks.measuring import BODY
 from rakelight.core.marks.table import FACE, Kind, Proposal, Table, table_of
@@ -100,23 +101,18 @@ def _borne_out(twinned: Proposal, proposals: list[Proposal]) -> Proposal:
     own, table = twinned.regions, twinned.table
     if table.kind[0] != Kind.TWINS:
         return twinned
-    table, listed = table.copy(), evidence_of(table) > NOTABLE
-    for other in proposals:
-        rows = np.flatnonzero((evidence_of(other.table) > SIGNIFICANT) & (other.table.kind == Kind.SPAN))
-        at = own.number[other.regions.peak[rows]]
-        deeper = (
-            own.level[other.regions.peak[rows]] * other.regions.side[rows]
-            > (1 + BODY) * other.regions.depth[rows]
+    table, evidence = table.copy(), evidence_of(table)
+    for other in (each for each in proposals if each.table.kind[0] == Kind.SPAN):
+        rows = np.flatnonzero(evidence_of(other.table) > SIGNIFICANT)
+        spans, peak = other.table[rows], other.regions.peak[rows]
+        at = own.number[peak]
+        same = (
+            (NOTABLE < evidence[at]) & (evidence[at] <= SIGNIFICANT) & (table.sites[at] < STEP * spans.sites)
         )
-        taken = (
-            deeper
-            & listed[at]
-            & (evidence_of(table)[at] <= SIGNIFICANT)
-            & (table.significance[at] > other.table.significance[rows])
-        )
-        significance = table.significance[at[taken]]
-        table[at[taken]] = other.table[rows[taken]]
-        table.significance[at[taken]] = significance
+        deeper = own.level[peak] * other.regions.side[rows] > (1 + BODY) * other.regions.depth[rows]
+        taken = same & deeper & (table.significance[at] > spans.significance)
+        spans.significance = table.significance[at]
+        table[at[taken]] = spans[taken]
     return replace(twinned, table=table)
 
 

@@ -48,7 +48,7 @@ def _ceiling(marks: Table) -> Floats:
     region = np.prod([_unlike(marks), _filled(marks), *discounts(marks).values()], axis=0)
     region = np.maximum(region, _for_a_person(significance) * _exposed(marks))
     # One twin cannot say which of two places is the odd one. If it is loose too, the part has no symmetry.
-    region *= 1 - (marks.kind == Kind.TWINS) * _ramp(marks.twins, 1.5, 1) * _ramp(marks.looseness, 2, 5)
+    region *= 1 - (marks.kind == Kind.TWINS) * _ramp(marks.twins, 1.25, 1) * _ramp(marks.looseness, 2, 5)
     pooled = _for_a_person(marks.novelty) * _ramp(marks.rim, 0.3, 0.1)
     sharp = _for_a_person(marks.sharpness) * (1 - _most(marks.explained))
     novel = np.max([_novel(marks), pooled, sharp], axis=0)
@@ -78,8 +78,9 @@ def discounts(marks: Table) -> dict[str, Floats]:
     walls = 1 + 10 * marks.flatness * (marks.flatness + 3 * marks.steepness * featured)
     # Only a machine makes a level floor within sheer walls, unless it is as narrow as a crack.
     walls += 100 * _round(marks) * (marks.flatness * np.minimum(marks.steepness, 1)) ** 8
+    sheer = marks.steepness ** (2 + 4 * _wide(marks))  # A wide dent has a few steep places too.
     # Among features or around a whole face, steep walls are mostly design, or a scanner's spikes at them.
-    walls *= 1 + 1.5 * np.maximum(_ramp(featured, 0.05, 0.15), _wide(marks) ** 4) * marks.steepness**2
+    walls *= 1 + 1.5 * np.maximum(_ramp(featured, 0.05, 0.15), _wide(marks) ** 4) * sheer
     tall = 1 + marks.height / RADIUS * (featured / 2 + (marks.facing > 0) * marks.height / RADIUS)
     proud = (marks.facing >= 0) * _ramp(marks.fading, 0.36, 0.3) * _ramp(marks.flatness, 0.5, 0.35)
     proud = np.maximum(proud, (marks.facing > 0) * _ramp(marks.flatness, 0.5, 0.8))
@@ -107,7 +108,9 @@ def _novel(marks: Table) -> Floats:
     volume = (marks.sites * _saturated(marks.misfit + 1)) ** (1 / 4) / (marks.disagreement + 0.05) ** (1 / 3)
     errs = np.sqrt(1 + 20 * marks.rim) * np.maximum(marks.sparseness, 1) ** 2
     design = (
-        _ramp(marks.repeated, 0.9, 0.6) * _ramp(marks.featured, 0, 0.3) / (1 + (marks.height / RADIUS) ** 2)
+        _ramp(np.maximum(marks.repeated, marks.explained), 0.9, 0.6)
+        * _ramp(marks.featured, 0, 0.3)
+        / (1 + (marks.height / RADIUS) ** 2)
     )
     novel: Floats = SCALE * peak * volume * design / errs
     return novel

@@ -14,6 +14,7 @@ from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import NEIGHBOURS, components, widened
 
 FOOT = 2.0  # times what is usual: where a peak of the novelty ends, and a mark
+UNBENT = 1.8  # the depth of a dent, over what patches leave of it
 MOST_PEAKS = 60
 
 
@@ -52,10 +53,8 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
     peak = at[windows.highest(sizes, inside)]
     signed, whole = (windows.mean(each, inside) for each in (rings.level, np.abs(rings.level)))
     novelty = windows.quantile(alike.novelty[at], core, 1.0)
-    unsure = np.hypot(alike.sigma[at], np.minimum(disagreement, depth)[windows.owner] / 4)
-    # A few sites may all be off by chance, and many are not.
-    sharpness = windows.quantile(np.abs(rings.level) / unsure, core, 1.0)
-    sharpness *= np.minimum(np.bincount(windows.owner, core) / (NEIGHBOURS + 1) ** 2, 1) ** (1 / 4)
+    rim = windows.mean(surface.borders[at] | ~rings.known, core)
+    sharpness = _sharpness(alike, rings, np.minimum(disagreement, depth)) / (1 + 2 * rim)
     columns = {
         "significance": np.maximum(PER_NOVELTY * novelty, np.minimum(sharpness, SIGNIFICANT)),
         "novelty": novelty,
@@ -64,7 +63,7 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
         "featured": np.minimum(windows.mean(featured[at], np.ones(len(at), bool)), 5 * featured.mean()),
         "misfit": windows.mean(sizes / unit, core),
         "ring_miss": windows.mean(alike.novelty[at], windows.ring),
-        "rim": windows.mean(surface.borders[at] | ~rings.known, core),
+        "rim": rim,
         "sparseness": windows.mean(surface.pitch[at], core) / surface.site_spacing,
         "disagreement": np.minimum(disagreement / depth, 1),
         "both_ways": (1 - np.abs(signed) / (whole + 1e-30)) / 2,
@@ -80,6 +79,19 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
     columns = {name: values[kept] for name, values in columns.items()}
     twinned = Measures(surface, ringed, regions).of_twins(repeats)
     return Proposal(regions, table_of(Kind.NOVEL, regions, **columns, **twinned), ringed)
+
+
+def _sharpness(alike: Lookalikes, rings: RingPrediction, disagreement: Floats) -> Floats:
+    """The geometric mean of two misses: patches bend into a dent, and a ring may have no true like."""
+    windows, at = rings.windows, rings.windows.sites
+    ringed = np.abs(rings.level) / np.hypot(alike.sigma[at], disagreement[windows.owner] / 4)
+    both = np.prod(
+        [windows.quantile(each, windows.region, 1.0) for each in (ringed, alike.sharpness[at])], axis=0
+    )
+    # A few sites may all be off by chance, and many are not.
+    many = np.minimum(np.bincount(windows.owner, windows.region) / (NEIGHBOURS + 1) ** 2, 1)
+    sharpness: Floats = np.sqrt(UNBENT * both) * many ** (1 / 4)
+    return sharpness
 
 
 def _peaks(alike: Lookalikes) -> list[Ints]:
