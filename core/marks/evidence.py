@@ -21,9 +21,14 @@ def evidence_of(marks: Table) -> Floats:
 
 
 def significance_of(marks: Table) -> Floats:
-    """A region that look-alikes miss too is borne out by a second estimate."""
+    """A region is borne out if look-alikes miss it too, or if it is a whole bowl within one plain face.
+
+    A wide span errs in waves, and those do not have the profile of a dent all round.
+    """
     borne_out = np.where(marks.kind <= Kind.TWINS, np.log2(np.maximum(_contrast(marks), 1)), 0)
-    significance: Floats = (marks.significance + borne_out) * _filled(marks)
+    bowl = _wide(marks) * _round(marks) * _ramp(marks.fading, 0.3, 0.4) * _ramp(marks.one_sided, 0.4, 0.2)
+    bowl *= (marks.kind == Kind.SPAN) * marks.plain
+    significance: Floats = (marks.significance * (1 + bowl / 2) + borne_out) * _filled(marks)
     return significance
 
 
