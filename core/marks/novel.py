@@ -14,7 +14,6 @@ from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import NEIGHBOURS, components, widened
 
 FOOT = 2.0  # times what is usual: where a peak of the novelty ends, and a mark
-UNBENT = 1.8  # the depth of a dent, over what patches leave of it
 MOST_PEAKS = 60
 
 
@@ -82,15 +81,12 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
 
 
 def _sharpness(alike: Lookalikes, rings: RingPrediction, disagreement: Floats) -> Floats:
-    """The geometric mean of two misses: patches bend into a dent, and a ring may have no true like."""
-    windows, at = rings.windows, rings.windows.sites
-    ringed = np.abs(rings.level) / np.hypot(alike.sigma[at], disagreement[windows.owner] / 4)
-    both = np.prod(
-        [windows.quantile(each, windows.region, 1.0) for each in (ringed, alike.sharpness[at])], axis=0
-    )
+    """The significance of the miss by a ring's look-alikes, which do not bend into a dent as patches do."""
+    windows = rings.windows
+    ratios = np.abs(rings.level) / np.hypot(alike.sigma[windows.sites], disagreement[windows.owner] / 4)
     # A few sites may all be off by chance, and many are not.
     many = np.minimum(np.bincount(windows.owner, windows.region) / (NEIGHBOURS + 1) ** 2, 1)
-    sharpness: Floats = np.sqrt(UNBENT * both) * many ** (1 / 4)
+    sharpness: Floats = windows.quantile(ratios, windows.region, 1.0) * many ** (1 / 4)
     return sharpness
 
 
