@@ -79,13 +79,14 @@ def _unlike(marks: Table) -> Floats:
 def discounts(marks: Table) -> dict[str, Floats]:
     """For each way in which a region looks like design, or like a fault of its estimate."""
     # One more wall is design on a part that has many, unless twins all over its pattern lack it.
-    featured = marks.featured * (1 - marks.held * (1 - marks.plain) * _ramp(marks.twins, 2, 5))
+    known = marks.held * _ramp(marks.twins, 2, 5)
+    featured = marks.featured * (1 - known * (1 - marks.plain))
     walls = 1 + 10 * marks.flatness * (marks.flatness + 3 * marks.steepness * featured)
     # Only a machine makes a level floor within sheer walls, unless it is as narrow as a crack.
     walls += 100 * _round(marks) * (marks.flatness * np.minimum(marks.steepness, 1)) ** 8
     sheer = marks.steepness ** (2 + 4 * _wide(marks))  # A wide dent has a few steep places too.
     # Among features or around a whole face, steep walls are mostly design, or a scanner's spikes at them.
-    walls *= 1 + 1.5 * np.maximum(_ramp(featured, 0.05, 0.15), _wide(marks) ** 4) * sheer
+    walls *= 1 + 1.5 * np.maximum(_ramp(featured, 0.05, 0.15) * (1 - known), _wide(marks) ** 4) * sheer
     tall = 1 + marks.height / RADIUS * (featured / 2 + (marks.facing > 0) * marks.height / RADIUS)
     proud = (marks.facing >= 0) * _ramp(marks.fading, 0.36, 0.3) * _ramp(marks.flatness, 0.5, 0.35)
     proud = np.maximum(proud, (marks.facing > 0) * _ramp(marks.flatness, 0.5, 0.8))
