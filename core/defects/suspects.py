@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.defects.defect import Suspect
 from rakelight.core.defects.measuring import Gauge
-from rakelight.core.estimates.estimate import NOTABLE
+from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT
 from rakelight.core.estimates.regions import members_of
 from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.marks.reference import Reference
@@ -81,6 +81,8 @@ def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: 
         # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit still falls there.
         ends = height[sites[surface.borders[sites]]]
         at_least = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)
+        # Of a mark that barely stands out, no slope can be told.
+        at_least = at_least and reference.marks.significance[regions.number[peak]] > SIGNIFICANT
         # An estimate that lies farther off than the scan is thick has met another face.
         if depth > thinnest and not reference.fit:
             depth, at_least = thinnest, True

@@ -152,9 +152,10 @@ class Estimates:
         plain &= ~widened(surface.links, taken | (lines.regions.number > 0), MARGIN)
         plain &= ~found.estimate.known | (found.estimate.source != Source.TWINS) | ~self.featured
         patches = replace(patches, scatter=np.maximum(patches.scatter, found.estimate.scatter))
+        clear = (marks.significance > SIGNIFICANT)[regions.number]
         heights = {
             Kind.ABSENT: _not_on_other_parts(surface, absences(self.repeats), alike),
-            Kind.HOLE: punctures(surface, self.featured | found.listed, self.outward),
+            Kind.HOLE: punctures(surface, self.featured | (found.listed & clear), self.outward),
             Kind.SPECK: specks(surface, patches, deviation, plain),
             Kind.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise),
         }
