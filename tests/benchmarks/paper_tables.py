@@ -115,7 +115,10 @@ def measure(parts, trained):
     """A tally for each method."""
     methods = {name: partial(detected, **options) for name, options in UNTRAINED.items()}
     small = sample(points=1000)
-    for method in (*methods.values(), *(train([small] * 2) for train in trained.values())):
+    for method in (
+        *methods.values(),
+        *(train([sample(points=1000, seed=n) for n in (1, 2)]) for train in trained.values()),
+    ):
         method(small)  # loads the kernels and the network
     tallies = {name: Tally() for name in (*methods, *trained)}
     for good, tests in parts:
