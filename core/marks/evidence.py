@@ -52,14 +52,24 @@ def _ceiling(marks: Table) -> Floats:
     significance = significance_of(marks)
     region = np.prod([_unlike(marks), _filled(marks), *discounts(marks).values()], axis=0)
     region = np.maximum(region, _for_a_person(significance) * _exposed(marks))
-    # One twin cannot say which of two places is the odd one. If it is loose too, the part has no symmetry.
-    region *= 1 - (marks.kind == Kind.TWINS) * _ramp(marks.twins, 1.25, 1) * _ramp(marks.looseness, 2, 5)
+    region *= 1 - _guessed(marks)
     pooled = _for_a_person(marks.novelty) * _ramp(marks.rim, 0.3, 0.1)
     sharp = _for_a_person(marks.sharpness) * (1 - _most(marks.explained))
     novel = np.max([_novel(marks), pooled, sharp], axis=0)
     kinds = marks.kind <= Kind.TWINS, marks.kind == Kind.NOVEL, marks.kind >= Kind.ABSENT
     ceiling: Floats = np.select(kinds, (region, novel, _for_a_person(significance)), np.inf)
     return ceiling
+
+
+def _guessed(marks: Table) -> Floats:
+    """1 for a loose estimate with a lone witness, whose errors on a free form go far beyond its sigma.
+
+    One twin cannot say which of two places is the odd one, and a ring on one side only extrapolates.
+    """
+    one_twin = _ramp(marks.twins, 1.25, 1) * _ramp(marks.looseness, 2, 5)
+    one_side = _ramp(marks.one_sided, 0.4, 0.55) * _ramp(marks.looseness, 6, 12)
+    one_side *= _ramp(marks.significance, 3 * SIGNIFICANT, 2 * SIGNIFICANT) * _ramp(_contrast(marks), 4, 2)
+    return np.where(marks.kind == Kind.TWINS, one_twin, one_side)
 
 
 def _for_a_person(significance: Floats) -> Floats:
