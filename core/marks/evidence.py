@@ -166,7 +166,7 @@ def _calm(marks: Table) -> Floats:
 
 def _not_by_chance(marks: Table, share: Floats) -> Floats:
     """Round marks on a plain part land on each other by chance, unless steps of a pattern lead there."""
-    return share * (1 - _calm(marks) * _round(marks))
+    return share * (1 - _calm(marks) * _round(marks) * (1 - _most(marks.repeated)))
 
 
 def _filled(marks: Table) -> Floats:
