@@ -107,7 +107,7 @@ def _borne_out(twinned: Proposal, proposals: list[Proposal]) -> Proposal:
         spans, peak = other.table[rows], other.regions.peak[rows]
         at = own.number[peak]
         same = (
-            (NOTABLE < evidence[at]) & (evidence[at] <= SIGNIFICANT) & (table.sites[at] < STEP * spans.sites)
+            (evidence[at] > NOTABLE) & (evidence[at] <= SIGNIFICANT) & (table.sites[at] < STEP * spans.sites)
         )
         deeper = own.level[peak] * other.regions.side[rows] > (1 + BODY) * other.regions.depth[rows]
         taken = same & deeper & (table.significance[at] > spans.significance)

@@ -39,7 +39,7 @@ INVERTED = (
 )
 ODD = "The good part {} differs from the others where they agree, and was not used there. Check it."
 MOVED = (
-    "The part sits differently on its fixture than the good part did, so part and fixture were aligned "
+    "The part sits differently on its carrier or fixture than the good part did, so the two were aligned "
     "separately. If they are one assembly, check it. If not, exclude the fixture from both scans."
 )
 

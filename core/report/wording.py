@@ -139,7 +139,7 @@ def limits_in_words(tolerances: Tolerances, unit: str | None = "mm") -> str:
 def nominal_in_words(recipe: Recipe) -> str:
     source, form = recipe.nominal, recipe.settings.form
     if source is None:
-        return f"the best {form}" if form else "none, so each part is inspected by its own surface"
+        return f"the best {form}" if form else "none"
     names = ", ".join(printable(PureWindowsPath(path).name) for path in source.paths)
     marked = f", with {counted(len(source.zones), 'marked region')}" if source.zones else ""
     return (names if source.trusted else source.title) + marked

@@ -70,7 +70,7 @@ class Surface:
     @cached_property
     def bounded_area(self) -> Floats:
         """For sums, which one lone site with a vast area would otherwise decide."""
-        return np.minimum(self.area, np.quantile(self.area, 0.99))
+        return np.minimum(self.area, 10 * np.quantile(self.area, 0.99))
 
     @cached_property
     def site_spacing(self) -> float:
