@@ -1,5 +1,6 @@
 """A verdict's reasons as bullets, each of which leads to its mark or its gauge."""
 
+import re
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -43,7 +44,9 @@ class Reasons(QLabel):
             self.lines += [wording.Reason(text) for text in (dissent, small) if text]
         rows = []
         for place, line in enumerate(self.lines):
-            words = escape(line.text)
+            words = re.sub(
+                r"(?<=[\d±≥]) (?=±|\d|[µcm]?m\b|in\b)", "&nbsp;", escape(line.text)
+            )  # A figure stays whole.
             if line.item or line.gauge:
                 name, colon, rest = words.partition(":")
                 words = f"<a href='{place}' style='color: {theme.current().accent}'>{name}</a>{colon}{rest}"

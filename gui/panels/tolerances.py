@@ -9,11 +9,14 @@ from rakelight.core.inspection import numbers
 from rakelight.core.inspection.tolerances import KINDS, Limits, Tolerances, unit_of
 from rakelight.gui.document import Document
 from rakelight.gui.panels.reasons import Reasons
+from rakelight.gui.widgets.fold import Fold
 from rakelight.gui.widgets.number_edit import NumberEdit
 from rakelight.gui.widgets.parts import STRETCH, chooser, column, label, row, say, set_role
 from rakelight.gui.widgets.verdict import show_verdict
 
 FIELDS = {name: field for name, field in Tolerances.model_fields.items() if name not in KINDS}
+FURTHER = FIELDS.keys() - Limits.model_fields.keys()
+"""The limits on the part as a whole, which are folded away unless one is set."""
 
 
 class TolerancePanel(QWidget):
@@ -27,21 +30,26 @@ class TolerancePanel(QWidget):
             "limits_for", [(None, "Every kind"), *((kind, "") for kind in KINDS)], self._on_kind
         )
         self.kind.setToolTip("A limit for one kind of defect replaces that for every kind")
-        form = QGridLayout()
-        for line, (name, field) in enumerate(FIELDS.items()):
+        first, further = QGridLayout(), QGridLayout()
+        for name, field in FIELDS.items():
+            form = further if name in FURTHER else first
             box = self.boxes[name] = NumberEdit(name, str(field.title), "none", field.description)
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7))
             box.editingFinished.connect(partial(self._on_entered, name))
+            line = form.count() // 3
             for place, widget in enumerate((label(str(field.title), wrap=True), box, self.units[name])):
                 form.addWidget(widget, line, place)
-        form.setColumnStretch(0, 1)
-        form.setVerticalSpacing(2)
+        for form in (first, further):
+            form.setColumnStretch(0, 1)
+            form.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("mm²"))
+            form.setVerticalSpacing(2)
+        self.more = Fold("More limits", further)
         self.fault = label(role="notice", wrap=True)
         self.verdict = label(role="waiting")
         self.reasons = Reasons(document)
         verdict = row(label("Verdict", "heading"), STRETCH, self.verdict)
         limits = row(label("Limits for", "heading"), self.kind)
-        self.setLayout(column(verdict, self.reasons, limits, form, self.fault, STRETCH))
+        self.setLayout(column(verdict, self.reasons, limits, first, self.more, self.fault, STRETCH))
         self.fault.hide()
         document.changed.connect(self._refresh)
 
@@ -67,6 +75,8 @@ class TolerancePanel(QWidget):
     def _show_limits(self, tolerances: Tolerances) -> None:
         kind, unit = self.kind.currentData(), self._document.scan.unit
         self._shown = tolerances, kind, unit
+        if any(getattr(tolerances, name) != FIELDS[name].default for name in FURTHER):
+            self.more.toggle.setChecked(True)
         for name, box in self.boxes.items():
             value, general = getattr(tolerances, name), None
             if kind and name in Limits.model_fields:

@@ -24,6 +24,15 @@ def test_a_reason_selects_its_mark_and_the_window_fits_a_small_screen(plate):
     assert (least.width() <= 960, least.height() <= 480) == (True, True)  # 1920 × 1080 at 200%
 
 
+def test_no_limit_that_is_set_is_folded_away(plate):
+    plate.keys("Ctrl+T")
+    box = plate.docks.tolerances.boxes["max_count"]
+    assert not box.isVisible()
+    plate.document.update(tolerances=Tolerances(max_count=2))
+    plate.wait(box.isVisible)
+    assert box.text() == "2"
+
+
 def test_one_click_pins_a_deviation_and_limits_are_in_the_unit_of_the_scan(plate):
     user = plate
     user.choose("unit", "in")

@@ -57,6 +57,7 @@ def test_the_whole_way(new_user, scan_file, tmp_path):
 
     with user.answering(tmp_path / "wing"):
         user.keys("Ctrl+S")
+    user.click(user.docks.tolerances.more.toggle)
     user.fill(user.docks.tolerances.boxes["max_count"], "3", "Ctrl+S")
     user.wait()
     before, camera = user.result, user.viewer.camera
@@ -140,6 +141,7 @@ def test_tolerances_wait_for_a_unit_and_refuse_what_is_no_number(inspecting):
         user.fill(panel.boxes["max_depth_mm"], words)
         assert panel.fault.text().startswith("Maximum depth")
         assert panel.boxes["max_depth_mm"].text() == "50"
+    user.click(panel.more.toggle)
     user.fill(panel.boxes["min_assessed_percent"], "50")
     user.wait()
     assert panel.verdict.text() == "Inconclusive"
