@@ -56,6 +56,7 @@ def _entry(part: Part, row: Row, linked: bool) -> Entry:
         verdict=min(row["verdict"], own["verdict"], record["verdict"], key=list(TITLES).index),
         reason=own.get("reason", ""),
         defects=len(record["defects"]),
+        suspects=len(record["suspects"]) if "suspects" in record else None,
         deepest=f"{depth} {symbol}" if record["defects"] else "–",
         deepest_mm=deepest["depth"] * MILLIMETRES_PER_UNIT.get(record["unit"], 1),
         serial=saved.record.serial if saved else "",

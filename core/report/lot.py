@@ -25,6 +25,7 @@ class Entry:
     verdict: str
     reason: str = ""
     defects: int | None = None
+    suspects: int | None = None
     deepest: str = ""
     deepest_mm: float = 0
     """To rank by. In the file's own unit if that is unknown."""
@@ -55,7 +56,7 @@ def write_lot_report(
     verdicts, date = Counter(each.verdict for each in entries), time_now()
     counts = {name: f"{verdicts[verdict]:,}" for verdict, name in reversed(TITLES.items())}
     columns = [Column("", kind="word"), Column("Part", kind="prose"), Column("Verdict", kind="word")]
-    columns += [Column("Defects"), Column("Deepest"), Column("Signed", kind="prose")]
+    columns += [Column("Defects"), Column("Suspects"), Column("Deepest"), Column("Signed", kind="prose")]
     blocks: list[Block] = [
         Facts({"Parts": f"{len(entries):,}", **counts}, large=True),
         Paragraph(criteria),
@@ -102,7 +103,7 @@ def _row(entry: Entry, criteria: str) -> Row:
                 link=entry.link,
             ),
             Cell(TITLES[entry.verdict], tone, "not as signed" * entry.differs),
-            Cell("" if entry.defects is None else f"{entry.defects:,}"),
+            *(Cell("" if count is None else f"{count:,}") for count in (entry.defects, entry.suspects)),
             Cell(entry.deepest),
             Cell(signed.by, below=f"{signed.verdict}, {signed.time}") if signed else Cell("–", "quiet"),
         ]

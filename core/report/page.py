@@ -113,8 +113,10 @@ def _terms(findings: Findings) -> Terms:
     ]
     against = wording.compared(fit, unit).removeprefix("Compared with ") if fit else ALONE
     terms = {"Limits": "; ".join(limits) or "None", "Compared with": against}
-    said = findings.verdict.outcome == "pass" or wording.scope(findings).startswith(findings.verdict.reasons)
-    return Terms(terms if said else terms | {"Capability": wording.scope(findings)})
+    capability = wording.scope(findings)
+    for reason in findings.verdict.reasons:
+        capability = capability.removeprefix(reason).lstrip()
+    return Terms(terms | {"Capability": capability} if capability and findings.verdict.reasons else terms)
 
 
 def _headline(findings: Findings) -> Facts:

@@ -18,6 +18,12 @@ def test_a_lots_letterhead_has_what_its_parts_agree_on(tmp_path):
     assert ("Acme & Sons" in text, "PartCap" in text, "Order" in text) == (True, True, False)
 
 
+def test_a_lots_report_says_how_many_suspects_hold_a_part_back(tmp_path):
+    write_lot_report(tmp_path / "lot.html", "caps", None, [Entry("a.ply", "inconclusive", "", 0, 17, "–")])
+    text = Page(tmp_path / "lot.html").text
+    assert ("DefectsSuspectsDeepest" in text, "Inconclusive017–" in text) == (True, True)
+
+
 def test_a_lots_report_counts_ranks_pictures_and_says_who_signed(tmp_path, judged):
     (scan, source, passed), failed = judged(max_depth_mm=5), judged(max_depth_mm=0.1)[2]
     signed, lot = sign(Record(operator="<R. Roe>"), passed), Lot(tmp_path, tmp_path, {})
