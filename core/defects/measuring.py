@@ -47,9 +47,9 @@ class Gauge:
         side = 1.0 if np.sum(heights**3) >= 0 else -1.0
         depths = side * heights
         # A point on an edge may be measured from the wrong face. Only a chip has nothing better to go by.
-        if estimate is self._reference.estimate and self._edge[sites].mean() < 1 / 3:
+        if estimate is self._reference.estimate and self.edge[sites].mean() < 1 / 3:
             most = PEAK * np.abs(self._reference.regions.level[site])
-            depths = np.where(self._edge[site], np.minimum(depths, most), depths)
+            depths = np.where(self.edge[site], np.minimum(depths, most), depths)
         feet = where - heights[:, None] * normals
         at, depth = deepest(feet, normals, depths, float(np.median(estimate.scatter[sites])))
         depth = max(depth, surface.floor)
@@ -80,7 +80,7 @@ class Gauge:
                 cut.section, estimate, sign, nearby, twins, repeats.part if repeats else None
             ),
             at_least=not sure or bool(surface.borders[deep].any()),
-            on_edge=bool(self._edge[site[depths > depth / 3]].any()),
+            on_edge=bool(self.edge[site[depths > depth / 3]].any()),
             uncertainty=tall * _uncertainty(estimate, site[at], depth, len(points)),
             twins=tuple(surface.frame.outward(each) for each in moved(twins, evenly(feet, OUTLINED))),
         )
@@ -117,7 +117,8 @@ class Gauge:
         return bool(np.mean(apart & twins.estimate.known[sites]) > 0.9)
 
     @cached_property
-    def _edge(self) -> Bools:
+    def edge(self) -> Bools:
+        """Per site: whether the reference has one there."""
         return self._surface.turning(self._reference.estimate.normal, 1) > EDGE
 
     @cached_property

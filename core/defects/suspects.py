@@ -15,7 +15,7 @@ from rakelight.core.marks.reference import Reference
 from rakelight.core.marks.table import Kind
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import components, widened
-from rakelight.core.surface.surface import EDGE, Surface
+from rakelight.core.surface.surface import Surface
 
 GROUPED = dict.fromkeys((Doubt.MACHINED, Doubt.SWEPT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS, Doubt.ABSENT), 1.15)
@@ -42,7 +42,7 @@ def _zones(surface: Surface, reference: Reference, standing: Bools) -> Ints:
 
 
 def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: Bools) -> tuple[Suspect, ...]:
-    """The marks whose evidence is notable, but for their `settled` points. Deepest first."""
+    """The marks whose evidence is notable, but for their `settled` points. The farthest reaching first."""
     regions, doubts = reference.regions, reference.doubts
     height = np.abs(regions.level) * (regions.significance > NOTABLE)[regions.number]
     height *= reference.suspect | (height > reference.points.outline)
@@ -60,7 +60,7 @@ def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: 
     )
     left = np.minimum(left, np.maximum(regions.depth[regions.number], height))
     number = surface.from_sites(_zones(surface, reference, standing)[regions.number] * standing) * ~settled
-    found, edge = [], surface.turning(reference.estimate.normal, 1) > EDGE
+    found = []
     gauge, tall = Gauge(surface, reference, signs, standing), surface.frame.depth_scale
     thinnest = tall * float(np.ptp(surface.sites, axis=0).min())
     for indices in (each for each in members_of(number, number.max() + 1) if len(each)):
@@ -87,10 +87,8 @@ def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: 
         if depth > thinnest and not reference.fit:
             depth, at_least = thinnest, True
         at_least = bool(at_least or reach or doubt == Doubt.ABSENT)
-        on_edge, position = (
-            bool(edge[peak] and doubt not in GROUPED),
-            surface.frame.outward(surface.sites[peak]),
-        )
+        on_edge = bool(gauge.edge[peak] and doubt not in GROUPED)
+        position = surface.frame.outward(surface.sites[peak])
         measures = replace(measures, depth=depth, uncertainty=min(uncertainty, depth), at_least=at_least)
         found.append(Suspect(depth, position, indices, REASONS[doubt], at_least, on_edge, measures, reach))
     return tuple(sorted(found, key=lambda each: -(each.reach or each.depth)))

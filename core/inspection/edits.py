@@ -12,7 +12,7 @@ from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.storing.anchors import Anchor
 from rakelight.core.inspection.storing.point_set import PointSet
 from rakelight.core.result import Result
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, Vector
 
 SAME_DEFECT_SHARE = 0.25
 """A region is a rejected defect with a new outline if rejected points hold this share of its volume.
@@ -20,9 +20,6 @@ SAME_DEFECT_SHARE = 0.25
 A growing outline adds only a shallow skirt: the middle tenth of a smooth dent holds 30% of its volume.
 A real dent found around a rejected speck has nearly all its volume elsewhere.
 """
-
-
-Vector = tuple[float, float, float]
 
 
 class Region(Protocol):

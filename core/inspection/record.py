@@ -5,12 +5,12 @@ from typing import Self
 
 from pydantic import Field
 
-from rakelight.core.inspection.edits import Vector
 from rakelight.core.inspection.judging.scope import Tested
 from rakelight.core.inspection.judging.verdicts import Outcome
 from rakelight.core.inspection.measuring.gauge import Gauge
 from rakelight.core.inspection.storing.true_labels import TrueLabels
 from rakelight.core.settings import Checked
+from rakelight.core.support.arrays import Vector
 
 DETAILS = {
     "part": "Part",

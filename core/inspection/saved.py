@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_serializer, field_validator
 
 from rakelight.core.errors import RakelightError
-from rakelight.core.inspection.edits import Edits, Vector
+from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.migration import migrated
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.record import Record, Snapshot
@@ -21,6 +21,7 @@ from rakelight.core.inspection.storing.versioned import load_versioned, stamp
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.io.atomic import atomic_write
 from rakelight.core.settings import SLIDERS, Settings
+from rakelight.core.support.arrays import Vector
 
 if TYPE_CHECKING:  # The window loads this module before it loads the detector.
     from rakelight.core.inspection.findings import Findings

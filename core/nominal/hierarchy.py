@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Floats, Ints, Vector
 from rakelight.core.support.kernels import in_chunks, inner, kernel
 
 LEAF = 4  # triangles in the smallest box
 TIE = 1 + 1e-6  # triangles that share the nearest edge are equally near, but for rounding
 AWAY = -0.2  # the cosine between two normals below which they are on opposite sides of a wall
-
-Vector = tuple[float, float, float]
 
 
 class Hierarchy(NamedTuple):

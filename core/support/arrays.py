@@ -9,6 +9,7 @@ Array = NDArray[Any]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Vector = tuple[float, float, float]
 
 
 def read_only(array: Array) -> Array:

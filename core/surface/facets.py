@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, Vector
 from rakelight.core.support.kernels import in_chunks, inner, kernel, wide
 from rakelight.core.surface.links import dot
 
@@ -12,8 +12,6 @@ CREASE = 0.5  # the cosine between triangles below which they meet at an edge, a
 EXACT = 1e-5  # in radians: triangles that meet at less were drawn as one plane
 WIDE = 0.1  # of the part's diagonal
 UNEVEN = 12  # times the typical side
-
-Vector = tuple[float, float, float]
 
 
 class Facets(NamedTuple):

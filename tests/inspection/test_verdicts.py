@@ -203,6 +203,8 @@ def test_surface_counts_only_where_a_fault_would_show(plate):
         "This scan can verify a depth limit of 0.19 mm or more, so it is adequate for 1 mm. That holds for "
         "defects at least 4.0 mm wide. Anything over 60 mm wide is taken as the part's shape."
     )
+    # Of dents that are 0.6 of the detectable depth, half still show.
+    assert findings(result, max_depth_mm=1.8).scope.covered == pytest.approx(0.9, abs=0.01)
     loose = findings(result, max_depth_mm=4)
     assert loose.verdict.outcome == "pass"
     assert "so it is adequate for 4 mm" in scope(loose)

@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 
 from rakelight.core.defects.defect import Defect
-from rakelight.core.inspection.edits import Edits, Vector
+from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.measuring.profiles import profile
 from rakelight.core.inspection.storing.anchors import Regions
 from rakelight.core.result import Result
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Floats, Ints, Vector
 
 PEAK_POINTS = 3
 """The deepest points of a piece, whose mean stands for its depth."""

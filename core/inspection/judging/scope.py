@@ -35,7 +35,9 @@ class Scope:
     assessed: float
     """The share that was judged at all."""
     covered: float
-    """The share on which a dent that just fails the part would have shown, at its hardest width."""
+    """The share of the dents that just fail the part which would have shown, at their hardest width."""
+    adequate: bool
+    """Whether that is as much as the tolerances need."""
     depth: float
     """The smallest limit on depth for which enough is covered, or 0 if there is none."""
     narrowest: float
@@ -83,10 +85,12 @@ def scope_of(
     finite = depths[np.isfinite(depths)]
     ample = 2 * float(finite.max(initial=0)) + 1e-20
     limits = _round_lengths(float(finite.min(initial=ample)) / 4 + 1e-20, ample)
-    first = bisect_left(limits, needed - 1e-9, key=covered)
+    least, shown = needed - 1e-9, covered(deciding_depth or ample)
+    first = bisect_left(limits, least, key=covered)
     return Scope(
         assessed=share(result.assessed & counted),
-        covered=covered(deciding_depth or ample),
+        covered=shown,
+        adequate=shown >= least,
         depth=limits[first] if len(finite) and first < len(limits) else 0.0,
         narrowest=min(facts.widths, default=0),
         width=float(facts.widest),

@@ -141,10 +141,8 @@ def judge_part(
     if near := [defect.number for defect, verdict in defects.items() if verdict.borderline]:
         summaries.append(f"{_named(near)} too close to a limit to decide.")
     if blocking := {number: each for number, each in suspects.items() if could_fail(each, tolerances, unit)}:
-        start, deep = (
-            _named(list(blocking), "suspect"),
-            [each for each in blocking.values() if not each.reach],
-        )
+        start = _named(list(blocking), "suspect")
+        deep = [each for each in blocking.values() if not each.reach]
         several, bounded = len(blocking) > 1, any(each.at_least for each in deep)
         bound = f"{'the deepest ' * several}at least " if bounded else "up to " * several
         depth = f" {bound}{with_unit(max(each.depth for each in deep), unit, 3)} deep," if deep else ""
@@ -177,7 +175,7 @@ def _too_little_seen(scope: Scope, tolerances: Tolerances, unit: str | None) -> 
     needed, deciding = tolerances.min_assessed_percent, deciding_depth(tolerances, unit)
     if 100 * scope.assessed < needed:
         return [f"Only {percent(scope.assessed)} of the surface was assessed; {needed:g}% is needed."]
-    if 100 * scope.covered >= needed - 1e-7:
+    if scope.adequate:
         return []
     if deciding is None or not scope.depth:
         return [
@@ -188,16 +186,14 @@ def _too_little_seen(scope: Scope, tolerances: Tolerances, unit: str | None) -> 
 
 def verified(scope: Scope, tolerances: Tolerances, unit: str | None) -> str:
     """One sentence with the smallest limit that the scan can verify, and whether that covers the one set."""
-    start, deciding = (
-        "Tested with virtual defects, this scan" if scope.tested else "This scan",
-        deciding_depth(tolerances, unit),
-    )
+    start = "Tested with virtual defects, this scan" if scope.tested else "This scan"
+    deciding = deciding_depth(tolerances, unit)
     if not scope.depth:
         return f"{start} can verify no limit on depth."
     start = f"{start} can verify a depth limit of {with_unit(scope.depth, unit)} or more"
     if deciding is None or unit is None:
         return f"{start}."
-    covered = "adequate" if 100 * scope.covered >= tolerances.min_assessed_percent - 1e-7 else "not adequate"
+    covered = "adequate" if scope.adequate else "not adequate"
     return f"{start}, so it is {covered} for {as_limit(deciding * MILLIMETRES_PER_UNIT[unit], unit)}."
 
 
