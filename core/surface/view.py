@@ -3,8 +3,10 @@
 import numpy as np
 
 from rakelight.core.scan import Scan
-from rakelight.core.support.arrays import Floats
+from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import as_matrix, components
+from rakelight.core.surface.pieces import PARALLEL
 from rakelight.core.surface.surface import Surface
 
 PROBES = 2000  # sites that are asked whether other surface lies on their ray
@@ -42,4 +44,17 @@ def facing(surface: Surface, scan: Scan) -> Surface:
     cosines = np.vecdot(surface.normals, rays)
     cosines *= np.where(np.bincount(surface.piece, cosines) < 0, -1, 1)[surface.piece]
     away = (cosines < -GRAZING) | ((cosines < 0) & (surface.smoothed(cosines, 2) < 0))
-    return surface.turned(np.where(away, -1.0, 1.0))
+    return surface.turned(np.where(away & ~_continuing(surface, away), -1.0, 1.0))
+
+
+def _continuing(surface: Surface, away: Bools) -> Bools:
+    """Per site: whether its stretch of those facing `away` goes on smoothly from the rest.
+
+    Then its side is right, and the view is wrong: a scan may have been turned since it was taken.
+    """
+    stretch, at = components(surface.links, away.astype(np.int32)), np.flatnonzero(away)
+    rows, others = as_matrix(surface.links)[at].nonzero()
+    own, others = at[rows][~away[others]], others[~away[others]]
+    smooth = np.vecdot(surface.normals[own], surface.normals[others]) > PARALLEL
+    continuing: Bools = (np.bincount(stretch[own], smooth - 1 / 2, stretch.max() + 1) > 0)[stretch]
+    return continuing

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 from sklearn.metrics import roc_auc_score
 
 from rakelight.core import Nominal, Scan, detect
@@ -73,6 +74,12 @@ def test_faces_that_a_shadow_parts_all_face_the_scanner():
     ball = scanned(shapes.ball, count=5000)[0]
     surface = build_surface(ball)
     assert facing(surface, Scan(ball, viewpoint=VIEW)) is surface
+
+
+def test_a_dent_keeps_its_side_in_a_scan_that_was_turned_after_it_was_taken():
+    points, _ = scanned(shapes.plate, ((38, 38, 0), dent(12, 3)), count=10_000)
+    points = Rotation.from_euler("x", -75, degrees=True).apply(points)
+    assert np.ptp(facing(build_surface(points), Scan(points)).normals[:, 2]) < 0.2
 
 
 @pytest.fixture(scope="module")
