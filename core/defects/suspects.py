@@ -21,7 +21,12 @@ GROUPED = dict.fromkeys((Doubt.MACHINED, Doubt.SWEPT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS, Doubt.ABSENT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.FRAGMENT, Doubt.ELSEWHERE), np.inf)
 """The doubts whose suspects are one decision, each with the ratio within which their heights are alike."""
-WITHOUT_DEPTH = Doubt.HOLE, Doubt.MISSING, Doubt.MOVED  # their heights are widths and distances
+WITHOUT_DEPTH = (
+    Doubt.HOLE,
+    Doubt.MISSING,
+    Doubt.MOVED,
+    Doubt.UNMATCHED,
+)  # their heights are widths or distances
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 
 

@@ -138,6 +138,7 @@ def _exposed(marks: Table) -> Floats:
     It is 1 too where nothing at all is like the region, as for a chip off a corner.
     Marks that fade out as blows do are no pattern. A region off its twins counts if look-alikes miss it too,
     or if it is too wide for a span; then it may run out at a border, if it is far beyond their error.
+    No span reaches into a corner, so there exact twins suffice for a round region of any size.
     """
     blow = (marks.facing <= 0) * _fades(marks) * _ramp(marks.steepness, 0.45, 0.3)
     blow *= _round(marks) * _ramp(marks.sites, 20, 35)
@@ -150,7 +151,8 @@ def _exposed(marks: Table) -> Floats:
     wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(plain * np.maximum(enclosed, clear), enclosed * exact)
     # A few points over intact surface are dust.
     design = np.maximum(design, marks.doubled * marks.plain * _ramp(marks.sites, 2 * FEW_SITES, FEW_SITES))
-    twinned = np.maximum(wide, enclosed * _ramp(_contrast(marks), 2, 4)) * _most(marks.held)
+    corner = plain * exact * _round(marks) * _ramp(marks.significance, SIGNIFICANT, 2 * SIGNIFICANT)
+    twinned = np.max([wide, corner, enclosed * _ramp(_contrast(marks), 2, 4)], axis=0) * _most(marks.held)
     unlike = _ramp(_contrast(marks), 6, 12) * (1 - _most(marks.explained))
     within = np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed)
     return np.maximum(within, unlike) * (1 - _most(design))

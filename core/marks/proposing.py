@@ -27,6 +27,7 @@ from rakelight.core.marks.signs.absences import absences
 from rakelight.core.marks.signs.departures import departures
 from rakelight.core.marks.signs.holes import punctures
 from rakelight.core.marks.signs.specks import specks
+from rakelight.core.marks.signs.unmatched import unmatched
 from rakelight.core.marks.sound import sound_estimate
 from rakelight.core.marks.table import FACE, SLENDER, Kind, Proposal, Table
 from rakelight.core.progress import Progress, portion
@@ -159,6 +160,8 @@ class Estimates:
             Kind.SPECK: specks(surface, patches, deviation, plain),
             Kind.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise),
         }
+        if alike:
+            heights[Kind.UNMATCHED] = unmatched(alike, self.repeats, found.listed)
         signs = (sign(surface, kind, each, smooth.noise) for kind, each in heights.items() if each.any())
         return [lines, hairlines(surface, patches, deviation, plain).measured_from(patches), *signs]
 

@@ -27,6 +27,7 @@ class Doubt(IntEnum):
     EXTRA = 14
     IMPRECISE = 15
     ELSEWHERE = 16
+    UNMATCHED = 17
 
 
 REASONS = {
@@ -47,6 +48,7 @@ REASONS = {
     Doubt.EXTRA: "It is excess material, which the nominal does not have.",
     Doubt.IMPRECISE: "It deviates from the nominal where the CAD mesh is coarse or the good parts vary.",
     Doubt.ELSEWHERE: "It differs from the good parts beside edges and shadows, which scanners blur.",
+    Doubt.UNMATCHED: "Nothing else is shaped like it, so its depth cannot be measured.",
 }
 
 SLIGHT = 0.5  # a smaller discount is not worth naming

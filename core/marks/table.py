@@ -35,6 +35,7 @@ class Kind(IntEnum):
     EXTRA = 13
     IMPRECISE = 14
     ELSEWHERE = 15
+    UNMATCHED = 16
 
 
 COLUMNS = {

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from rakelight.core import Scan, detect
 from rakelight.core.inspection.edits import Edits
@@ -63,9 +64,13 @@ def test_a_pit_whose_floor_gave_no_returns_is_at_least_as_deep_as_its_rim():
     assert findings.verdict.outcome == "inconclusive"
 
 
-def test_a_bent_corner_does_not_pass():
-    points, _ = scanned(shapes.plate, ((40, 40, 0), dent(14, 1.5)))
-    findings = inspect(Scan(points, unit="mm"), tolerances=Tolerances(max_depth_mm=0.7))
+@pytest.mark.parametrize("tilt", [0, 75, -75])
+@pytest.mark.parametrize(("radius", "depth"), [(6, 0.3), (14, 1.5), (12, 3.0)])
+def test_a_bent_corner_does_not_pass(radius, depth, tilt):
+    """Seen along z, the flank of a dent in a steep plate faces away."""
+    points, _ = scanned(shapes.plate, ((39, 39, 0), dent(radius, depth)))
+    points = Rotation.from_euler("x", tilt, degrees=True).apply(points)
+    findings = inspect(Scan(points, unit="mm"), tolerances=Tolerances(max_depth_mm=depth / 2))
     assert findings.verdict.outcome != "pass"
 
 
