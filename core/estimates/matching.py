@@ -26,6 +26,8 @@ class Target(NamedTuple):
     """A site near each cell."""
     corner: Floats
     step: float
+    clear: float = np.inf
+    """In pitches: a point that is farther from all faces has an offset whichever way it faces."""
 
 
 class Movers(NamedTuple):
@@ -165,10 +167,11 @@ def _match(target: Target, movers: Movers, motions: Floats, m: int, i: int, near
     rise = x * normals[twin, 0] + y * normals[twin, 1] + z * normals[twin, 2]
     cosine = a * normals[twin, 0] + b * normals[twin, 1] + c * normals[twin, 2]
     aside, pitch = np.sqrt(max(x * x + y * y + z * z - rise**2, 0.0)), target.pitch[twin]
+    other_face = cosine < FACING and abs(rise) < target.clear * pitch
     # Beside a border, the true twin of a point that lies well off may be what the scan lacks.
-    if cosine < FACING or aside > pitch + abs(rise) / 4 or (target.borders[twin] and abs(rise) > pitch):
+    if other_face or aside > pitch + abs(rise) / 4 or (target.borders[twin] and abs(rise) > pitch):
         return np.nan, twin
-    return rise + (x * a + y * b + z * c - rise * cosine) / 2 * (aside < pitch), twin
+    return rise + (x * a + y * b + z * c - rise * cosine) / 2 * (aside < pitch and cosine > FACING), twin
 
 
 @kernel

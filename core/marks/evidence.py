@@ -135,7 +135,7 @@ def _novel(marks: Table) -> Floats:
 def _exposed(marks: Table) -> Floats:
     """1 for a region within a plain face, which neither a pattern nor the good parts have; falling to 0.
 
-    It is 1 too where nothing at all is like the region, as for a chip off a corner.
+    It is 1 too where nothing at all is like the region, as for a chip off a corner or a torn flap.
     Marks that fade out as blows do are no pattern. A region off its twins counts if look-alikes miss it too,
     or if it is too wide for a span; then it may run out at a border, if it is far beyond their error.
     No span reaches into a corner, so there exact twins suffice for a round region of any size.
@@ -153,7 +153,8 @@ def _exposed(marks: Table) -> Floats:
     design = np.maximum(design, marks.doubled * marks.plain * _ramp(marks.sites, 2 * FEW_SITES, FEW_SITES))
     corner = plain * exact * _round(marks) * _ramp(marks.significance, SIGNIFICANT, 2 * SIGNIFICANT)
     twinned = np.max([wide, corner, enclosed * _ramp(_contrast(marks), 2, 4)], axis=0) * _most(marks.held)
-    unlike = _ramp(_contrast(marks), 6, 12) * (1 - _most(marks.explained))
+    stark = exact * _ramp(marks.twins, 2, 4) * _ramp(marks.significance, 4 * SIGNIFICANT, 8 * SIGNIFICANT)
+    unlike = np.maximum(_ramp(_contrast(marks), 6, 12), stark) * (1 - _most(marks.explained))
     within = np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed)
     return np.maximum(within, unlike) * (1 - _most(design))
 

@@ -1,5 +1,7 @@
 """Damage that is no region off its surroundings still keeps a part from passing."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,9 @@ from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.marks.reasons import REASONS, Doubt
+from rakelight.core.marks.signs.unmatched import unmatched
 from rakelight.core.report import wording
+from rakelight.core.surface.building import build_surface
 from tests.detection import shapes
 from tests.detection.damage import tube
 from tests.detection.shapes import NOISE, dent, marked, scanned
@@ -140,3 +144,23 @@ def test_crowded_pits_are_defects_and_rows_of_rivets_are_no_scratch(regular):
     points, count = marked(500, regular)
     result = detect(points)
     assert len(result.defects) < 0.02 * count if regular else len(result.defects) > 0.75 * count
+
+
+def test_a_flap_that_stands_upright_on_a_plate_does_not_pass(plate):
+    along, up = np.mgrid[0:12:24j, 0:6:18j].reshape(2, -1)
+    flap = np.c_[along, np.random.default_rng(0).normal(0, NOISE, len(up)), up]
+    findings = inspect(Scan(np.r_[plate, flap], unit="mm"), tolerances=Tolerances(max_depth_mm=1))
+    assert findings.verdict.outcome != "pass"
+
+
+def test_a_stretch_that_nothing_is_like_is_a_suspect_and_a_few_such_sites_are_not(plate):
+    surface = build_surface(plate)
+    gaps = np.linalg.norm(surface.frame.outward(surface.sites), axis=1)
+
+    def widths(radius):
+        alike = SimpleNamespace(wanted=gaps < 30, estimate=SimpleNamespace(known=gaps > radius))
+        repeats = SimpleNamespace(part=SimpleNamespace(surface=surface), twins=[])
+        return surface.frame.scale * unmatched(alike, repeats, gaps < 0)
+
+    assert widths(6) == pytest.approx((gaps <= 6) * 6 * np.pi**0.5, rel=0.15)
+    assert not widths(2).any()

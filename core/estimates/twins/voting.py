@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from rakelight.core.estimates.estimate import SIGNIFICANT, Estimate, Source
-from rakelight.core.estimates.matching import Matches, compare, compare_all, moved
+from rakelight.core.estimates.matching import Matches, Target, compare, compare_all, moved
 from rakelight.core.estimates.regions import Regions, regions_of
 from rakelight.core.estimates.twins.part import Part
-from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import (
@@ -33,6 +33,8 @@ ROUNDS = 4  # of voting again without displaced surface, at most
 GROWING = 0.03  # share of the scan that must be newly displaced for a further round
 MOST_DISPLACED = 0.6  # share of the scan: with more displaced, no further round is made
 SAMPLING = 0.08  # in pitches: the error of a site's offset at the sharpest edge
+CLEAR = 3.0  # in pitches: beyond the blur of an edge, an upright flap lies off its twins too
+PROBES = 400  # sites that show whether motions hold all over
 MAJORITY = 2  # twins from which their median can tell which place is the odd one
 
 
@@ -62,7 +64,7 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
     """
     surface = part.surface
     nodes, fine, cells = surface.level(1).sites, surface.level(2), surface.level(3)
-    matches = compare_all(part.target, part.movers, motions, nodes)
+    matches = compare_all(_target_for(part, motions), part.movers, motions, nodes)
     if marks:
         itself = (marks.number[matches.twin] == marks.number[nodes]) & np.isinf(marks.width[nodes])
         matches.offset[itself] = np.nan
@@ -88,6 +90,15 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
     return choice
 
 
+def _target_for(part: Part, motions: Floats) -> Target:
+    """Under motions that hold all over the part, a wall that meets no wall is out of place."""
+    target = part.target._replace(clear=CLEAR)
+    probes = evenly(np.arange(len(target.sites)), PROBES)
+    offsets = compare_all(target, part.movers, motions, probes).offset
+    exact = np.sum(np.abs(offsets) < part.tolerance[probes]) > EXACTLY * np.isfinite(offsets).sum()
+    return target if exact else part.target
+
+
 def _shares(level: Level, nodes: Ints, tallies: Floats, rounds: int) -> list[Floats]:
     """A row per cell and a column per motion: the shares of the nodes around that land, and that agree.
 
@@ -107,7 +118,7 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
     Displaced surface may be damage, so later rounds use it neither as a twin nor for the typical error.
     """
     surface, own = part.surface, np.arange(len(choice))[:, None]
-    offsets, twin = compare(part.target, part.movers, motions, choice, own)
+    offsets, twin = compare(_target_for(part, motions), part.movers, motions, choice, own)
     in_chunks(_apart, len(own), surface.sites, surface.pitch, marks, Matches(offsets, twin))
     few = np.isfinite(offsets).sum(axis=1) < MAJORITY
     # With so few twins, one that lies in a mark must not make an unmarked site look displaced.
