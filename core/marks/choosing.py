@@ -121,7 +121,8 @@ def _sites(
 ) -> tuple[list[Ints], list[Ints]]:
     """Per region: its sites, and those with its margin. A boss or a pocket keeps only its outline."""
     marks, number = proposal.table, proposal.regions.numbers_of(wanted)
-    faces = (marks.sites > FACE) & (discounts(marks)["walls"] < WALLED) & (evidence <= SIGNIFICANT)
+    walled = (discounts(marks)["walls"] < WALLED) & (marks.flatness > 1 / 3)
+    faces = walled & (marks.sites > FACE) & (evidence <= SIGNIFICANT)
     if faces.any():
         top = np.abs(proposal.regions.level) > BODY * proposal.regions.depth[number]
         number = number * ~(faces[number] & ~widened(surface.links, (number == 0) | ~top, MARGIN))

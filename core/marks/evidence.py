@@ -65,8 +65,10 @@ def _guessed(marks: Table) -> Floats:
     """1 for a loose estimate with a lone witness, whose errors on a free form go far beyond its sigma.
 
     One twin cannot say which of two places is the odd one, and a ring on one side only extrapolates.
+    Very loose twins count for no more, where better ones have the region.
     """
     one_twin = _ramp(marks.twins, 1.25, 1) * _ramp(marks.looseness, 2, 5)
+    one_twin = np.maximum(one_twin, _most(marks.explained) * _ramp(marks.looseness, 10, 30))
     one_side = _ramp(marks.one_sided, 0.4, 0.55) * _ramp(marks.looseness, 6, 12)
     one_side *= _ramp(marks.significance, 3 * SIGNIFICANT, 2 * SIGNIFICANT) * _ramp(_contrast(marks), 4, 2)
     return np.where(marks.kind == Kind.TWINS, one_twin, one_side)
@@ -126,6 +128,7 @@ def _novel(marks: Table) -> Floats:
     design = (
         _ramp(np.maximum(marks.repeated, marks.explained), 0.9, 0.6)
         * _ramp(marks.featured, 0, 0.3)
+        * (1 - _most(marks.doubled))
         / (1 + (marks.height / RADIUS) ** 2)
     )
     novel: Floats = SCALE * peak * volume * design / errs
@@ -162,6 +165,7 @@ def _exposed(marks: Table) -> Floats:
 def _calm(marks: Table) -> Floats:
     """1 within a face of a plain part. What matches a mark there is another mark, and proves nothing."""
     calm: Floats = marks.plain * _ramp(marks.one_sided, 0.8, 0.5) * (1 - marks.featured) ** 4
+    calm *= _ramp(marks.looseness * marks.steepness, 6, 3)  # A span that is loose beside a step bends to it.
     # Of the regions off twins, spans have those that are narrow or no dent.
     dent = _wide(marks) * _round(marks) * _fades(marks) * marks.held
     return np.where(marks.kind == Kind.SPAN, calm, calm * dent)

@@ -82,7 +82,7 @@ class Measures:
             steepness=self._steepness(),
             flatness=self._mean(heights > 0.9 * top[regions.number]),
             fading=1 - regions.share(heights > 0.3) / (regions.share(heights > 0.03) + 1e-30),
-            doubled=self._doubled(),
+            doubled=self.doubled(),
             featured=part.featured_share,
             **self.of_twins(part.repeats),
             **self._of_ring(kind),
@@ -235,7 +235,7 @@ class Measures:
         )
         return sums / (weights + 1e-30)
 
-    def _doubled(self) -> Floats:
+    def doubled(self) -> Floats:
         surface, estimate, number = self.surface, self.estimate, self.regions.number
         sites = np.flatnonzero(widened(surface.links, number > 0, GAP) & estimate.known)
         points, site = (

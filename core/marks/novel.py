@@ -76,8 +76,9 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
         return None
     regions, ringed = regions.only(kept), Estimate.of(Source.RING, offset, normal, sigma, estimate.scatter)
     columns = {name: values[kept] for name, values in columns.items()}
-    twinned = Measures(surface, ringed, regions).of_twins(repeats)
-    return Proposal(regions, table_of(Kind.NOVEL, regions, **columns, **twinned), ringed)
+    measures = Measures(surface, ringed, regions)
+    columns |= measures.of_twins(repeats) | {"doubled": measures.doubled()}
+    return Proposal(regions, table_of(Kind.NOVEL, regions, **columns), ringed)
 
 
 def _sharpness(alike: Lookalikes, rings: RingPrediction, disagreement: Floats) -> Floats:

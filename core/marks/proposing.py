@@ -132,18 +132,18 @@ class Estimates:
         measures = Measures(surface, estimate, standing_out(regions_of(surface, estimate)))
         return [measures.proposal(measures.table(Kind.SPAN, self), alike)]
 
-    def fine_marks(self, found: Chosen, spanned: Proposal, alike: Lookalikes | None) -> list[Proposal]:
-        """Scratches and signs, away from the marks that were `found` or that stand out from the spans."""
+    def fine_marks(self, found: Chosen, standing: list[Proposal], alike: Lookalikes | None) -> list[Proposal]:
+        """Scratches and signs, away from the marks that were `found` or are `standing` off the spans."""
         surface, smooth, regions, marks = self.surface, self.smooth, found.regions, found.marks
         patches, deviation = smooth.patches, deviations(surface, smooth.patches)
         edges = surface.borders | (surface.turning(patches.normal, 2) > EDGE / 3)
         plain = patches.known & ~widened(surface.links, edges, 2)
-        wide = (spanned.table.slenderness < SLENDER) | (spanned.table.repeated > 1 / 2)
-        features = (spanned.regions.significant & wide & (spanned.regions.size > NEIGHBOURS))[
-            spanned.regions.number
-        ]
-        plain &= ~widened(surface.links, features, MARGIN)
-        compact = found.listed & ((marks.slenderness < SLENDER) & (marks.kind != Kind.NOVEL))[regions.number]
+        for each in (each for each in standing if each.table.kind[0] == Kind.SPAN):
+            wide = (each.table.slenderness < SLENDER) | (each.table.repeated > 1 / 2)
+            features = each.regions.significant & wide & (each.regions.size > NEIGHBOURS)
+            plain &= ~widened(surface.links, features[each.regions.number], MARGIN)
+        broad = (marks.slenderness < SLENDER) | (marks.sites > PATCH_NODES * marks.slenderness)
+        compact = found.listed & (broad & (marks.kind != Kind.NOVEL))[regions.number]
         whole = components(
             surface.links, widened(surface.links, regions.significant[regions.number], 2).astype(np.int32)
         )
@@ -188,7 +188,7 @@ def fit_reference(
     sound = sound_estimate(surface, own.smooth.patches, standing, alike, own.featured)
     found = chosen(surface, sound, standing + novel)
     design = design_of(surface, own.repeats, orientation, standing[0], found.listed)
-    further = own.fine_marks(found, standing[0], alike)
+    further = own.fine_marks(found, standing, alike)
     if others and not others.trusted:
         # All of a lot may have the same damage, so a defect of the scan alone stays a suspect.
         _, by_itself, novel_by_itself = proposed(Bank(donor), own.wanted())

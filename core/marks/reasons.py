@@ -71,4 +71,5 @@ def doubts_of(marks: Table) -> Ints:
     }
     by_kind = np.array([others.get(each, Doubt.UNSURE) for each in Kind])[marks.kind]
     at_a_rim = (marks.kind == Kind.NOVEL) & (marks.rim > 0.05)
-    return np.select([marks.kind <= Kind.TWINS, at_a_rim], [regions, Doubt.FRAGMENT], by_kind).astype(np.int8)
+    cases = marks.kind <= Kind.TWINS, marks.doubled > 1 / 2, at_a_rim
+    return np.select(cases, (regions, Doubt.LAYER, Doubt.FRAGMENT), by_kind).astype(np.int8)

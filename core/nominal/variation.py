@@ -44,7 +44,8 @@ def local_ripple(surface: Surface, covers: list[Cover], normal: Floats, noise: f
     A scanner smears each edge in a way that depends on how the part lies, so real scans differ most there.
     """
     covered = np.any([each.covered for each in covers], axis=0)
-    turning = surface.turning(normal, SMEARED)
+    # Smear leaves an edge turning. Where the scan has none at all, as on a stripped thread, it is no excuse.
+    turning = np.minimum(surface.turning(normal, SMEARED), 2 * surface.turning(surface.normals, SMEARED))
     rank = np.searchsorted(np.quantile(turning[covered], RANKS), turning)
     levels, ripple = [_level(surface, each) for each in covers], np.full(len(rank), usual)
     for n in np.flatnonzero(np.bincount(rank, covered) > FEWEST_ALIKE):

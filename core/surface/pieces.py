@@ -87,7 +87,7 @@ def _overturned(sites: Floats, normals: Floats, bend: Floats, area: Floats, link
     gaps, nearest = quick_tree(sites[hosts]).query(sites[guests])
     rise = np.vecdot(sites[guests] - sites[hosts[nearest]], normals[guests])
     opposed = np.vecdot(normals[guests], normals[hosts[nearest]]) < -PARALLEL
-    opposed &= gaps**2 - rise**2 > area[hosts[nearest]]
+    opposed &= gaps**2 - rise**2 > area[hosts[nearest]] / 2
     overturned: Bools = (np.bincount(face[guests], opposed, len(sizes)) > sizes / 4)[face]
     return overturned
 

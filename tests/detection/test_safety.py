@@ -113,3 +113,10 @@ def test_density_may_vary_a_thousandfold():
 
     points, _ = scanned(floor, ((7, 0, 0), pit(1, 0.3)), ((0, 60, 0), pit(9, 0.8)), count=45_000)
     assert [defect.depth for defect in detect(points).defects] == pytest.approx([0.8, 0.3], rel=0.12)
+
+
+@pytest.mark.parametrize("width", [0.8, 1.2])
+def test_the_floor_of_a_narrow_crack_in_a_tube_faces_outwards(width):
+    crack = (0, 18, 0), lambda u, v: -1.6 * (np.abs(u - np.sin(v / 3)) < width) * (np.abs(v) < 12)
+    points, moved = scanned(tube, crack, count=16_000)
+    assert detect(points).labels[moved < 0].mean() > 0.8

@@ -86,3 +86,23 @@ def test_the_rows_of_a_raster_are_no_terraces_of_rounded_depth():
     """On a steep wall the nearest points all lie in one row, and so in one exact plane."""
     wall = 6 * np.clip(X - 100, 0, 6) * (Y < 14)
     assert floor_of(np.c_[X, Y, wall + np.random.default_rng(0).normal(0, 0.02, len(X))]) < 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sheer_steps_are_no_defects(seed):
+    heights = 3.0 * (np.abs(X - 60) < 45) + np.random.default_rng(seed).normal(0, 0.04, len(X))
+    assert not detect(np.c_[X, Y, heights]).defects
+
+
+def test_a_second_pass_above_sound_surface_is_no_defect():
+    rng = np.random.default_rng(0)
+    points = np.c_[X, Y, (X - 60) * (Y - 60) / 400 + rng.normal(0, 0.05, len(X))]
+    second = points[np.hypot(X - 50, Y - 70) < 18] + (0.1, -0.1, 0.8)
+    assert not detect(np.r_[points, second]).defects
+
+
+def test_rivets_beside_a_lap_joint_are_no_scratch():
+    x, y = np.mgrid[-120:120:0.8, -70:70:0.8].reshape(2, -1)
+    rivets = 0.9 * np.maximum(1 - ((x % 24 - 12) ** 2 + (y - 12) ** 2) / 16, 0)
+    heights = rivets + np.tanh(2 * y) / 2 - y * y / 3000 + np.random.default_rng(0).normal(0, 0.035, len(x))
+    assert not detect(np.c_[x, y, heights]).defects

@@ -56,7 +56,8 @@ def repeats_of(searched: Search, standing: Regions, progress: Progress) -> Repea
     progress(STAGE, 0)
     slid = [vote(part, motions, choice, marks) for motions, choice in searched.slides]
     progress(STAGE, 0.4)
-    steps = symmetries(part, searched.proposed, marks.number)
+    # What runs right across the part, as a lap joint does, may have many features on it.
+    steps = symmetries(part, searched.proposed, marks.number * np.isinf(marks.width))
     return Repeats(
         part,
         searched.proposed,
