@@ -65,13 +65,13 @@ def _guessed(marks: Table) -> Floats:
     """1 for a loose estimate with a lone witness, whose errors on a free form go far beyond its sigma.
 
     One twin cannot say which of two places is the odd one, and a ring on one side only extrapolates.
-    Very loose twins count for no more, where better ones have the region.
+    A very loose estimate counts for no more, where twins have the region too.
     """
     one_twin = _ramp(marks.twins, 1.25, 1) * _ramp(marks.looseness, 2, 5)
-    one_twin = np.maximum(one_twin, _most(marks.explained) * _ramp(marks.looseness, 10, 30))
     one_side = _ramp(marks.one_sided, 0.4, 0.55) * _ramp(marks.looseness, 6, 12)
     one_side *= _ramp(marks.significance, 3 * SIGNIFICANT, 2 * SIGNIFICANT) * _ramp(_contrast(marks), 4, 2)
-    return np.where(marks.kind == Kind.TWINS, one_twin, one_side)
+    outdone = _most(marks.explained) * _ramp(marks.looseness, 10, 30)
+    return np.maximum(np.where(marks.kind == Kind.TWINS, one_twin, one_side), outdone)
 
 
 def _for_a_person(significance: Floats) -> Floats:

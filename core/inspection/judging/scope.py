@@ -33,7 +33,7 @@ class Scope:
     """Lengths are in the scan's unit. Shares are of the points that are neither excluded nor stray."""
 
     assessed: float
-    """The share that was judged at all."""
+    """The share that is sound, or in a defect or a suspect."""
     covered: float
     """The share of the dents that just fail the part which would have shown, at their hardest width."""
     adequate: bool
@@ -65,7 +65,10 @@ def scope_of(
     def share(chosen: Bools) -> float:
         return float(np.count_nonzero(chosen) if areas is None else areas[chosen].sum()) / total
 
-    sound, flagged = result.assessed & counted & ~result.labels, share(result.labels & counted)
+    listed = result.labels.copy()
+    for suspect in result.suspects:  # Each is measured, and holds the verdict back itself if it is too deep.
+        listed[suspect.indices] = True
+    sound, flagged = result.assessed & counted & ~listed, share(listed & counted)
     rows, open_share = evenly(np.flatnonzero(sound), ASKED), share(sound)
     depths = np.array(
         [result.detectable_at(width)[rows] for width in facts.widths] or [result.detectable[rows]]
@@ -88,7 +91,7 @@ def scope_of(
     least, shown = needed - 1e-9, covered(deciding_depth or ample)
     first = bisect_left(limits, least, key=covered)
     return Scope(
-        assessed=share(result.assessed & counted),
+        assessed=share((result.assessed | listed) & counted),
         covered=shown,
         adequate=shown >= least,
         depth=limits[first] if len(finite) and first < len(limits) else 0.0,
