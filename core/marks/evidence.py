@@ -155,8 +155,12 @@ def _exposed(marks: Table) -> Floats:
     # A few points over intact surface are dust.
     design = np.maximum(design, marks.doubled * marks.plain * _ramp(marks.sites, 2 * FEW_SITES, FEW_SITES))
     corner = plain * exact * _round(marks) * _ramp(marks.significance, SIGNIFICANT, 2 * SIGNIFICANT)
+    corner *= _ramp(marks.steepness, 0.6, 0.3)
     twinned = np.max([wide, corner, enclosed * _ramp(_contrast(marks), 2, 4)], axis=0) * _most(marks.held)
-    stark = exact * _ramp(marks.twins, 2, 4) * _ramp(marks.significance, 4 * SIGNIFICANT, 8 * SIGNIFICANT)
+    stark = np.maximum(
+        exact * _ramp(marks.twins, 2, 4), plain * _ramp(_wide(marks), 0.5, 0.7) * (marks.twins > 0)
+    )
+    stark *= _ramp(marks.significance, 4 * SIGNIFICANT, 6 * SIGNIFICANT) * _ramp(marks.sites, 20, 35)
     unlike = np.maximum(_ramp(_contrast(marks), 6, 12), stark) * (1 - _most(marks.explained))
     within = np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed)
     return np.maximum(within, unlike) * (1 - _most(design))

@@ -17,6 +17,7 @@ from rakelight.core.surface.links import (
     as_matrix,
     averaged,
     gap_squared,
+    spread,
     widened,
 )
 from rakelight.core.surface.thinning import Level
@@ -34,6 +35,7 @@ GROWING = 0.03  # share of the scan that must be newly displaced for a further r
 MOST_DISPLACED = 0.6  # share of the scan: with more displaced, no further round is made
 SAMPLING = 0.08  # in pitches: the error of a site's offset at the sharpest edge
 CLEAR = 3.0  # in pitches: beyond the blur of an edge, an upright flap lies off its twins too
+ACCOUNTED = 1.5  # times the depth of a region: how deep its twins may seem
 PROBES = 400  # sites that show whether motions hold all over
 MAJORITY = 2  # twins from which their median can tell which place is the odd one
 
@@ -138,7 +140,9 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
         if not (grown if turn else off.any()):
             break
         displaced |= within
-        offsets[(within if turn else widened(surface.links, off[regions.number], 2))[twin]] = np.nan
+        # A displaced twin accounts for no region that is far deeper than its own.
+        region = spread(surface.links, regions.numbers_of(off), 2) * (within if turn else 1)
+        offsets[regions.depth[regions.number, None] < ACCOUNTED * regions.depth[region[twin]]] = np.nan
         few = np.isfinite(offsets).sum(axis=1) < MAJORITY
         first = _estimate(part, Matches(offsets, twin), motions, choice, displaced)
         regions = regions_of(surface, first)
@@ -150,9 +154,9 @@ def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
 
 def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints, displaced: Bools) -> Estimate:
     surface, count = part.surface, len(choice)
-    offset, spread_, normal = np.zeros(count), np.full(count, np.inf), surface.normals.copy()
-    in_chunks(_medians, count, matches, part.normals, motions, choice, offset, spread_, normal)
-    known = np.isfinite(spread_)
+    offset, ranges, normal = np.zeros(count), np.full(count, np.inf), surface.normals.copy()
+    in_chunks(_medians, count, matches, part.normals, motions, choice, offset, ranges, normal)
+    known = np.isfinite(ranges)
     weights, sound = known * surface.counts, known & ~displaced
     level = averaged(surface.links, offset, weights)
     # Errors are capped by the typical one and the local thickness, so that damage does not raise sigma.
@@ -167,7 +171,7 @@ def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints, displ
         in_chunks(_of_twins, count, matches, own, others)
         sizes.append(np.maximum(others, typical))
     sigma, scatter = sizes
-    disagreement = averaged(surface.links, np.where(known, spread_, 0), weights)
+    disagreement = averaged(surface.links, np.where(known, ranges, 0), weights)
     sigma = np.sqrt(sigma**2 + np.maximum(disagreement**2 - scatter**2, 0))
     within = part.noise**2 * (len(surface.points) / count - 1)
     return Estimate.of(
@@ -210,7 +214,7 @@ def _medians(
     motions: Floats,
     choice: Ints,
     offset: Floats,
-    spread: Floats,
+    scatter: Floats,
     normal: Floats,
 ) -> None:
     """The mean of the half of each site's twins that agree best, their range, and the middle one's normal."""
@@ -226,10 +230,10 @@ def _medians(
             for n in range(count - half):
                 if values[n + half] - values[n] < values[best + half] - values[best]:
                     best = n
-            spread[i] = (values[best + half] - values[best]) / 1.5
+            scatter[i] = (values[best + half] - values[best]) / 1.5
             middle, total, used, nearest = (values[best] + values[best + half]) / 2, 0.0, 0, np.inf
             for n, value in enumerate(matches.offset[i]):
-                if abs(value - middle) <= 3 * spread[i]:
+                if abs(value - middle) <= 3 * scatter[i]:
                     total, used = total + value, used + 1
                 if abs(value - middle) < nearest:
                     nearest, best = abs(value - middle), n
