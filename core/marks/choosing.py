@@ -10,7 +10,7 @@ from rakelight.core.estimates.regions import Regions, members_of, regions_of
 from rakelight.core.estimates.spans.scales import STEP
 from rakelight.core.marks.evidence import discounts, evidence_of, unexplained
 from rakelight.core.marks.measuring import BODY
-from rakelight.core.marks.table import FACE, Kind, Proposal, Table, table_of
+from rakelight.core.marks.table import FACE, Kind, Proposal, Table, broad, table_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
@@ -121,7 +121,7 @@ def _sites(
 ) -> tuple[list[Ints], list[Ints]]:
     """Per region: its sites, and those with its margin. A boss or a pocket keeps only its outline."""
     marks, number = proposal.table, proposal.regions.numbers_of(wanted)
-    walled = (discounts(marks)["walls"] < WALLED) & (marks.flatness > 1 / 3)
+    walled = (discounts(marks)["walls"] < WALLED) & broad(marks)
     faces = walled & (marks.sites > FACE) & (evidence <= SIGNIFICANT)
     if faces.any():
         top = np.abs(proposal.regions.level) > BODY * proposal.regions.depth[number]

@@ -70,8 +70,9 @@ def _guessed(marks: Table) -> Floats:
     one_twin = _ramp(marks.twins, 1.25, 1) * _ramp(marks.looseness, 2, 5)
     one_side = _ramp(marks.one_sided, 0.4, 0.55) * _ramp(marks.looseness, 6, 12)
     one_side *= _ramp(marks.significance, 3 * SIGNIFICANT, 2 * SIGNIFICANT) * _ramp(_contrast(marks), 4, 2)
-    outdone = _most(marks.explained) * _ramp(marks.looseness, 10, 30)
-    return np.maximum(np.where(marks.kind == Kind.TWINS, one_twin, one_side), outdone)
+    twinned = marks.kind == Kind.TWINS
+    outdone = _most(np.where(twinned, marks.explained, marks.repeated)) * _ramp(marks.looseness, 10, 30)
+    return np.maximum(np.where(twinned, one_twin, one_side), outdone)
 
 
 def _for_a_person(significance: Floats) -> Floats:

@@ -29,7 +29,7 @@ from rakelight.core.marks.signs.holes import punctures
 from rakelight.core.marks.signs.specks import specks
 from rakelight.core.marks.signs.unmatched import unmatched
 from rakelight.core.marks.sound import sound_estimate
-from rakelight.core.marks.table import FACE, SLENDER, Kind, Proposal, Table
+from rakelight.core.marks.table import FACE, SLENDER, Kind, Proposal, Table, broad
 from rakelight.core.progress import Progress, portion
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.kernels import beside
@@ -142,8 +142,8 @@ class Estimates:
             wide = (each.table.slenderness < SLENDER) | (each.table.repeated > 1 / 2)
             features = each.regions.significant & wide & (each.regions.size > NEIGHBOURS)
             plain &= ~widened(surface.links, features[each.regions.number], MARGIN)
-        broad = (marks.slenderness < SLENDER) | (marks.sites > PATCH_NODES * marks.slenderness)
-        compact = found.listed & (broad & (marks.kind != Kind.NOVEL))[regions.number]
+        compact = ((marks.slenderness < SLENDER) | broad(marks)) & (marks.kind != Kind.NOVEL)
+        compact = found.listed & compact[regions.number]
         whole = components(
             surface.links, widened(surface.links, regions.significant[regions.number], 2).astype(np.int32)
         )

@@ -83,6 +83,12 @@ def table_of(kind: Kind, regions: Regions, **columns: Floats | Bools | Ints | fl
     return table.view(np.recarray)
 
 
+def broad(marks: Table) -> Bools:
+    """Whether a whole patch fits across a region, however long it is."""
+    fits: Bools = marks.sites > PATCH_NODES * marks.slenderness
+    return fits
+
+
 @dataclass(frozen=True, eq=False)
 class Proposal:
     """Marks of one kind, which do not overlap."""
