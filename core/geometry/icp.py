@@ -41,7 +41,7 @@ def improve(motion: Floats, pairs: Floats, damping: float, system: Floats) -> No
     for n in range(len(pairs)):
         w = pairs[n, WEIGHT]
         total, cx, cy, cz = total + w, cx + w * pairs[n, 0], cy + w * pairs[n, 1], cz + w * pairs[n, 2]
-    if not total > 0:
+    if len(pairs) < 2 or not total > 0:  # About a single point, rounding alone would decide the turn.
         return
     cx, cy, cz = cx / total, cy / total, cz / total
     for j in range(6):

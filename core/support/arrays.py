@@ -23,3 +23,8 @@ def evenly(rows: Array, count: int) -> Array:
     """At most `count` of `rows`. Sites lie along a space-filling curve, so these cover the same surface."""
     some: Array = rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
     return some
+
+
+def coarsened(values: Floats) -> Floats:
+    """Without their last digits, which differ between processors and must not decide between equals."""
+    return values.astype(np.float32).astype(float)

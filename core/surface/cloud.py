@@ -11,6 +11,8 @@ from rakelight.core.support.kernels import in_chunks, inner, kernel
 FAR = 16.0  # in root-mean-square radii: points beyond this do not shape the frame
 FARTHEST = 1e4  # points are pulled in to this, so that squares stay finite in float32
 CURVE_BITS = 21  # per axis, to fill a 64-bit key
+GRAIN = 2.0**-24  # coordinates are rounded to this, which removes what order and pose do to their last digits
+SUMMED = 256  # points that are added up in one run: a longer sum would depend more on their order
 THINNEST = 1e-6  # width over length of a cloud that still counts as more than a line
 
 
@@ -55,13 +57,16 @@ def _principal_frame(points: Floats) -> Frame:
     while True:
         count, mean, spread = _moments(points, origin, reach)
         origin = origin + mean
-        variances, axes = np.linalg.eigh(spread)
-        scale = float(np.sqrt(max(variances.sum(), 0)))
+        scale = float(np.sqrt(max(spread.trace(), 0)))
         if not 0 < scale < np.inf:
             raise RakelightError("The points are all in one place, so there is no surface to inspect.")
         reach = FAR * scale
-        if _moments(points, origin, reach)[0] >= count:
+        within, mean, spread = _moments(points, origin, reach)
+        if within >= count:
             break
+    # Sums about the middle are exact to their last digits, unlike those about the first point.
+    variances, axes = np.linalg.eigh(spread)
+    origin, scale = origin + mean, float(np.sqrt(variances.sum()))
     if variances[1] < THINNEST**2 * variances[2]:
         raise RakelightError("The points all lie on one line, so there is no surface to inspect.")
     axes = axes[:, ::-1] * np.where(_skew(points, origin, axes[:, ::-1].copy(), reach) < 0, -1, 1)
@@ -69,24 +74,29 @@ def _principal_frame(points: Floats) -> Frame:
     return Frame(origin, np.ascontiguousarray(axes), scale)
 
 
-@kernel
 def _moments(points: Floats, origin: Floats, reach: float) -> tuple[int, Floats, Floats]:
     """Count, mean offset and covariance of the points within `reach` of `origin`."""
-    count, mean, spread = 0, np.zeros(3), np.zeros((3, 3))
-    for i in range(len(points)):
-        d = points[i, 0] - origin[0], points[i, 1] - origin[1], points[i, 2] - origin[2]
-        if d[0] ** 2 + d[1] ** 2 + d[2] ** 2 <= reach**2:
-            count += 1
-            for a in range(3):
-                mean[a] += d[a]
-                for b in range(3):
-                    spread[a, b] += d[a] * d[b]
-    for a in range(3):
-        for b in range(3):
-            spread[a, b] = spread[a, b] / count - mean[a] * mean[b] / count**2
-    for a in range(3):
-        mean[a] /= count
-    return count, mean, spread
+    sums = np.zeros((4, 4, 1 + len(points) // SUMMED))
+    in_chunks(_sums, sums.shape[2], points, origin, reach, sums)
+    total = sums.sum(axis=2)
+    mean = total[0, 1:] / total[0, 0]
+    return int(total[0, 0]), mean, total[1:, 1:] / total[0, 0] - np.outer(mean, mean)
+
+
+@kernel
+def _sums(first: int, last: int, points: Floats, origin: Floats, reach: float, sums: Floats) -> None:
+    """Per block of points: Σ (1, d)(1, d)ᵀ over their offsets d."""
+    for block in range(first, last):
+        own = np.zeros((4, 4))
+        for i in range(block * SUMMED, min((block + 1) * SUMMED, len(points))):
+            d = 1.0, points[i, 0] - origin[0], points[i, 1] - origin[1], points[i, 2] - origin[2]
+            if d[1] ** 2 + d[2] ** 2 + d[3] ** 2 <= reach**2:
+                for a in range(4):
+                    for b in range(4):
+                        own[a, b] += d[a] * d[b]
+        for a in range(4):
+            for b in range(4):
+                sums[a, b, block] = own[a, b]
 
 
 @inner
@@ -115,7 +125,7 @@ def _place(
     for i in range(first, last):
         key = 0
         for axis in range(3):
-            value = _along(points, i, origin, axes, axis)
+            value = np.rint(_along(points, i, origin, axes, axis) / GRAIN) * GRAIN
             moved[i, axis] = min(max(value, -FARTHEST), FARTHEST)
             bits = int(min(max(value / FAR + 1, 0.0), 1.999) * 2 ** (CURVE_BITS - 1))
             bits = (bits | bits << 32) & 0x1F00000000FFFF

@@ -1,5 +1,9 @@
 """Scans as a camera gives them, on which no motion of the whole part holds: alone, and with like parts."""
 
+import os
+import platform
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -141,3 +145,20 @@ def test_many_features_that_are_all_a_little_off_are_one_suspect_and_hide_no_den
     result = detect(studded(1, 0.5), nominal=studded(0, 0))
     assert [each.depth for each in result.defects] == pytest.approx([0.5], rel=0.15)
     assert [each.reason for each in result.suspects].count(REASONS[Doubt.ELSEWHERE]) == 1
+
+
+def test_a_featured_scan_scores_the_same_when_it_is_turned_and_shuffled():
+    scan, rng = union(0)[0], np.random.default_rng(0)
+    turn, order = Rotation.random(random_state=1), rng.permutation(len(scan))
+    view = np.r_[turn.apply(scan.viewpoint[:3].copy()), scan.viewpoint[3]]
+    other = Scan(turn.apply(scan.points[order]), viewpoint=view)
+    assert np.array_equal(detect(other).scores, detect(scan).scores[order])
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="The other processor is an x86.")
+def test_a_featured_scan_scores_the_same_on_another_processor(tmp_path):
+    script = "import sys, numpy; from rakelight.core import detect, samples\n"
+    script += "numpy.save(sys.argv[1], detect(samples.sample('union', 25_000)).scores)"
+    older = os.environ | {"OPENBLAS_CORETYPE": "Nehalem"}
+    subprocess.run([sys.executable, "-c", script, tmp_path / "scores.npy"], env=older, check=True)
+    assert detect(sample("union", 25_000)).scores == pytest.approx(np.load(tmp_path / "scores.npy"), abs=1e-3)

@@ -55,7 +55,7 @@ class Donor:
             nodes = surface.level(max(level_for(surface, radius) - 1, 1)).sites
             patches = patches_at(surface, evenly(nodes, self.listed), radius)
             heights, full = patches.heights[:, DISC], patches.fullness[:, DISC]
-            table = np.c_[full, full * heights, full * heights**2]
+            table = np.c_[full, full * heights, full * heights**2].astype(float)
             self._listings[rung] = Listing(patches.frames, patches.origins, table)
         return self._listings[rung]
 
@@ -81,7 +81,7 @@ def proposed(
     for x, y, _ in FLIPS:
         heights, full = (each[:, ::x, ::y][:, DISC] for each in (patches.heights, patches.fullness))
         rows.append(np.c_[full * (heights**2 - OVERLAP**2), -2 * full * heights, full])
-    queries = np.stack(rows, axis=1, dtype=np.float32)
+    queries = np.stack(rows, axis=1, dtype=float)  # In single floats, the processor would decide close calls.
     chosen, costs = np.zeros((len(queries), count), np.int64), np.full((len(queries), count), np.inf)
 
     def search(first: int, last: int) -> None:

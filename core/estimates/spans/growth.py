@@ -90,7 +90,7 @@ def _settle(
         top = 0.0
         for i in window.walk[:size]:
             value = smoothed(sites, window, i)
-            if value * side >= 0 and abs(value) > abs(top) and enclosed(sites, hull, patch, i):
+            if value * side >= 0 and abs(value) > abs(top) + 1e-12 and enclosed(sites, hull, patch, i):
                 top, peak = value, wide(i)
         side, found.depth, found.sound = np.sign(top), top, weights.sum() / len(ring)
         count = size

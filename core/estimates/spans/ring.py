@@ -166,7 +166,8 @@ def hull_of(points: Floats, ring: Ints, weights: Floats, patch: Patch) -> Floats
 def enclosed(sites: Sites, hull: Floats, patch: Patch, site: int) -> bool:
     """Whether the span interpolates at a site. Along a border, no ring can lie beyond it."""
     u, v, _ = local(patch, sites.nodes.points, site)
-    slack, beyond = 2 * sites.rim[site] * sites.pitch[site] / patch.radius, -np.inf
+    # The hull's own corners are within it, however they are rounded.
+    slack, beyond = 2 * sites.rim[site] * sites.pitch[site] / patch.radius + 1e-6, -np.inf
     for n in range(len(hull)):
         beyond = max(beyond, hull[n, 0] * u + hull[n, 1] * v + hull[n, 2])
     return bool(len(hull) > 2 and beyond <= slack and dot(sites.nodes.normals, site, patch.axes, 2) > -FACING)

@@ -8,7 +8,7 @@ import numpy as np
 from rakelight.core.estimates.spans.blend import PATCH_NODES, Blend, blend, fit_patches
 from rakelight.core.estimates.spans.patch import Nodes
 from rakelight.core.progress import Progress
-from rakelight.core.support.arrays import Floats
+from rakelight.core.support.arrays import Floats, coarsened
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.links import averaged
 from rakelight.core.surface.surface import Surface
@@ -65,9 +65,11 @@ def fit_scales(surface: Surface, progress: Progress) -> list[Scale]:
         blended.normals[~covered] = nodes.normals[~covered]
         scatter = float(np.median(blended.scatter[covered])) if covered.any() else 0.0
         smooth = np.where(covered, averaged(level.links, blended.offset, covered * 1.0), np.nan)
-        scales.append(Scale(level, blended, smooth, scatter, PATCH_NODES * len(positions) / len(at)))
+        scales.append(
+            Scale(level, blended, coarsened(smooth), scatter, PATCH_NODES * len(positions) / len(at))
+        )
         positions[at] = nodes.points - blended.offset[:, None] * blended.normals
-        normals[at], roughness[at] = blended.normals, np.where(covered, blended.scatter, np.inf)
+        normals[at], roughness[at] = blended.normals, np.where(covered, coarsened(blended.scatter), np.inf)
     return scales
 
 
