@@ -6,7 +6,7 @@ import numpy as np
 
 from rakelight.core.geometry.icp import DAMPING, OFFSET, WEIGHT, improve
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import in_chunks, inner, kernel, wide
+from rakelight.core.support.kernels import at, in_chunks, inner, kernel, wide
 from rakelight.core.surface.links import Links
 from rakelight.core.surface.surface import Surface
 
@@ -138,9 +138,9 @@ def _nearest(target: Target, x: float, y: float, z: float, best: int) -> int:
     while here != best:
         here = best
         for e in range(start[here], start[here + 1]):
-            gap = _gap(sites, to[e], x, y, z)
-            if gap < least:
-                best, least = to[e], gap
+            other = at(to[at(e)])
+            gap = _gap(sites, other, x, y, z)
+            best, least = other if gap < least else best, min(gap, least)
     return int(best)
 
 

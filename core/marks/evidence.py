@@ -100,12 +100,15 @@ def discounts(marks: Table) -> dict[str, Floats]:
     sheer = marks.steepness ** (2 + 4 * _wide(marks))  # A wide dent has a few steep places too.
     # Among features or around a whole face, steep walls are mostly design, or a scanner's spikes at them.
     walls *= 1 + 1.5 * np.maximum(_ramp(featured, 0.05, 0.15) * (1 - known), _wide(marks) ** 4) * sheer
+    among = _ramp(marks.featured, 0.05, 0.15)
+    walls *= 1 + among * (marks.facing > 0) * marks.steepness**2  # Lettering and most spikes stand proud.
     tall = 1 + marks.height / RADIUS * (featured / 2 + (marks.facing > 0) * marks.height / RADIUS)
     proud = (marks.facing >= 0) * _ramp(marks.fading, 0.36, 0.3) * _ramp(marks.flatness, 0.5, 0.35)
     proud = np.maximum(proud, (marks.facing > 0) * _ramp(marks.flatness, 0.5, 0.8))
     boss = 1 + (24 * proud * _ramp(_wide(marks), 0.3, 0.6) * marks.height / np.sqrt(marks.sites + 1)) ** 2
     explained = np.maximum(_most(marks.repeated), _not_by_chance(marks, marks.explained))
     unsure = np.sqrt((marks.looseness + 0.5) * (1 + 4 * _wide(marks) * marks.one_sided))
+    unsure *= 1 + 5 * among * marks.rim  # Among features, a scan ends at shadows, where scanners err.
     return {
         "repeats": (1.02 - explained**2) ** 2
         * np.sqrt(1.02 - _not_by_chance(marks, marks.foretold))
@@ -125,7 +128,7 @@ def _novel(marks: Table) -> Floats:
     """
     peak = (_saturated(marks.novelty) / np.maximum(marks.ring_miss + 0.3, 0.8)) ** (4 / 3)
     volume = (marks.sites * _saturated(marks.misfit + 1)) ** (1 / 4) / (marks.disagreement + 0.05) ** (1 / 3)
-    errs = np.sqrt(1 + 20 * marks.rim) * np.maximum(marks.sparseness, 1) ** 2
+    errs = np.sqrt(1 + 40 * marks.rim) * np.maximum(marks.sparseness, 1) ** 2
     design = (
         _ramp(np.maximum(marks.repeated, marks.explained), 0.9, 0.6)
         * _ramp(marks.featured, 0, 0.3)

@@ -84,6 +84,7 @@ class Measures:
             fading=1 - regions.share(heights > 0.3) / (regions.share(heights > 0.03) + 1e-30),
             doubled=self.doubled(),
             featured=part.featured_share,
+            rim=regions.share(surface.borders),
             **self.of_twins(part.repeats),
             **self._of_ring(kind),
         )

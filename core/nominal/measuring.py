@@ -60,7 +60,7 @@ def _of_one_body(placer: Placer, covers: list[Cover]) -> Measured:
     both = float(np.hypot(min(placer.noise, QUIET * noise), theirs))
     usual = ripple_of(surface, exact[: len(noises)], both)
     ripple = local_ripple(surface, exact[: len(noises)], normal, both, usual)
-    turn = (1 - np.linalg.norm([surface.smoothed(each) for each in normal.T], axis=0)) / SQUARE
+    turn = (1 - np.linalg.norm(surface.smoothed(normal), axis=1)) / SQUARE
     drawn = noises[choice.cover % len(noises)] == 0
     slack = np.hypot(slack, drawn * np.clip(turn, 0, 1) * 2 * ROUNDING / SIGNIFICANT * surface.spacing)
 

@@ -27,17 +27,17 @@ class Thread(NamedTuple):
 
 
 def threads_of(surface: Surface) -> list[Thread]:
-    mean = np.linalg.norm([surface.smoothed(each, 2) for each in surface.normals.T], axis=0)
+    mean = np.linalg.norm(surface.smoothed(surface.normals, 2), axis=1)
     ribbed = surface.smoothed(mean < RIBBED, 6) > 0.6
     number = components(surface.links, widened(surface.links, ribbed, 2).astype(np.int32)) * ribbed
     large = np.flatnonzero(np.bincount(number)[1:] >= LEAST_THREAD_SITES) + 1
-    return [thread for n in large if (thread := _thread(surface, np.flatnonzero(number == n)))]
+    broad = surface.smoothed(surface.normals, 12 * bool(len(large)))
+    return [thread for n in large if (thread := _thread(surface, np.flatnonzero(number == n), broad))]
 
 
-def _thread(surface: Surface, sites: Ints) -> Thread | None:
-    """Its normals swing along the axis of a cylinder, and its radius rises and falls at one pitch."""
-    normals = surface.normals[sites]
-    broad = np.stack([surface.smoothed(each, 12)[sites] for each in surface.normals.T], axis=1)
+def _thread(surface: Surface, sites: Ints, broad: Floats) -> Thread | None:
+    """Its normals swing about the `broad` ones along an axis, and its radius rises and falls at one pitch."""
+    normals, broad = surface.normals[sites], broad[sites]
     variances, ways = np.linalg.eigh((normals - broad).T @ (normals - broad))
     if variances[1] > variances[2] / 2:
         return None

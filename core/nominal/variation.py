@@ -120,6 +120,5 @@ def _nearest(surface: Surface, covers: list[Cover], ripple: float) -> Choice:
     best, count = np.where(covered, sizes, np.inf).argmin(axis=0), covered.sum(axis=0)
     mean = (levels * covered).sum(axis=0) / np.maximum(count, 1)
     variance = ((levels - mean) ** 2 * covered).sum(axis=0) / np.maximum(count - 1, 1)
-    for _ in range(3):
-        variance = averaged(surface.links, variance, np.maximum(count - 1.0, 0))
+    variance = averaged(surface.links, variance, np.maximum(count - 1.0, 0), 3)
     return Choice(np.where(count > 0, best, -1), np.sqrt(np.maximum(variance - ripple**2, 0)))

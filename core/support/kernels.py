@@ -76,6 +76,12 @@ def wide(index: int) -> int:
     return index + 0
 
 
+@inner
+def at(index: int) -> Any:
+    """An index that cannot be negative, so that a hot loop does not check whether it counts from the end."""
+    return np.uint32(index)
+
+
 @contextmanager
 def announcing_compilation(progress: Progress) -> Iterator[Progress]:
     """A `Progress` that says so once a kernel has had to be compiled, which takes longer than the work."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.support.kernels import inner, kernel
+from rakelight.core.support.arrays import Array, Bools, Floats, Ints
+from rakelight.core.support.kernels import at, in_chunks, inner, kernel
 
 NEIGHBOURS = 8  # linked to each site
 LONGEST = 4.0  # in neighbourhood radii of either end: longer links lead to stray points
@@ -67,22 +67,35 @@ def _without_loops(start: Ints, to: Ints) -> tuple[Ints, Ints]:
     return new_start, to[:count]
 
 
-def averaged(links: Links, values: Floats, weights: Floats) -> Floats:
-    """The weighted mean of `values` over each node and its neighbours, or 0 where all weights are."""
-    means = np.zeros(len(values))
-    _average(links, np.ascontiguousarray(values, float), weights, means)
-    return means
+def averaged(links: Links, values: Array, weights: Floats, rounds: int = 1) -> Floats:
+    """The weighted mean of `values` over each node and its neighbours, or 0 where all weights are.
+
+    `values` may have several columns.
+    """
+    columns = np.array(values.T, float, order="C", ndmin=2)
+    if len(columns) > 1:
+        in_chunks(_average, len(columns), links, columns, weights, rounds)
+        return columns.T
+    _average(0, 1, links, columns, weights, rounds)
+    return columns.reshape(values.shape)
 
 
 @kernel
-def _average(links: Links, values: Floats, weights: Floats, means: Floats) -> None:
-    for i in range(len(values)):
-        total, weight = weights[i] * values[i], weights[i]
-        for e in range(links.start[i], links.start[i + 1]):
-            total += weights[links.to[e]] * values[links.to[e]]
-            weight += weights[links.to[e]]
-        if weight > 0:
-            means[i] = total / weight
+def _average(first: int, last: int, links: Links, columns: Floats, weights: Floats, rounds: int) -> None:
+    weighted, totals = np.empty(len(weights)), np.empty(len(weights))
+    for values in columns[first:last]:
+        for turn in range(rounds):
+            for i in range(len(values)):
+                weighted[i] = weights[i] * values[i]
+            for i in range(len(values)):
+                total = weighted[i]
+                for e in range(links.start[i], links.start[i + 1]):
+                    total += weighted[at(links.to[at(e)])]
+                if not turn:
+                    totals[i] = weights[i]
+                    for e in range(links.start[i], links.start[i + 1]):
+                        totals[i] += weights[at(links.to[at(e)])]
+                values[i] = total / totals[i] if totals[i] > 0 else 0.0
 
 
 @kernel

@@ -133,13 +133,11 @@ class Surface:
 
     def smoothed(self, values: Array, rounds: int = 1) -> Floats:
         """Each site's value averaged with its neighbours', so many times over."""
-        for _ in range(rounds):
-            values = averaged(self.links, values.astype(np.float64, copy=False), self.counts)
-        return values
+        return averaged(self.links, values, self.counts, rounds)
 
     def turning(self, normals: Floats, rounds: int) -> Floats:
         """Per site: the sine of the typical angle between the `normals` around it and their mean."""
-        mean = np.linalg.norm([self.smoothed(each, rounds) for each in normals.T], axis=0)
+        mean = np.linalg.norm(self.smoothed(normals, rounds), axis=1)
         sines: Floats = np.sqrt(np.maximum(1 - mean**2, 0))
         return sines
 

@@ -62,9 +62,8 @@ class Lookalikes:
     def _misses(self) -> tuple[Floats, Floats, float]:
         surface, weights = self.bank.surface, self.bank.surface.counts * self.wanted
         sizes = [np.abs(averaged(surface.links, each.offset / self.unit, weights)) for each in self.swept]
-        pooled = miss = np.mean(sizes, axis=0)
-        for _ in range(POOLED):
-            pooled = averaged(surface.links, pooled, weights)
+        miss = np.mean(sizes, axis=0)
+        pooled = averaged(surface.links, miss, weights, POOLED)
         return miss * self.wanted, pooled * self.wanted, float(np.median(pooled[self.wanted]))
 
     @property

@@ -76,7 +76,7 @@ def _calibrated(
     normal = surface.normals.copy()
     offset[known], normal[known] = predicted.offset[found], predicted.normal[found]
     thickness[known], on_other_scans[known] = predicted.thickness[found], predicted.on_other_scans[found]
-    thickness[:] = averaged(surface.links, averaged(surface.links, thickness, known * 1.0), known * 1.0)
+    thickness[:] = averaged(surface.links, thickness, known * 1.0, 2)
     floor = max(FINEST * surface.site_spacing, surface.floor)
     scatter = fitted_sigma(offset, [*causes, thickness], known, floor)
     return Sweep(poses, patch, known, offset, normal, scatter, on_other_scans)

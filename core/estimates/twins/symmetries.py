@@ -163,11 +163,10 @@ def _shapes(part: Part) -> tuple[Floats, Floats]:
     """Per site: how the surface around it rises and spreads at three widths; and its smoothed normal."""
     level, surface = part.surface.level(1), part.surface
     points, normals = surface.sites[level.sites], surface.normals[level.sites]
-    columns, shapes, ones = list(np.c_[points, normals].T.copy()), [], np.ones(len(points))
+    columns, shapes, ones = np.c_[points, normals], [], np.ones(len(points))
     for width, rounds in enumerate((1, 3, 8)):
-        for _ in range(rounds):
-            columns = [averaged(level.links, column, ones) for column in columns]
-        shift, mean = np.stack(columns[:3], axis=1) - points, np.stack(columns[3:], axis=1)
+        columns = averaged(level.links, columns, ones, rounds)
+        shift, mean = columns[:, :3] - points, columns[:, 3:]
         if not width:
             smooth = mean / (np.linalg.norm(mean, axis=1, keepdims=True) + 1e-30)
         shapes += [np.vecdot(shift, smooth), np.linalg.norm(mean, axis=1), np.vecdot(mean, normals)]

@@ -164,9 +164,7 @@ def _estimate(part: Part, matches: Matches, motions: Floats, choice: Ints, displ
     for values in (level, offset):
         typical = max(deviation_of(values[sound if sound.any() else known]), surface.floor)
         most = np.hypot(3 * typical, surface.thickness)
-        own = np.sqrt(
-            averaged(surface.links, averaged(surface.links, np.minimum(values**2, most**2), weights), weights)
-        )
+        own = np.sqrt(averaged(surface.links, np.minimum(values**2, most**2), weights, 2))
         own, others = np.maximum(own, surface.thickness / 3), np.zeros(count)
         in_chunks(_of_twins, count, matches, own, others)
         sizes.append(np.maximum(others, typical))
