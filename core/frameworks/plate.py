@@ -20,7 +20,7 @@ class Plate:
     """u minimises Σᵢ wᵢ (rᵢ − uᵢ)² + smoothness · (ℓ / 2π)⁴ Σᵢ (Δu)ᵢ², where ℓ² = REACH² k points' area.
 
     It has one unknown per node of a level. wᵢ is the precision of the reference, and 0 in a suspect.
-    A nominal is what the part should be, so u is 0 wherever one applies.
+    A nominal is what the part should be, so r and u are 0 wherever one applies.
     """
 
     def __init__(self, surface: Surface, reference: Reference, k: int, smoothness: float) -> None:
@@ -33,11 +33,7 @@ class Plate:
         precision = np.minimum(reference.noise / np.hypot(estimate.scatter, estimate.sigma), 1) ** 2
         count = len(level.sites)
         self._weights = (
-            precision
-            * self._free
-            * (reference.doubts == 0)[reference.regions.number]
-            * count
-            / len(level.cell)
+            precision * (reference.doubts == 0)[reference.regions.number] * count / len(level.cell)
         )
         links = as_matrix(level.links).astype(float)
         degrees = links.sum(axis=1)
@@ -54,5 +50,5 @@ class Plate:
 
     def fitted(self, heights: Floats) -> Floats:
         """u per site, given r."""
-        loads = np.bincount(self._surface.levels[self._number].cell, self._weights * heights)
+        loads = np.bincount(self._surface.levels[self._number].cell, self._weights * heights * self._free)
         return np.where(self._free, refined(self._surface, self._number, self._factors.solve(loads)), 0)

@@ -167,7 +167,8 @@ def _exposed(marks: Table) -> Floats:
     stark *= _ramp(marks.significance, 4 * SIGNIFICANT, 6 * SIGNIFICANT) * _ramp(marks.sites, 20, 35)
     unlike = np.maximum(_ramp(_contrast(marks), 6, 12), stark) * (1 - _most(marks.explained))
     within = np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed)
-    return np.maximum(within, unlike) * (1 - _most(design))
+    exposed: Floats = np.maximum(within, unlike) * (1 - _most(design))
+    return exposed
 
 
 def _calm(marks: Table) -> Floats:

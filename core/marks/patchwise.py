@@ -35,6 +35,7 @@ MOST_DIFFERENCES = 3  # places at which two good parts may differ, as at a sprun
 LEAST_MATCHED = 0.75  # share of a scan's patches that have their like on other parts of its design
 SAME_PART = 1 / 3  # with less, it is another part
 UNWITNESSED = 0.1  # share of a region: with more, it may just be where the other scans end
+BOTH = 0.75  # share of a region that the pose must cover, to be a witness of it
 OVERLAY = 20_000  # points
 GOOD_PARTS_NOTICE = (
     "The good parts differ too much to be aligned as a whole, so the scan was compared with them patch by "
@@ -89,7 +90,13 @@ def with_patches(
         edges = surface.borders | ~_posed(aligned) | (surface.turning(aligned.estimate.normal, 2) > EDGE)
         edges = widened(surface.links, edges, REACH)
         own, theirs = ((each.regions.share(edges) > 1 / 2)[each.regions.number] for each in (aligned, other))
+        # Another view shows other surface beside shadows. What pose and look-alikes both see is no smear.
+        unseen = (other.regions.share(_posed(aligned)) < BOTH) & (other.regions.share(surface.borders) > 0)
+        flagged &= ~unseen[other.regions.number]
+        both = found & (other.regions.share((place > 0) & _posed(aligned)) > BOTH)[other.regions.number]
+        own &= (regions.share(widened(surface.links, both, MARGIN)) < BOTH)[regions.number]
         own &= ((place > 0) | aligned.suspect) & (kind != Kind.MOVED)
+        flagged |= both
         theirs &= found & ~flagged
         heights = np.abs(np.where(own, aligned.estimate.offset, other.regions.level * theirs))
         smear = [

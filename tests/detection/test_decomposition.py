@@ -57,3 +57,12 @@ def test_no_slider_bends_a_nominal():
     points[:, 2] += NOISE * np.sin(points[:, 0] / 8)
     result = Inspector(points).run(form="plane", smoothness=0.01)
     assert np.array_equal(result.deviation[result.assessed], result.measured[result.assessed])
+
+
+def test_a_nominal_holds_x_up_around_a_place_that_it_lacks():
+    good = scanned(shapes.plate, seed=1)[0]
+    points, moved = scanned(shapes.plate, ((0, 0, 0), shapes.dent(5, 0.5)))
+    inspector = Inspector(points, nominal=good[np.hypot(*good[:, :2].T) > 7])
+    result = inspector.run(lam=200)
+    assert np.abs(result.deviation - result.measured).max() < 0.05
+    assert inspector.run().labels[moved < -0.2].all()
