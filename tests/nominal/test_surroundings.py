@@ -75,6 +75,16 @@ def test_tall_flat_damage_is_neither_a_table_nor_loose(nominal, height):
     assert outcome(from_above(height), nominal) != "pass"
 
 
+def test_a_missing_pad_is_one_defect_of_its_own_size():
+    plate = box((0, 0, 0), (80, 60, 8))
+    scan = anywhere(of_mesh(plate, count=60_000)[0])
+    [defect] = inspect(
+        scan, None, LIMIT, nominal=as_cad(plate + box((20, 16, 7), (40, 24, 11)))
+    ).result.defects
+    assert (defect.depth, defect.length, defect.width) == pytest.approx((3, 20, 8), rel=0.1)
+    assert defect.kind == "pit"
+
+
 def on_carrier(degrees=0, shift=0, *, boss=3.0, depth=0.0, seed=0):
     """A disc with a rib and a boss, on a table between two rails."""
 
