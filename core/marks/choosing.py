@@ -81,7 +81,7 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
             owner, deep = beside.min(), loose[n] & (heights > (not new) * depth[first] / 2)
             own = own[(deep | lacking) & (number[own] == 0)]
             around = own
-        elif new and listed[n]:
+        elif (new or marks.holding[n]) and listed[n]:
             own, around = own[number[own] == 0], around[margin[around] == 0]
             kept.append(n)
         else:
@@ -97,22 +97,24 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
 
 
 def _borne_out(twinned: Proposal, proposals: list[Proposal]) -> Proposal:
-    """A span sinks into a wide dent. Twins that see it deeper and more surely take over its row."""
+    """Estimates sink into a wide dent. Twins that see it deeper and more surely take over a span's row."""
     own, table = twinned.regions, twinned.table
     if table.kind[0] != Kind.TWINS:
         return twinned
     table, evidence = table.copy(), evidence_of(table)
-    for other in (each for each in proposals if each.table.kind[0] == Kind.SPAN):
+    for other in (each for each in proposals if each.table.kind[0] <= Kind.TWINS):
         rows = np.flatnonzero(evidence_of(other.table) > SIGNIFICANT)
         spans, peak = other.table[rows], other.regions.peak[rows]
         at = own.number[peak]
         same = (
             (evidence[at] > NOTABLE) & (evidence[at] <= SIGNIFICANT) & (table.sites[at] < STEP * spans.sites)
         )
-        deeper = own.level[peak] * other.regions.side[rows] > (1 + BODY) * other.regions.depth[rows]
-        taken = same & deeper & (table.significance[at] > spans.significance)
+        ratio = own.level[peak] * other.regions.side[rows] / other.regions.depth[rows]
+        taken = same & (ratio > 1 + BODY) & (table.significance[at] > spans.significance)
+        taken &= spans.kind == Kind.SPAN
         spans.significance = table.significance[at]
         table[at[taken]] = spans[taken]
+        table.holding[at[ratio > 3 / 2]] = 1
     return replace(twinned, table=table)
 
 

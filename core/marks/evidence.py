@@ -26,6 +26,7 @@ def significance_of(marks: Table) -> Floats:
     A wide span errs in waves, and those do not have the profile of a dent all round.
     """
     borne_out = np.where(marks.kind <= Kind.TWINS, np.log2(np.maximum(_contrast(marks), 1)), 0)
+    borne_out *= _ramp(marks.clarity, 2, 4)  # They miss noise too.
     bowl = _wide(marks) * _round(marks) * _ramp(marks.fading, 0.3, 0.4) * _ramp(marks.one_sided, 0.4, 0.2)
     bowl *= (marks.kind == Kind.SPAN) * marks.plain
     significance: Floats = (marks.significance * (1 + bowl / 2) + borne_out) * _filled(marks)
@@ -142,7 +143,8 @@ def _novel(marks: Table) -> Floats:
 def _exposed(marks: Table) -> Floats:
     """1 for a region within a plain face, which neither a pattern nor the good parts have; falling to 0.
 
-    It is 1 too where nothing at all is like the region, as for a chip off a corner or a torn flap.
+    It is 1 too where nothing at all is like the region, as for a chip off a corner or a torn flap, and
+    where a defect is only the deepest part of it.
     Marks that fade out as blows do are no pattern. A region off its twins counts if look-alikes miss it too,
     or if it is too wide for a span; then it may run out at a border, if it is far beyond their error.
     No span reaches into a corner, so there exact twins suffice for a round region of any size.
@@ -167,7 +169,7 @@ def _exposed(marks: Table) -> Floats:
     stark *= _ramp(marks.significance, 4 * SIGNIFICANT, 6 * SIGNIFICANT) * _ramp(marks.sites, 20, 35)
     unlike = np.maximum(_ramp(_contrast(marks), 6, 12), stark) * (1 - _most(marks.explained))
     within = np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed)
-    exposed: Floats = np.maximum(within, unlike) * (1 - _most(design))
+    exposed: Floats = np.max([within, unlike, marks.holding], axis=0) * (1 - _most(design))
     return exposed
 
 

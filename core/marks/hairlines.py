@@ -25,7 +25,8 @@ def hairlines(surface: Surface, estimate: Estimate, deviation: Floats, free: Boo
     order = np.flatnonzero(own)[np.argsort(np.abs(ratios[own]), kind="stable")]
     level, farthest = np.zeros((2, len(free)))
     level[site[order]], farthest[site[order]] = deviation[rows[order]], np.abs(ratios[order])
-    counts = np.bincount(chain[site], own & (np.abs(ratios) > SIGNIFICANT), chain.max() + 1)
+    # Noise reaches as far to the other side, and a lip does not.
+    counts = np.bincount(chain[site], (2 * own - 1) * (np.abs(ratios) > SIGNIFICANT), chain.max() + 1)
     return Proposal.of_heights(
         Kind.LINE, chain * ((counts >= LEAST_CHAIN_POINTS)[chain] & (level != 0)), level, farthest
     )

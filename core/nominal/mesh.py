@@ -5,10 +5,10 @@ import numpy as np
 from rakelight.core.errors import RakelightError
 from rakelight.core.nominal.assembly import uncovered
 from rakelight.core.nominal.facets import sagitta
-from rakelight.core.nominal.hierarchy import hierarchy_of, nearest
+from rakelight.core.nominal.hierarchy import crossings, hierarchy_of, nearest
 from rakelight.core.nominal.model import Landing, Model, Samples
 from rakelight.core.nominal.triangles import WELD, Triangles
-from rakelight.core.nominal.winding import wound
+from rakelight.core.nominal.winding import slanted, wound
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.surface.cloud import Frame
 from rakelight.core.surface.thinning import spread_out
@@ -38,6 +38,7 @@ class Mesh(Model):
         edges = whole.corners[rim[:, None], (corner[:, None] + (0, 1, 1)) % 3]
         self._border = hierarchy_of(edges, np.zeros((len(edges), 3))) if len(edges) else None
         self._hierarchy = hierarchy_of(outer.corners, self._normals)
+        self._bodies = None if outer is whole else hierarchy_of(whole.corners, whole.normals)
         (points, face), area = outer.spread(DRAWN), float(outer.areas.sum())
         even = spread_out(points, 1.4 * np.sqrt(area / DRAWN))
         self.samples = Samples(points[even], self._normals[face[even]], area)
@@ -47,6 +48,11 @@ class Mesh(Model):
         normal, distance = self._normals[face], np.sqrt(np.vecdot(way, way))
         rise = np.vecdot(way, normal)
         offset, aslant = np.copysign(distance, rise), np.abs(rise) < 0.99 * distance - WELD
+        if self._bodies is not None:
+            # Where bodies meet, a covered face is cut off raggedly, and says nothing of what lies beyond it.
+            edgeways = np.flatnonzero(np.abs(rise) < distance / 2)
+            inside = np.greater(*crossings(self._bodies, points[edgeways], slanted(normal[edgeways])))
+            offset[edgeways] = np.where(inside, -1, 1) * distance[edgeways]
         past = aslant & self._open[face]
         offset[past] = rise[past]
         round_edge = aslant & ~past

@@ -149,3 +149,11 @@ def test_a_chip_off_a_corner_is_no_second_layer(seed):
     points[np.arange(len(face)), face] = rng.normal(half[face] * rng.choice([-1, 1], len(face)), NOISE)
     points -= np.maximum((points - half).sum(axis=1, keepdims=True) + 4, 0) / 3
     assert outcome(points, 0.8) != "pass"
+
+
+def test_a_significant_region_around_a_shallower_defect_is_listed():
+    marks = random_marks(Kind.TWINS)
+    marks.significance += 1.1 * SIGNIFICANT
+    marks.sites, marks.twins, marks.looseness, marks.holding = marks.sites + 20, 3, 2, 1
+    marks.repeated = marks.foretold = marks.on_other_parts = 0
+    assert (evidence_of(marks) > NOTABLE).all()

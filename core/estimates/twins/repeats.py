@@ -56,8 +56,9 @@ def repeats_of(searched: Search, standing: Regions, progress: Progress) -> Repea
     progress(STAGE, 0)
     slid = [vote(part, motions, choice, marks) for motions, choice in searched.slides]
     progress(STAGE, 0.4)
-    # What runs right across the part, as a lap joint does, may have many features on it.
-    steps = symmetries(part, searched.proposed, marks.number * np.isinf(marks.width))
+    # A large region, such as the flank of a lap joint, may have many features on it.
+    small = standing.size < LARGE * len(marks.number)
+    steps = symmetries(part, searched.proposed, marks.number * small[marks.number])
     return Repeats(
         part,
         searched.proposed,

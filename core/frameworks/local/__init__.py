@@ -72,10 +72,10 @@ class Local(Framework):
         shape, texture = rarity(nodes, portion(progress, 0, 0.5)), texture_contrast(surface, size)
         rare = pooled(surface, shape, surface.counts, BLUR * size) > np.log(FOOT_RARITY)
         marked = self._marks(faces, rare, features, size)
-        significant = self.reference.regions.significant[self.reference.regions.number]
-        changed = (
-            isolated(surface, faces, texture < -np.log(FOOT_RARITY), self.reference.suspect, size / 2) > 0
-        )
+        regions = self.reference.regions
+        significant = regions.significant[regions.number]
+        wide = self.reference.suspect & (regions.size > size / 2)[regions.number]  # as a smooth boss is
+        changed = isolated(surface, faces, texture < -np.log(FOOT_RARITY), wide, size / 2) > 0
         changed |= self._marks(faces, texture > np.log(FOOT_RARITY), features | significant, size)
         # Among repeated features all shapes are varied and none is rare, until their form is taken out.
         if features.mean() > FEATURED:
