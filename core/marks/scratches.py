@@ -16,7 +16,6 @@ MOST_LINES = 60  # lines that are followed
 ALIGNED = 0.9  # cosine between the directions of one scratch
 SHORTEST = 30.0  # in pitches: spans find what is shorter
 WHOLE = 0.9  # share of a line: with so much of it in one region, spans have found it
-ONE_SIDED = 1.5  # the depth of a scratch over the height of its lips, at least
 CROWDED = 0.2  # share of the plain sites: with more of them marked, the marks are the surface's texture
 
 
@@ -39,12 +38,13 @@ def scratches(
         for line in _lines(surface.sites[at] / surface.site_spacing):
             # It throws up lips, so it is on the side to which it reaches farthest.
             sites = at[line]
-            extremes, lips = (low, high) if np.sum(low[sites] ** 3 + high[sites] ** 3) < 0 else (high, low)
-            # Noise reaches as far to either side.
-            least = max(SIGNIFICANT, ONE_SIDED * np.quantile(np.abs(lips[sites]), 0.75))
+            extremes = low if np.sum(low[sites] ** 3 + high[sites] ** 3) < 0 else high
             sites = sites[np.abs(extremes[sites]) > MARKED]
-            deep = len(sites) and np.quantile(np.abs(extremes[sites]), 0.75) > least
-            if deep and extremes[sites] @ outward[sites] <= 0:
+            if (
+                len(sites)
+                and np.quantile(np.abs(extremes[sites]), 0.75) > SIGNIFICANT
+                and extremes[sites] @ outward[sites] <= 0
+            ):
                 number[sites], level[sites] = number.max() + 1, (extremes * noise)[sites]
     return Proposal.of_heights(
         Kind.LINE, _unspanned(number, spanned), level, np.abs(level) / noise

@@ -17,6 +17,7 @@ from tests.detection.shapes import NOISE, dent, scanned
 ABOVE = np.array([0, 0, 1.0, 0])
 SHARES = (
     "explained repeated foretold on_other_parts plain held one_sided flatness fading doubled featured rim"
+    " holding"
 )
 
 
