@@ -11,10 +11,11 @@ from rakelight.core.defects.section import Cut
 from rakelight.core.estimates.estimate import AGREED, NOTABLE, SIGNIFICANT, Estimate, Source
 from rakelight.core.estimates.matching import moved
 from rakelight.core.estimates.twins.voting import Twins
+from rakelight.core.marks.measuring import SAME_FACE
 from rakelight.core.marks.reference import Reference
 from rakelight.core.marks.table import Kind as MarkKind
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
-from rakelight.core.surface.links import around, widened
+from rakelight.core.surface.links import NEIGHBOURS, around, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
 RIM = 0.2  # of the depth: shallower points depend on λ, and do not count towards the kind
@@ -65,7 +66,10 @@ class Gauge:
         plane = np.linalg.svd(above.sum(axis=0)[None])[2][1:]
         length, width, across = extent(feet, feet @ plane.T, area, np.sqrt(area / len(points)))
         sign, scale, tall = self._signs[site[at]], surface.frame.scale, surface.frame.depth_scale
-        up, twins = sign * normals[at], self._twins(estimate, site[at])
+        # A twin's normal is that of a single site, and is noisy.
+        near = estimate.normal[around(surface.links, site[[at]], NEIGHBOURS + 1, self._seen)]
+        up = sign * near[near @ normals[at] > SAME_FACE].sum(axis=0)
+        up, twins = up / (np.linalg.norm(up) or 1), self._twins(estimate, site[at])
         nearby = around(surface.links, sites, 3 * len(sites) + 60, self._seen)
         repeats = self._reference.repeats
         cut = Cut(surface, where[at], up, across @ plane)

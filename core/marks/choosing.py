@@ -81,7 +81,7 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
             owner, deep = beside.min(), loose[n] & (heights > (not new) * depth[first] / 2)
             own = own[(deep | lacking) & (number[own] == 0)]
             around = own
-        elif (new or marks.holding[n]) and listed[n]:
+        elif listed[n] and (new or (marks.holding[n] and not number[own].all())):
             own, around = own[number[own] == 0], around[margin[around] == 0]
             kept.append(n)
         else:

@@ -7,6 +7,7 @@ from rakelight.core.marks.table import Kind, Proposal
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import quantiles
 from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import as_matrix
 from rakelight.core.surface.surface import Surface
 
 MARKED = 4.0  # in scatters: noise goes so far too, but not along a line
@@ -28,10 +29,11 @@ def scratches(
     """
     number = np.zeros(len(plain), np.int32)
     # The scatter of a wide neighbourhood, which the scratch does not raise.
-    cell = surface.level(4).cell
-    noise = np.maximum(
-        quantiles(patches.scatter, cell, cell.max() + 1, 0.5)[cell], np.median(patches.scatter)
-    )
+    # The edge of a noisier area is a line too, so the noisiest of the cells around counts.
+    _, cell, links = surface.level(4)
+    typical = quantiles(patches.scatter, cell, cell.max() + 1, 0.5)
+    around = as_matrix(links).multiply(typical).max(axis=1).toarray().ravel()
+    noise = np.maximum(np.maximum(typical, around)[cell], np.median(patches.scatter))
     low, high = (each.reduceat(deviation, surface.start[:-1]) / noise for each in (np.minimum, np.maximum))
     at, level = np.flatnonzero(plain & (np.maximum(-low, high) > MARKED)), np.zeros(len(plain))
     if SHORTEST / 2 < len(at) < CROWDED * plain.sum():
