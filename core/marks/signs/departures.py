@@ -18,7 +18,7 @@ GENTLE = 0.99  # cosine of 8°: what leaves the form more steeply is a face or a
 
 
 def departures(surface: Surface, normals: Floats, featured: Bools, noise: float) -> Floats:
-    """Per site: how far its region lies off the quadric that most of the scan keeps, or 0.
+    """Per site: how far it lies off the quadric that most of the scan keeps, if it departs from it; or 0.
 
     `normals` are those of small patches.
     """
@@ -48,7 +48,7 @@ def departures(surface: Surface, normals: Floats, featured: Bools, noise: float)
     foot = widened(level.links, region == 0)
     gentle &= np.bincount(region, foot & ~plain) < 0.15 * np.bincount(region, foot)
     found = gentle & (depths > SIGNIFICANT * noise) & (sizes > LEAST_DEPARTING * len(points))
-    heights: Floats = (depths * found)[region] * (region > 0) * (np.abs(offsets) > depths[region] / 3)
+    heights: Floats = np.abs(offsets) * found[region] * (region > 0) * (np.abs(offsets) > depths[region] / 3)
     return heights[level.cell]
 
 
