@@ -25,6 +25,7 @@ from rakelight.core.marks.reference import Reference
 from rakelight.core.marks.scratches import scratches
 from rakelight.core.marks.signs.absences import absences
 from rakelight.core.marks.signs.departures import departures
+from rakelight.core.marks.signs.flaps import flaps
 from rakelight.core.marks.signs.holes import punctures
 from rakelight.core.marks.signs.specks import specks
 from rakelight.core.marks.signs.unmatched import unmatched
@@ -156,6 +157,7 @@ class Estimates:
         clear = (marks.significance > SIGNIFICANT)[regions.number]
         heights = {
             Kind.ABSENT: _not_on_other_parts(surface, absences(self.repeats), alike),
+            Kind.FLAP: _not_on_other_parts(surface, flaps(self.repeats, found.listed), alike),
             Kind.HOLE: punctures(surface, self.featured | (found.listed & clear), self.outward),
             Kind.SPECK: specks(surface, patches, deviation, plain),
             Kind.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise),

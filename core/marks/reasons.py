@@ -28,6 +28,7 @@ class Doubt(IntEnum):
     IMPRECISE = 15
     ELSEWHERE = 16
     UNMATCHED = 17
+    FLAP = 18
 
 
 REASONS = {
@@ -49,6 +50,7 @@ REASONS = {
     Doubt.IMPRECISE: "It deviates from the nominal where the CAD mesh is coarse or the good parts vary.",
     Doubt.ELSEWHERE: "It differs from the good parts beside edges and shadows, which scanners blur.",
     Doubt.UNMATCHED: "Nothing else is shaped like it, so its depth cannot be measured.",
+    Doubt.FLAP: "It is folded away from the edge of the part, so it may be a bent edge or a designed tab.",
 }
 
 SLIGHT = 0.5  # a smaller discount is not worth naming

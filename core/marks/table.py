@@ -36,6 +36,7 @@ class Kind(IntEnum):
     IMPRECISE = 14
     ELSEWHERE = 15
     UNMATCHED = 16
+    FLAP = 17
 
 
 COLUMNS = {

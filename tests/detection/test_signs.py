@@ -153,6 +153,26 @@ def test_a_flap_that_stands_upright_on_a_plate_does_not_pass(plate):
     assert findings.verdict.outcome != "pass"
 
 
+def folded(points, length, height, tapered):
+    """With a stretch of one edge turned upright, either torn free at its ends or twisting back to flat."""
+    x, y, z = points.T
+    beyond, along = np.maximum(y - 40 + height, 0), np.abs(x - 5) / (length / 2)
+    angle = np.pi / 2 * (np.clip(3 - 3 * along, 0, 1) if tapered else along < 1) * (beyond > 0)
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.c_[x, y + beyond * (cos - 1) - z * sin, beyond * sin + z * cos]
+
+
+@pytest.mark.parametrize("shape", [(10, 3, False), (40, 6, False), (24, 4, True), (40, 6, True)])
+def test_an_edge_that_is_folded_upright_does_not_pass_as_its_own_twin(plate, shape):
+    findings = inspect(Scan(folded(plate, *shape), unit="mm"), tolerances=Tolerances(max_depth_mm=1.5))
+    assert findings.verdict.outcome != "pass"
+    assert max(each.depth for each in findings.result.suspects) == pytest.approx(shape[1], rel=0.15)
+
+
+def test_a_flange_along_the_whole_edge_is_design(plate):
+    assert judged(folded(plate, 200, 4, False), 1.5).verdict.outcome == "pass"
+
+
 def test_a_stretch_that_nothing_is_like_is_a_suspect_and_a_few_such_sites_are_not(plate):
     surface = build_surface(plate)
     gaps = np.linalg.norm(surface.frame.outward(surface.sites), axis=1)
