@@ -27,6 +27,7 @@ WITHOUT_DEPTH = (
     Doubt.MOVED,
     Doubt.UNMATCHED,
 )  # their heights are widths or distances
+SUNK = 5.0  # the share by which a suspect's depth may read too low, over the share of the scan that it takes
 REST = 0.5  # of a region's depth: what is left beside labelled surface is its skirt, unless it is this deep
 
 
@@ -83,6 +84,10 @@ def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: 
             reach = np.inf if doubt == Doubt.MOVED else reach
         elif kind < Kind.ABSENT:
             depth, uncertainty = max(measures.depth, depth), measures.uncertainty
+        # Estimates sink into a mark that takes up much of the scan.
+        uncertainty = max(
+            uncertainty, depth * min(SUNK * regions.size[regions.number[peak]] / len(left), 1 / 2)
+        )
         # A bead runs out at a border as deep as it is elsewhere, but the wall of a pit still falls there.
         ends = height[sites[surface.borders[sites]]]
         at_least = len(ends) > 0 and np.median(ends) > np.quantile(height[sites], 0.7)

@@ -86,6 +86,16 @@ def test_a_band_worn_over_a_third_of_a_tube_does_not_pass():
     assert inspect(Scan(points, unit="mm"), None, Tolerances(max_depth_mm=0.3)).verdict.outcome != "pass"
 
 
+def test_a_suspect_over_much_of_the_scan_may_be_half_as_deep_again_and_sets_no_claim():
+    points, _ = scanned(tube, count=30_000)
+    points[:, :2] *= 1 + dent(np.ptp(points[:, 2]) / 5, 0.6)(points[:, 2], 0)[:, None] / 18
+    findings = inspect(Scan(points, unit="mm"), None, Tolerances(max_depth_mm=0.7))
+    suspect = findings.result.suspects[0]
+    assert suspect.measures.uncertainty == pytest.approx(suspect.depth / 2)
+    assert findings.verdict.outcome == "inconclusive"
+    assert findings.scope.depth < suspect.depth
+
+
 def test_scratches_that_fade_and_cross_are_each_one_defect():
     points, _ = scanned(shapes.plate, count=120_000)
     x, y, _ = points.T

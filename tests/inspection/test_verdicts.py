@@ -210,7 +210,7 @@ def test_surface_counts_only_where_a_fault_would_show(plate):
     assert "so it is adequate for 4 mm" in scope(loose)
 
 
-@pytest.mark.parametrize(("limit", "outcome"), [(1, "pass"), (0.5, "inconclusive"), (0.3, "inconclusive")])
+@pytest.mark.parametrize(("limit", "outcome"), [(1, "pass"), (0.3, "inconclusive")])
 def test_a_wide_suspect_holds_a_part_back_by_its_depth_and_not_by_its_area(plate, limit, outcome):
     result, rows = plate([(80, 80, 0.05, 3)], 0.1), np.arange(3000)
     suspect = Suspect(0.4, np.zeros(3), rows, "It is a gradual deviation of form.")

@@ -13,8 +13,6 @@ from rakelight.core.support.arrays import Bools, Floats, evenly
 
 FOUND = np.log([0.3, 0.6, 1, 2]), (0, 0.5, 0.9, 1)
 """The share of dents that show, against the logarithm of their depth over the detectable one."""
-UNDERSTATED = 1.5
-"""A suspect covers limits from so many times its depth, since estimates sink into a wide one."""
 ASKED = 20_000
 """Points whose detectable depths stand for those of all."""
 SAME_CLAIM = 0.01
@@ -68,12 +66,9 @@ def scope_of(
         return float(np.count_nonzero(chosen) if areas is None else areas[chosen].sum()) / total
 
     listed = result.labels.copy()
-    suspects = []
-    for suspect in result.suspects:
-        own = suspect.indices[counted[suspect.indices] & ~listed[suspect.indices]]
-        listed[own] = True
-        suspects.append((UNDERSTATED * suspect.depth, len(own) if areas is None else areas[own].sum()))
-    sound, flagged = result.assessed & counted & ~listed, share(result.labels & counted)
+    for suspect in result.suspects:  # Each is measured, and holds the verdict back itself if it is too deep.
+        listed[suspect.indices] = True
+    sound, flagged = result.assessed & counted & ~listed, share(listed & counted)
     rows, open_share = evenly(np.flatnonzero(sound), ASKED), share(sound)
     depths = np.array(
         [result.detectable_at(width)[rows] for width in facts.widths] or [result.detectable[rows]]
@@ -85,14 +80,13 @@ def scope_of(
     logs, weights = np.log(depths + 1e-30), None if areas is None else areas[rows]
 
     def covered(depth: float) -> float:
-        measured = flagged + sum(size for least, size in suspects if depth >= least) / total
         if not len(rows):
-            return float(measured)
+            return flagged
         shown = np.average(np.interp(math.log(depth) - logs, *FOUND), axis=1, weights=weights)
-        return float(measured + open_share * shown.min())
+        return flagged + open_share * float(shown.min())
 
     finite = depths[np.isfinite(depths)]
-    ample = max([2 * float(finite.max(initial=0)), *(least for least, _ in suspects)]) + 1e-20
+    ample = 2 * float(finite.max(initial=0)) + 1e-20
     limits = _round_lengths(float(finite.min(initial=ample)) / 4 + 1e-20, ample)
     least, shown = needed - 1e-9, covered(deciding_depth or ample)
     first = bisect_left(limits, least, key=covered)
