@@ -24,7 +24,7 @@ SHARP = 5.0  # width over depth below which any hollow is a pit
 GROOVE = 12.0  # in pitches: a long hollow that is wider is a dent or a bow, unless it is sharp
 BETWEEN = 1.2  # √π times the 0.7 spacings by which a grid may miss the tip of a cone
 PEAK = 1.3  # the greatest depth of a wide defect, over the mean of the sites around that
-FACING = 0.7  # the mean cosine between a defect and a nominal that lies over it, and not beside it
+OVER = 0.7  # the mean cosine between a defect and a nominal that lies over it, and not beside it
 OUTLINED = 300  # points that show where a twin lies, at most
 
 
@@ -58,7 +58,7 @@ class Gauge:
         # Each point stands for its share of its site, seen from above.
         tilt = np.abs(np.vecdot(surface.normals[site], normals))
         above = normals
-        if estimate.source[site[at]] == Source.NOMINAL and tilt.mean() < FACING:
+        if estimate.source[site[at]] == Source.NOMINAL and tilt.mean() < OVER:
             # Beneath a missing pad, the nearest faces of the nominal are its walls, which outline nothing.
             feet, above, tilt = where, surface.normals[site], np.ones(len(site))
         areas = surface.area[site] / surface.counts[site] * np.maximum(tilt, 0.1)

@@ -31,7 +31,9 @@ def threads_of(surface: Surface) -> list[Thread]:
     ribbed = surface.smoothed(mean < RIBBED, 6) > 0.6
     number = components(surface.links, widened(surface.links, ribbed, 2).astype(np.int32)) * ribbed
     large = np.flatnonzero(np.bincount(number)[1:] >= LEAST_THREAD_SITES) + 1
-    broad = surface.smoothed(surface.normals, 12 * bool(len(large)))
+    if not len(large):
+        return []
+    broad = surface.smoothed(surface.normals, 12)
     return [thread for n in large if (thread := _thread(surface, np.flatnonzero(number == n), broad))]
 
 

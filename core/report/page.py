@@ -113,10 +113,9 @@ def _terms(findings: Findings) -> Terms:
     ]
     against = wording.compared(fit, unit).removeprefix("Compared with ") if fit else ALONE
     terms = {"Limits": "; ".join(limits) or "None", "Compared with": against}
-    capability = wording.scope(findings)
-    for reason in findings.verdict.reasons:
-        capability = capability.removeprefix(reason).lstrip()
-    return Terms(terms | {"Capability": capability} if capability and findings.verdict.reasons else terms)
+    reasons = findings.verdict.reasons
+    capability = " ".join(each for each in wording.scope_sentences(findings) if each not in reasons)
+    return Terms(terms | {"Capability": capability} if capability and reasons else terms)
 
 
 def _headline(findings: Findings) -> Facts:

@@ -151,16 +151,21 @@ def criteria_in_words(recipe: Recipe) -> str:
 
 def scope(findings: "Findings") -> str:
     """What the verdict covers."""
-    reach, unit = findings.scope, findings.unit
-    text, fit = verified(reach, findings.tolerances, unit), findings.result.fit
-    if not (reach.depth and reach.width):
-        return text
-    text = f"{text} That holds for defects at least {with_unit(reach.narrowest, unit)} wide."
-    if isfinite(reach.width):
-        return f"{text} Anything over {with_unit(reach.width, unit)} wide is taken as the part's shape."
-    return text + " Outside the nominal, wide defects may not show." * bool(
-        fit and fit.covered < reach.assessed
-    )
+    return " ".join(scope_sentences(findings))
+
+
+def scope_sentences(findings: "Findings") -> list[str]:
+    reach, unit, fit = findings.scope, findings.unit, findings.result.fit
+    sentences = [verified(reach, findings.tolerances, unit)]
+    if reach.depth and reach.width:
+        sentences.append(f"That holds for defects at least {with_unit(reach.narrowest, unit)} wide.")
+        if isfinite(reach.width):
+            sentences.append(
+                f"Anything over {with_unit(reach.width, unit)} wide is taken as the part's shape."
+            )
+        elif fit and fit.covered < reach.assessed:
+            sentences.append("Outside the nominal, wide defects may not show.")
+    return sentences
 
 
 def smallest_limit(findings: "Findings") -> str:

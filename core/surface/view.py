@@ -52,6 +52,8 @@ def _continuing(surface: Surface, away: Bools) -> Bools:
 
     Then its side is right, and the view is wrong: a scan may have been turned since it was taken.
     """
+    if not away.any():
+        return away
     stretch, at = components(surface.links, away.astype(np.int32)), np.flatnonzero(away)
     rows, others = as_matrix(surface.links)[at].nonzero()
     own, others = at[rows][~away[others]], others[~away[others]]

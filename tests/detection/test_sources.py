@@ -43,7 +43,7 @@ def test_a_slide_recovers_a_torus_under_a_dent_as_wide_as_its_tube():
     part = part_of(points)
     (motions,) = whole_slides(part)
     none = np.zeros(len(part.surface.sites), np.int32)
-    twins = vote(part, motions, chosen(part, motions), Marks(none, none * 1.0))
+    twins = vote(part, chosen(part, motions), Marks(none, none * 1.0))
     assert twins.estimate.known.mean() > 0.98
     assert abs(np.median(errors(part.surface, twins.estimate, moved))) < 1
 

@@ -10,9 +10,9 @@ from rakelight.core.estimates.spans.scales import Scale
 from rakelight.core.estimates.twins.part import Part
 from rakelight.core.estimates.twins.slides import whole_slides
 from rakelight.core.estimates.twins.symmetries import proposals, symmetries
-from rakelight.core.estimates.twins.voting import Marks, Twins, chosen, vote
+from rakelight.core.estimates.twins.voting import Ballot, Marks, Twins, chosen, vote
 from rakelight.core.progress import Progress
-from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
@@ -39,41 +39,35 @@ class Search(NamedTuple):
     """What can be found of a part's motions before anything is known of its marks."""
 
     part: Part
-    slides: list[tuple[Floats, Ints]]
-    """Sets of motions, each with the sites' choice among them."""
+    slides: list[Ballot]
     proposed: Floats
 
 
 def search(surface: Surface, scales: list[Scale]) -> Search:
     """It needs nothing of the spans, and so can run beside them."""
     part = Part(surface, scales)
-    return Search(part, [(each, chosen(part, each)) for each in whole_slides(part)], proposals(part))
+    return Search(part, [chosen(part, each) for each in whole_slides(part)], proposals(part))
 
 
 def repeats_of(searched: Search, standing: Regions, progress: Progress) -> Repeats:
     """The regions `standing` off the smooth surface show a part's steps, and are not their own twins."""
-    part, marks = searched.part, _marks(searched.part.surface, standing)
+    part, small = searched.part, standing.size < LARGE * len(standing.number)
+    marks = _marks(part.surface, standing, small)
     progress(STAGE, 0)
-    slid = [vote(part, motions, choice, marks) for motions, choice in searched.slides]
+    slid = [vote(part, each, marks) for each in searched.slides]
     progress(STAGE, 0.4)
     # A large region, such as the flank of a lap joint, may have many features on it.
-    small = standing.size < LARGE * len(marks.number)
     steps = symmetries(part, searched.proposed, marks.number * small[marks.number])
-    return Repeats(
-        part,
-        searched.proposed,
-        slid,
-        vote(part, steps, chosen(part, steps, marks), marks) if len(steps) else None,
-    )
+    stepped = vote(part, chosen(part, steps, marks), marks) if len(steps) else None
+    return Repeats(part, searched.proposed, slid, stepped)
 
 
-def _marks(surface: Surface, regions: Regions) -> Marks:
+def _marks(surface: Surface, regions: Regions, small: Bools) -> Marks:
     """A scratch slides along itself and mirrors itself, so a small mark with ends is no twin of its own."""
     number = regions.number
     rim = (number > 0) & widened(surface.links, number == 0)
     # Four times the area over the outline: the diameter of a disc, and twice the width of a strip.
     width = 4 * regions.size / np.maximum(regions.size * regions.share(rim), 1)
-    small = regions.size < LARGE * len(number)
     width[small & ~divides_surroundings(surface, number, len(width))] = np.inf
     width[0] = 0
     number = spread(surface.links, number, 3)

@@ -58,15 +58,23 @@ class Twins:
     """A row per site: the motion that leads to each twin."""
 
 
-def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
-    """A row per site: the motions that hold best over a wide neighbourhood, or −1.
+class Ballot(NamedTuple):
+    target: Target
+    motions: Floats
+    choice: Ints
+    """A row per site: the motions that it takes its twins from, or −1."""
+
+
+def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ballot:
+    """Each site takes the motions that hold best over a wide neighbourhood.
 
     With `marks`, those that hold exactly right around a site, and lead far away, are preferred.
     Damage has no such twins, but a bead has them in the next bead, whatever the rest of the part does.
     """
     surface = part.surface
     nodes, fine, cells = surface.level(1).sites, surface.level(2), surface.level(3)
-    matches = compare_all(_target_for(part, motions), part.movers, motions, nodes)
+    target = _target_for(part, motions)
+    matches = compare_all(target, part.movers, motions, nodes)
     if marks:
         itself = (marks.number[matches.twin] == marks.number[nodes]) & np.isinf(marks.width[nodes])
         matches.offset[itself] = np.nan
@@ -88,8 +96,8 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ints:
         exact = (near_agreed > EXACTLY * near_landed) & (near_landed > EXACTLY - LANDS) & (gaps > least)
         share = np.where(exact.any(axis=1, keepdims=True), (share + near_agreed) * exact, share)
     best = np.argsort(-share, axis=1, kind="stable")[:, :TWINS]
-    choice: Ints = np.where(np.take_along_axis(share, best, axis=1), best, -1).astype(np.int32)[fine.cell]
-    return choice
+    choice = np.where(np.take_along_axis(share, best, axis=1), best, -1).astype(np.int32)
+    return Ballot(target, motions, choice[fine.cell])
 
 
 def _target_for(part: Part, motions: Floats) -> Target:
@@ -114,13 +122,14 @@ def _shares(level: Level, nodes: Ints, tallies: Floats, rounds: int) -> list[Flo
     return np.hsplit(sums[:, :-1] / (sums[:, -1:] + 1e-9), 2)
 
 
-def vote(part: Part, motions: Floats, choice: Ints, marks: Marks) -> Twins:
+def vote(part: Part, ballot: Ballot, marks: Marks) -> Twins:
     """Estimate each site from its twins, and repeat while much more surface turns out to be displaced.
 
     Displaced surface may be damage, so later rounds use it neither as a twin nor for the typical error.
     """
+    target, motions, choice = ballot
     surface, own = part.surface, np.arange(len(choice))[:, None]
-    offsets, twin = compare(_target_for(part, motions), part.movers, motions, choice, own)
+    offsets, twin = compare(target, part.movers, motions, choice, own)
     in_chunks(_apart, len(own), surface.sites, surface.pitch, marks, Matches(offsets, twin))
     few = np.isfinite(offsets).sum(axis=1) < MAJORITY
     # With so few twins, one that lies in a mark must not make an unmarked site look displaced.
