@@ -94,14 +94,13 @@ def discounts(marks: Table) -> dict[str, Floats]:
     """For each way in which a region looks like design, or like a fault of its estimate."""
     # One more wall is design on a part that has many, unless twins all over its pattern lack it.
     known = marks.held * _ramp(marks.twins, 2, 5)
-    featured = marks.featured * (1 - known * (1 - marks.plain))
+    featured, among = marks.featured, _ramp(marks.featured, 0.05, 0.15)
     walls = 1 + 10 * marks.flatness * (marks.flatness + 3 * marks.steepness * featured)
     # Only a machine makes a level floor within sheer walls, unless it is as narrow as a crack.
     walls += 100 * _round(marks) * (marks.flatness * np.minimum(marks.steepness, 1)) ** 8
     sheer = marks.steepness ** (2 + 4 * _wide(marks))  # A wide dent has a few steep places too.
     # Among features or around a whole face, steep walls are mostly design, or a scanner's spikes at them.
-    walls *= 1 + 1.5 * np.maximum(_ramp(featured, 0.05, 0.15) * (1 - known), _wide(marks) ** 4) * sheer
-    among = _ramp(marks.featured, 0.05, 0.15)
+    walls *= 1 + 1.5 * np.maximum(among * (1 - known), _wide(marks) ** 4) * sheer
     walls *= 1 + among * (marks.facing > 0) * marks.steepness**2  # Lettering and most spikes stand proud.
     tall = 1 + marks.height / RADIUS * (featured / 2 + (marks.facing > 0) * marks.height / RADIUS)
     proud = (marks.facing >= 0) * _ramp(marks.fading, 0.36, 0.3) * _ramp(marks.flatness, 0.5, 0.35)
@@ -127,7 +126,7 @@ def _novel(marks: Table) -> Floats:
     Scanners err at rims, and where their points thin out. What is tall or repeated is likelier design, and
     plain surface is left to the spans.
     """
-    peak = (_saturated(marks.novelty) / np.maximum(marks.ring_miss + 0.3, 0.8)) ** (4 / 3)
+    peak = _saturated(marks.novelty / np.maximum(marks.ring_miss + 0.3, 0.8)) ** (4 / 3)
     volume = (marks.sites * _saturated(marks.misfit + 1)) ** (1 / 4) / (marks.disagreement + 0.05) ** (1 / 3)
     errs = np.sqrt(1 + 40 * marks.rim) * np.maximum(marks.sparseness, 1) ** 2
     design = (
@@ -160,7 +159,7 @@ def _exposed(marks: Table) -> Floats:
     wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(plain * np.maximum(enclosed, clear), enclosed * exact)
     # A few points over intact surface are dust.
     design = np.maximum(design, marks.doubled * marks.plain * _ramp(marks.sites, 2 * FEW_SITES, FEW_SITES))
-    corner = plain * exact * _round(marks) * _ramp(marks.significance, SIGNIFICANT, 2 * SIGNIFICANT)
+    corner = plain * exact * _round(marks) * _ramp(marks.significance, NOTABLE, 2 * NOTABLE)
     corner *= _ramp(marks.steepness, 0.6, 0.3)
     twinned = np.max([wide, corner, enclosed * _ramp(_contrast(marks), 2, 4)], axis=0) * _most(marks.held)
     stark = np.maximum(

@@ -14,7 +14,7 @@ SHORT = 2 / 3  # of the scan's length that way: a longer fold is a flange
 def flaps(repeats: Repeats, listed: Bools) -> Floats:
     """Per site: how far it stands off the face that it is folded from, or 0.
 
-    Only a part that is nearly all large faces has flaps. On any other, folds at a border are where shadows begin.
+    Only a part that is nearly all large faces has flaps. On any other, such folds are where shadows begin.
     """
     surface = repeats.part.surface
     links, sites, heights = surface.links, surface.sites, np.zeros(len(listed))
