@@ -76,7 +76,7 @@ def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: 
         own = regions.number[sites] == regions.number[peak]
         outlined = own & (reference.points.depth[surface.place[indices]] > reference.points.outline[sites])
         measures = gauge.measure(indices[outlined if outlined.any() else own])
-        depth, reach, uncertainty = tall * float(left[peak]), 0.0, 0.0
+        depth, reach, uncertainty = tall * float(left[peak]), 0.0, 2 * tall * reference.noise
         if doubt in WITHOUT_DEPTH:
             depth, reach = min(measures.depth, depth), depth
             uncertainty = depth

@@ -73,6 +73,14 @@ def test_a_pit_of_three_points_blocks_a_pass_and_a_stray_does_not(plate):
     assert judged(lifted(plate, -1.0 * (rank < 1))).verdict.outcome == "pass"
 
 
+def test_the_depth_of_a_speck_is_no_surer_than_its_points(plate):
+    points = plate.copy()
+    points[np.argsort(np.hypot(*plate[:, :2].T))[:3], 2] -= 0.6
+    (speck,) = detect(points).suspects
+    assert speck.reason == REASONS[Doubt.SPECK]
+    assert NOISE < speck.measures.uncertainty < 4 * NOISE
+
+
 def test_a_gentle_step_to_the_border_is_a_suspect(plate):
     step = -0.6 * np.clip((plate[:, 0] - 12) / 12, 0, 1) - plate[:, 1] ** 2 / 700
     findings = judged(lifted(plate, step))
