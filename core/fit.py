@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from rakelight.core.support.arrays import Bools, Floats
 
+SHARED_DAMAGE = "Damage that most of the lot shares may not show."
+
 
 class Fit(NamedTuple):
     """Lengths are in the scan's unit."""

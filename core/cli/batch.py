@@ -31,11 +31,12 @@ from rakelight.core.cli.outputs import EXPORT_SUFFIXES, Force
 from rakelight.core.cli.terminal import EXIT_CODES, print_json, print_table, progress_bar, say
 from rakelight.core.cli.workers import run_jobs
 from rakelight.core.errors import RakelightError
+from rakelight.core.fit import SHARED_DAMAGE
 from rakelight.core.inspection.lot_nominal import lot_nominal
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.io.atomic import cause, same_file
-from rakelight.core.report.wording import SHARED_DAMAGE, criteria_in_words
+from rakelight.core.report.wording import criteria_in_words
 
 DEFAULT_JOBS = 2
 """Each detection uses every core already. A second job fills the time spent on files; more take memory."""

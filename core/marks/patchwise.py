@@ -13,7 +13,7 @@ from rakelight.core.errors import NoFit
 from rakelight.core.estimates.estimate import NOTABLE, Source
 from rakelight.core.estimates.lookalikes.novelty import COARSE
 from rakelight.core.estimates.regions import Regions, regions_of
-from rakelight.core.fit import Fit
+from rakelight.core.fit import SHARED_DAMAGE, Fit
 from rakelight.core.marks.choosing import MARGIN, Chosen, chosen
 from rakelight.core.marks.compared import listed_within, reference_with
 from rakelight.core.marks.points import points_of
@@ -44,10 +44,6 @@ GOOD_PARTS_NOTICE = (
 POOR_POSE_NOTICE = (
     "Many edges differ from the good parts, perhaps through the direction of the scan. They are listed as "
     "one suspect."
-)
-LOT_NOTICE = (
-    "It was compared with the rest of its lot, which cannot show damage that most of the lot shares. "
-    "Marks that are common to the lot are listed as suspects."
 )
 
 
@@ -211,7 +207,7 @@ def with_fit(surface: Surface, nominal: Nominal, reference: Reference) -> Refere
         float(np.average(patches.known, weights=surface.counts)),
         surface.frame.scale * deviation_of(patches.offset[known]),
         surface.frame.outward(feet),
-        notices=(GOOD_PARTS_NOTICE if nominal.trusted else LOT_NOTICE,),
+        notices=(GOOD_PARTS_NOTICE if nominal.trusted else SHARED_DAMAGE,),
     )
     if alike.matched_share >= LEAST_MATCHED:
         return replace(reference, fit=fit)

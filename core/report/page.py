@@ -68,9 +68,12 @@ def write_report(
     if signed and difference:
         blocks += listings.as_signed(signed, findings)
     blocks += listings.everything(findings, {item.number for item in shown.pictured})
-    said = findings.result.fit and wording.compared(findings.result.fit, findings.unit)
+    said = [] if wording.reasons(findings) else wording.caveats(findings)
+    said += [wording.compared(findings.result.fit, findings.unit)] if findings.result.fit else []
     remarks = [
-        text for text in wording.remarks(scan, findings) if text != said and not wording.ROUTINE.search(text)
+        text
+        for text in wording.remarks(scan, findings)
+        if text not in said and not wording.ROUTINE.search(text)
     ]
     if remarks or notes.strip():
         blocks += [Heading("Notes"), *[Paragraph(notes.strip())] * bool(notes.strip()), Bullets(remarks)]

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
-from rakelight.core.fit import Fit
+from rakelight.core.fit import SHARED_DAMAGE, Fit
 from rakelight.core.inspection.judging.items import Item
 from rakelight.core.inspection.judging.verdicts import UNKNOWN_UNIT, verified
 from rakelight.core.inspection.measuring.gauge import Gauge
@@ -43,7 +43,6 @@ ALL_COVERED = 0.995
 ROUTINE = re.compile(r"invalid points? skipped|0, 0, 0 skipped|vertices were merged|were converted from")
 """Notices about reading a file that call for no action."""
 ITSELF = "This scan is the good part itself, or a copy of it, so it was inspected alone."
-SHARED_DAMAGE = "Damage that most of the lot shares may not show."
 ONLY_FOR = {"solver": "decomposition", "descriptor": "local", "outlier_model": "local"}
 """The settings that only one framework heeds."""
 

@@ -5,12 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QMainWindow
 
 from rakelight.core.errors import RakelightError
+from rakelight.core.fit import SHARED_DAMAGE
 from rakelight.core.inspection.nominal_source import NominalSource
 from rakelight.core.inspection.numbers import counted
 from rakelight.core.inspection.recipe import Recipe
 from rakelight.core.inspection.reviewing.decisions import Decision, decisions_in
 from rakelight.core.progress import Progress
-from rakelight.core.report.wording import SHARED_DAMAGE, limits_in_words, nominal_in_words
+from rakelight.core.report.wording import limits_in_words, nominal_in_words
 from rakelight.gui.commands.accepting import Accepting
 from rakelight.gui.commands.group import Group
 from rakelight.gui.commands.lots import Lots

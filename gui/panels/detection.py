@@ -91,10 +91,11 @@ class Detection(QWidget):
 
 
 def _notices(result: Result) -> list[str]:
-    """But for that of a table, which the banner gives with its remedy."""
+    """But for that of a table, which the banner gives with its remedy, and a lot's, which needs no action."""
+    from rakelight.core.fit import SHARED_DAMAGE
     from rakelight.core.pipeline.file_order import TABLE
 
-    return [notice for notice in result.notices if notice != TABLE]
+    return [notice for notice in result.notices if notice not in (TABLE, SHARED_DAMAGE)]
 
 
 def _meanings(result: Result, findings: "Findings | None", unit: str | None) -> dict[str, str]:

@@ -30,7 +30,8 @@ def test_damaged_parts_come_first_and_odd_files_spoil_no_other(cli):
         ("unreadable.ply", "error"),
     ]
     assert [row["defects"] for row in rows[4:]] == [0, 0, 0]
-    assert "most of the lot shares" in Path("out/p0.npy.html").read_text("utf-8")
+    for name in ("p0", "p3"):
+        assert Path(f"out/{name}.npy.html").read_text("utf-8").count("most of the lot shares") == 1
 
     again = cli("reopen out/p3.npy.rakelight --json")
     assert (again.code, again.json["nominal"]["title"]) == (1, "4 other parts of its lot")

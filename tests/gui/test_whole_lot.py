@@ -44,6 +44,7 @@ def test_one_set_up_ranks_a_lot_and_one_decision_serves_it_all(user, tmp_path):
     assert listed(user)[:3] == [("p3.npy", "fail"), ("p1.npy", "fail"), ("unreadable.ply", "error")]
     assert {verdict for _, verdict in listed(user)[3:]} == {"inconclusive"}
     assert "most of the lot shares" in user.docks.summary.assumed.words.text()
+    assert "most of the lot shares" not in user.docks.detection.notices.text()
 
     user.keys("Esc, J, X")
     user.wait()
