@@ -50,11 +50,11 @@ def support_of(scan: Scan, searched: int = SAMPLE_SIZE) -> Support | None:
     """
     rng = np.random.default_rng(0)
     points = scan.points[rng.choice(len(scan), min(len(scan), SAMPLE_SIZE), replace=False)]
+    size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
     left, tables = points, list[Support]()
     for _ in range(PLANES):
         if len(left) < max(3, LEAST_SHARE * len(points)):
             break
-        size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
         plane, band = largest_plane(left[:searched], SEARCH_BAND * size, rng)
         origin, axes = plane.centre, np.r_[np.linalg.svd(plane.axis[None])[2][1:], plane.axis[None]]
         local = _around((points - origin) @ axes.T, band)
@@ -89,15 +89,15 @@ def _carries_a_part(local: Floats, band: float, size: float) -> bool:
         return False
     if np.count_nonzero(heights < -band) > MOST_BELOW * len(part):
         return False
-    areas = KDTree(local).query(local, [min(NEIGHBOURS, len(local))])[0][:, 0] ** 2
-    foot = (heights > band) & (heights <= 3 * band)
-    if areas[foot].sum() > MOST_JUST_ABOVE * areas[np.abs(heights) <= band].sum():
-        return False
     if np.median(part[:, 2]) < max(LEAST_HEIGHT * size, 2 * band):
         return False
     if np.percentile(part[:, 2], FOOT) > np.linalg.norm(np.ptp(part, axis=0)):
         return False  # It is further from the plane than its own size, and so does not stand on it.
-    return _share_beside(table, part) >= LEAST_AROUND and _share_beside(part, table) <= MOST_OVERHANG
+    if _share_beside(table, part) < LEAST_AROUND or _share_beside(part, table) > MOST_OVERHANG:
+        return False
+    tree, foot, last = KDTree(local), part[part[:, 2] <= 3 * band], [min(NEIGHBOURS, len(local))]
+    just_above, own = (np.sum(tree.query(each, last)[0] ** 2) for each in (foot, table))
+    return bool(just_above <= MOST_JUST_ABOVE * own)
 
 
 def _share_beside(points: Floats, others: Floats) -> float:
