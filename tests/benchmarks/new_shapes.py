@@ -38,16 +38,16 @@ def pulley(count, rng):
     return turned([(6, 3), (12, 3), (13, 0), (30, 0), *grooves, (30, -25)], count, rng)
 
 
-def fluted_dish(count, rng):
-    def flutes(x, y):
-        radius = np.hypot(x, y)
-        return radius**2 / 130 + 0.8 * np.cos(14 * np.arctan2(y, x)) * np.clip((radius - 12) / 25, 0, 1)
+def louvred_panel(count, rng):
+    def louvres(x, y):
+        along, across = np.abs(x) - 19, y % 11 / 11
+        hood = np.clip(np.minimum(across / 0.6, (0.75 - across) / 0.15), 0, None)
+        return 1.5 * hood * np.sqrt(np.clip(1 - (along / 14) ** 6, 0, None)) * (np.abs(y) < 33) - x * x / 500
 
-    uv = grid(round(count * 4 / np.pi), rng)
-    return heights(flutes, uv[np.hypot(*uv.T) < 40])
+    return heights(louvres, grid(count, rng))
 
 
-SHAPES = (corrugated_sheet, tread_plate, pulley, fluted_dish)
+SHAPES = (corrugated_sheet, tread_plate, pulley, louvred_panel)
 
 
 def judged(points, limit, seed):

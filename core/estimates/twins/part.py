@@ -1,6 +1,6 @@
 """The part, as the search for its repeats sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.surface.surface import Surface
 
 TURNING = 0.98  # the length of the mean of normals that turn through 40°
+FEW, ALL_OVER = 0.1, 1 / 3  # shares of the scan
 STEPS = 6  # of a fit, whose scale falls from the sites' pitch to the tolerance
 
 
@@ -19,6 +20,7 @@ STEPS = 6  # of a fit, whose scale falls from the sites' pitch to the tolerance
 class Part:
     surface: Surface
     scales: list[Scale]
+    waves: Bools | None = None
 
     @cached_property
     def target(self) -> Target:
@@ -46,12 +48,26 @@ class Part:
 
     @cached_property
     def featured(self) -> Bools:
-        """Per site: whether it is on an edge, or small patches miss it. Only that tells motions apart."""
-        featured: Bools = self.surface.turning(self.surface.normals, 1) ** 2 > 1 - TURNING**2
-        for scale in self.scales[:2]:
+        """Per site: whether it is on an edge, or small patches miss it."""
+        edges: Bools = self.surface.turning(self.surface.normals, 1) ** 2 > 1 - TURNING**2
+        return edges | self._missed(self.scales[:2])
+
+    @cached_property
+    def telling(self) -> Bools:
+        """Per site: whether it tells motions apart. Plain surface fits nearly any."""
+        return self.featured if self.waves is None else self.featured | self.waves
+
+    def with_waves(self) -> "Part":
+        """If it has few features, but flutes or lobes all over it that only wider patches miss."""
+        waves = self._missed(self.scales[2:4])
+        return replace(self, waves=waves) if self.featured.mean() < FEW and waves.mean() > ALL_OVER else self
+
+    def _missed(self, scales: list[Scale]) -> Bools:
+        missed = np.zeros(len(self.surface.sites), bool)
+        for scale in scales:
             offset, _, scatter = scale.blend
-            featured |= ((scatter == 0) | (np.abs(offset) > 2 * AGREED * self.noise))[scale.level.cell]
-        return featured
+            missed |= ((scatter == 0) | (np.abs(offset) > 2 * AGREED * self.noise))[scale.level.cell]
+        return missed
 
     def fitted(self, motions: Floats, rows: Ints, reach: float = 1.0) -> Floats:
         """The motions refined on their `rows`, on which they may be off by `reach` pitches."""

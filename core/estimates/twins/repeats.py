@@ -46,7 +46,9 @@ class Search(NamedTuple):
 def search(surface: Surface, scales: list[Scale]) -> Search:
     """It needs nothing of the spans, and so can run beside them."""
     part = Part(surface, scales)
-    return Search(part, [chosen(part, each) for each in whole_slides(part)], proposals(part))
+    slides = [chosen(part, each) for each in whole_slides(part)]
+    part = part if slides else part.with_waves()
+    return Search(part, slides, proposals(part))
 
 
 def repeats_of(searched: Search, standing: Regions, progress: Progress) -> Repeats:

@@ -49,7 +49,7 @@ def symmetries(part: Part, proposed: Floats, marks: Ints) -> Floats:
 
 def _nodes(part: Part) -> Ints:
     nodes = part.surface.level(1).sites
-    return nodes[part.featured[nodes]]
+    return nodes[part.telling[nodes]]
 
 
 def _features(part: Part, marks: Ints, sites: Ints) -> Ints:
@@ -62,7 +62,7 @@ class _Judge:
 
     def __init__(self, part: Part, marks: Ints, rows: Ints) -> None:
         self._part, self._rows = part, rows
-        self._featured = widened(part.surface.links, part.featured) | (marks > 0)
+        self._featured = widened(part.surface.links, part.telling) | (marks > 0)
         feature = np.unique(_features(part, marks, rows), return_inverse=True)[1]
         self._members = np.eye(feature.max() + 1, dtype=np.float32)[feature]
         # Damage may hold most of the featured surface, but it is few of the features.
@@ -151,7 +151,7 @@ def _searched(part: Part, nodes: Ints) -> Floats:
 def _misfit(part: Part, motions: Floats, rows: Ints) -> Floats:
     """Of motions that may be a pitch off: by distance, by normal, and by landing on features."""
     offset, twin = compare_all(part.target, part.movers, motions, rows)
-    plain: Bools = ~part.featured[twin]
+    plain: Bools = ~part.telling[twin]
     normals = part.surface.normals
     cosines = np.vecdot(normals[rows] @ motions[:, :3, :3].mT, normals[twin])
     cost = np.abs(offset) / part.surface.site_spacing + np.sqrt(np.abs(1 - cosines)) + plain / 3
@@ -171,7 +171,7 @@ def _shapes(part: Part) -> tuple[Floats, Floats]:
             smooth = mean / (np.linalg.norm(mean, axis=1, keepdims=True) + 1e-30)
         shapes += [np.vecdot(shift, smooth), np.linalg.norm(mean, axis=1), np.vecdot(mean, normals)]
     table = np.stack(shapes, axis=1)
-    table /= table[part.featured[level.sites]].std(axis=0) + 1e-30
+    table /= table[part.telling[level.sites]].std(axis=0) + 1e-30
     return table[level.cell], smooth[level.cell]
 
 

@@ -26,6 +26,7 @@ TWINS = 7  # of a site, at most
 FEATURE_WEIGHT = 8.0  # the weight of a featured site in choosing motions, since plain surface fits nearly any
 EXACTLY = 0.95  # share of the surface around a site that must agree, for a motion to be exact there
 FAR = 16.0  # in pitches: how far an exact motion must lead, so that it leaves a mark
+ACROSS_A_DENT = 1 / 3  # of the side of a square of the scan's area
 LANDS = 0.2  # share of the surface around a site that a motion must lay on the scan
 NEARLY = 0.8  # a motion is used where it agrees at least this well, relative to the best one there
 APART = 1.2  # in widths of a mark: a twin within the same mark must be so far away to say anything
@@ -79,7 +80,7 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ballot:
         itself = (marks.number[matches.twin] == marks.number[nodes]) & np.isinf(marks.width[nodes])
         matches.offset[itself] = np.nan
     landed, agreed = np.isfinite(matches.offset).T, np.abs(matches.offset.T) < part.tolerance[nodes, None]
-    weight = 1 + FEATURE_WEIGHT * part.featured[nodes, None]
+    weight = 1 + FEATURE_WEIGHT * part.telling[nodes, None]
     tallies = weight * np.c_[landed, agreed, np.ones(len(nodes))]
     near_landed, near_agreed = _shares(fine, nodes, tallies, 1)
     far_landed, far_agreed = _shares(cells, nodes, tallies, min(max(len(cells.sites) // 20, 6), 60))
@@ -88,6 +89,8 @@ def chosen(part: Part, motions: Floats, marks: Marks | None = None) -> Ballot:
     overall = np.sum(weight * agreed, axis=0) / (weight.sum() if marks else np.sum(weight * landed, axis=0))
     share = np.maximum(share, overall) + overall / 10
     gaps = np.linalg.norm(moved(motions, surface.sites[fine.sites]) - surface.sites[fine.sites], axis=2).T
+    if part.waves is not None:  # No span shows a wide dent among waves, so it could be its own twin.
+        gaps *= gaps > ACROSS_A_DENT * surface.site_spacing * np.sqrt(len(surface.sites))
     share *= (gaps > 2 * NEIGHBOURHOOD * surface.pitch[fine.sites, None]) & (near_landed > LANDS)
     share *= share > np.maximum(NEARLY * share.max(axis=1, keepdims=True), 0.3)
     if marks:

@@ -1,0 +1,52 @@
+"""Flutes and lobes have no edge, and repeat all the same."""
+
+import numpy as np
+import pytest
+
+from rakelight.core import Scan
+from rakelight.core.inspection.findings import inspect
+from rakelight.core.inspection.tolerances import Tolerances
+from tests.detection.shapes import dent, dice, grid, heights, posed, scanned
+
+
+def fluted_dish(count, rng):
+    def flutes(x, y):
+        radius = np.hypot(x, y)
+        return radius**2 / 130 + 0.8 * np.cos(14 * np.arctan2(y, x)) * np.clip((radius - 12) / 25, 0, 1)
+
+    uv = grid(round(count * 4 / np.pi), rng)
+    return heights(flutes, uv[np.hypot(*uv.T) < 40])
+
+
+def egg_crate(count, rng):
+    return heights(lambda x, y: 1.2 * np.sin(x / 3.5) * np.sin(y / 3.5), grid(count, rng))
+
+
+def mirrored(count, rng):
+    return heights(
+        lambda x, y: 1.5 * np.sin(x / 5 + y * y / 300) + np.cos(y / 4.3 + x * y / 200), grid(count, rng)
+    )
+
+
+def judged(points, limit):
+    return inspect(Scan(posed(points), unit="mm"), tolerances=Tolerances(max_depth_mm=limit))
+
+
+@pytest.mark.parametrize("shape", [fluted_dish, egg_crate])
+def test_a_dent_that_is_shallower_than_the_waves_is_found_and_measured(shape):
+    points, moved = scanned(shape, ((22, -14, 4), dent(7, 0.5)), count=25_000)
+    result = judged(points, 0.25).result
+    (found,) = result.defects
+    assert found.depth == pytest.approx(0.5, rel=0.15)
+    assert dice(result.labels, moved) > 0.85
+
+
+def test_flawless_waves_pass_a_limit_far_below_their_height():
+    assert judged(scanned(egg_crate, count=25_000)[0], 0.3).verdict.outcome == "pass"
+
+
+@pytest.mark.parametrize("shape", [egg_crate, mirrored])
+@pytest.mark.parametrize("radius", [12, 20])
+def test_a_wide_dent_on_a_plane_of_symmetry_does_not_pass_as_its_own_twin(shape, radius):
+    points, _ = scanned(shape, ((0, 0, 0), dent(radius, 1.2)), count=25_000)
+    assert judged(points, 0.6).verdict.outcome != "pass"
