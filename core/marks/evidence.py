@@ -145,7 +145,8 @@ def _exposed(marks: Table) -> Floats:
     It is 1 too where nothing at all is like the region, as for a chip off a corner or a torn flap, and
     where a defect is only the deepest part of it.
     Marks that fade out as blows do are no pattern. A region off its twins counts if look-alikes miss it too,
-    or if it is too wide for a span; then it may run out at a border, if it is far beyond their error.
+    or if it is too wide for a span; then it may run out at a border, if it is far beyond their error or
+    if it is round and several twins lack it.
     No span reaches into a corner, so there exact twins suffice for a round region of any size.
     """
     blow = (marks.facing <= 0) * _fades(marks) * _ramp(marks.steepness, 0.45, 0.3)
@@ -156,6 +157,7 @@ def _exposed(marks: Table) -> Floats:
     enclosed, plain = _ramp(marks.one_sided, 0.8, 0.4), _most(marks.plain)
     exact = _ramp(marks.looseness, 2, 1)
     clear = _ramp(marks.significance / (marks.looseness + 0.1), 4 * SIGNIFICANT, 8 * SIGNIFICANT)
+    clear = np.maximum(clear, _round(marks) * _ramp(marks.twins, 2, 4))
     wide = _ramp(_wide(marks), 0.2, 0.5) * np.maximum(plain * np.maximum(enclosed, clear), enclosed * exact)
     # A few points over intact surface are dust.
     design = np.maximum(design, marks.doubled * marks.plain * _ramp(marks.sites, 2 * FEW_SITES, FEW_SITES))
