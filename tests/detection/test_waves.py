@@ -50,3 +50,27 @@ def test_flawless_waves_pass_a_limit_far_below_their_height():
 def test_a_wide_dent_on_a_plane_of_symmetry_does_not_pass_as_its_own_twin(shape, radius):
     points, _ = scanned(shape, ((0, 0, 0), dent(radius, 1.2)), count=25_000)
     assert judged(points, 0.6).verdict.outcome != "pass"
+
+
+def pressing(count, rng):
+    """A pan with soft walls, and three ribs in its floor."""
+
+    def height(x, y):
+        rib = np.hypot(np.maximum(np.abs(x) - 13, 0), np.abs(y) - 12 * (np.abs(y) > 6))
+        wall = (x**6 + (1.1 * y) ** 6) ** (1 / 6) - 32
+        return 2.5 * np.tanh(wall / 4) + 0.6 * np.exp(-((rib / 1.8) ** 2))
+
+    return heights(height, grid(count, rng))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_three_ribs_of_a_pressing_are_design(seed):
+    assert judged(scanned(pressing, count=30_000, seed=seed)[0], 0.4).verdict.outcome == "pass"
+
+
+def test_two_equal_dents_between_the_ribs_of_a_pressing_are_both_found():
+    blows = [((x, y, -2.5), dent(3, 0.6)) for x, y in ((-8, 6), (3, -6))]
+    points, moved = scanned(pressing, *blows, count=30_000)
+    result = judged(points, 0.3).result
+    assert len(result.defects) == 2
+    assert dice(result.labels, moved) > 0.8

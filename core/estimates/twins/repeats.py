@@ -8,6 +8,7 @@ import numpy as np
 from rakelight.core.estimates.regions import Regions, divides_surroundings
 from rakelight.core.estimates.spans.scales import Scale
 from rakelight.core.estimates.twins.part import Part
+from rakelight.core.estimates.twins.placed import with_placed
 from rakelight.core.estimates.twins.slides import whole_slides
 from rakelight.core.estimates.twins.symmetries import proposals, symmetries
 from rakelight.core.estimates.twins.voting import Ballot, Marks, Twins, chosen, vote
@@ -59,7 +60,9 @@ def repeats_of(searched: Search, standing: Regions, progress: Progress) -> Repea
     slid = [vote(part, each, marks) for each in searched.slides]
     progress(STAGE, 0.4)
     # A large region, such as the flank of a lap joint, may have many features on it.
-    steps = symmetries(part, searched.proposed, marks.number * small[marks.number])
+    features = marks.number * small[marks.number]
+    steps = symmetries(part, searched.proposed, features)
+    steps = with_placed(part, steps, [each.motions for each in searched.slides], searched.proposed, features)
     stepped = vote(part, chosen(part, steps, marks), marks) if len(steps) else None
     return Repeats(part, searched.proposed, slid, stepped)
 

@@ -17,6 +17,7 @@ SHORTLIST = 24  # of those, that are fitted
 AROUND = 150  # featured nodes that make up a probe's surroundings
 LEAST_AGREEING = 4  # separate features: two marks can always be swapped, and a third may lie between
 SPECK = 2  # featured nodes in a cell that are no feature yet
+MOST_OF_A_FEATURE = 0.75  # the share of it that must agree, for it to vouch for a motion
 SHARE = 0.3  # of the features that land on the scan
 WHOLE = 0.8  # with this share of all the surface agreeing, fewer will do: the others are damage
 MOST_MOTIONS = 24  # motions that are kept
@@ -72,20 +73,19 @@ class _Judge:
             evenly(np.arange(len(marks)), 50),
         ]
         self._everywhere = evenly(np.arange(len(marks)), 200)
-        self._spots = part.surface.sites[evenly(rows, 8)]
 
     def best(self, proposed: Floats, known: Floats) -> Floats:
         """The `known` motions and the good ones of those `proposed`, best first."""
-        proposed = self._new(proposed, known)
+        proposed = distinct(self._part, proposed, known, self._rows)
         if len(proposed):
-            proposed = self._new(self._part.fitted(proposed, self._fit), known)
+            proposed = distinct(self._part, self._part.fitted(proposed, self._fit), known, self._rows)
         motions = np.concatenate([known, proposed])
         offset, twin = compare_all(self._part.target, self._part.movers, motions, self._rows)
         # A speck of texture agrees with plain surface by chance, but seldom lands on another speck.
         alike = (np.abs(offset) < self._part.tolerance[self._rows]) & self._featured[twin]
         landed, agreed = np.isfinite(offset) @ self._members, alike @ self._members
         there = landed > self._members.sum(axis=0) / 2
-        votes = np.sum(there & (agreed > 0.75 * landed), axis=1)
+        votes = np.sum(there & (agreed > MOST_OF_A_FEATURE * landed), axis=1)
         whole = self._part.tried(motions, self._everywhere)[1].mean(axis=1) > WHOLE
         good = (votes >= max(LEAST_AGREEING, there.shape[1] / 10)) & (
             whole | (votes > SHARE * there.sum(axis=1))
@@ -94,15 +94,15 @@ class _Judge:
         kept: Floats = motions[good][np.argsort(-merit[good], kind="stable")[:MOST_MOTIONS]]
         return kept
 
-    def _new(self, motions: Floats, known: Floats) -> Floats:
-        """Those that differ from the known ones, from each other and from staying in place."""
-        images = moved(np.concatenate([np.eye(4)[None], known, motions]), self._spots).reshape(
-            -1, self._spots.size
-        )
-        gaps = np.linalg.norm(images[:, None] - images, axis=2) / np.sqrt(len(self._spots))
-        repeated = np.tril(gaps < 3 * self._part.surface.site_spacing, -1).any(axis=1)
-        new: Floats = motions[~repeated[1 + len(known) :]]
-        return new
+
+def distinct(part: Part, motions: Floats, known: Floats, rows: Ints) -> Floats:
+    """Those that differ, at the `rows`, from the known ones, from each other and from staying in place."""
+    spots = part.surface.sites[evenly(rows, 8)]
+    images = moved(np.concatenate([np.eye(4)[None], known, motions]), spots).reshape(-1, spots.size)
+    gaps = np.linalg.norm(images[:, None] - images, axis=2) / np.sqrt(len(spots))
+    repeated = np.tril(gaps < 3 * part.surface.site_spacing, -1).any(axis=1)
+    new: Floats = motions[~repeated[1 + len(known) :]]
+    return new
 
 
 def _mirrors(part: Part) -> Floats:
