@@ -8,7 +8,7 @@ import numpy as np
 from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT, Estimate
 from rakelight.core.estimates.regions import Regions, members_of, regions_of
 from rakelight.core.estimates.spans.scales import STEP
-from rakelight.core.marks.evidence import discounts, evidence_of, unexplained
+from rakelight.core.marks.evidence import discounts, evidence_of, lone_bowl, unexplained
 from rakelight.core.marks.measuring import BODY
 from rakelight.core.marks.table import FACE, Kind, Proposal, Table, broad, table_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
@@ -41,7 +41,7 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
     it, and a precise estimate over a loose one.
     One that is mostly covered by those before it is the same mark.
     """
-    proposals = [_borne_out(each, proposals) for each in proposals]
+    proposals = [_holding(_borne_out(each, proposals), proposals) for each in proposals]
     marks = np.concatenate([each.table for each in proposals]).view(np.recarray)
     evidence, counts = evidence_of(marks), [len(each.table) for each in proposals]
     source, row = np.repeat(np.arange(len(counts)), counts), np.concatenate([np.arange(n) for n in counts])
@@ -114,8 +114,28 @@ def _borne_out(twinned: Proposal, proposals: list[Proposal]) -> Proposal:
         taken &= spans.kind == Kind.SPAN
         spans.significance = table.significance[at]
         table[at[taken]] = spans[taken]
-        table.holding[at[ratio > 3 / 2]] = 1
     return replace(twinned, table=table)
+
+
+def _holding(proposal: Proposal, proposals: list[Proposal]) -> Proposal:
+    """With a note of the regions in which another estimate has found only the floor of a deeper dent.
+
+    That is a defect within a region off twins, or a novel mark within a round region of a plain face.
+    """
+    own, table = proposal.regions, proposal.table.copy()
+    if table.kind[0] > Kind.TWINS:
+        return proposal
+    for other in (each for each in proposals if each.table.kind[0] <= Kind.NOVEL):
+        novel = other.table.kind[0] == Kind.NOVEL
+        rows = np.flatnonzero(evidence_of(other.table) > (NOTABLE if novel else SIGNIFICANT))
+        peak = other.regions.peak[rows]
+        at = own.number[peak]
+        deep = (own.side * own.depth)[at] if novel else own.level[peak]
+        at = at[deep * other.regions.side[rows] > 3 / 2 * other.regions.depth[rows]]
+        table.holding[at] = np.maximum(
+            table.holding, lone_bowl(table) if novel else table.kind == Kind.TWINS
+        )[at]
+    return replace(proposal, table=table)
 
 
 def _sites(

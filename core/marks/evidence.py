@@ -73,7 +73,7 @@ def _guessed(marks: Table) -> Floats:
     one_side *= _ramp(marks.significance, 3 * SIGNIFICANT, 2 * SIGNIFICANT) * _ramp(_contrast(marks), 4, 2)
     twinned = marks.kind == Kind.TWINS
     outdone = _most(np.where(twinned, marks.explained, marks.repeated)) * _ramp(marks.looseness, 10, 30)
-    return np.maximum(np.where(twinned, one_twin, one_side), outdone)
+    return np.maximum(np.where(twinned, one_twin, one_side) * (1 - marks.holding), outdone)
 
 
 def _for_a_person(significance: Floats) -> Floats:
@@ -196,6 +196,11 @@ def unexplained(marks: Table) -> Bools:
     """Whatever its evidence, neither its twins nor its look-alikes have such a region."""
     missed: Bools = (marks.kind <= Kind.TWINS) & (marks.explained < 1 / 2) & (_contrast(marks) > 2)
     return missed
+
+
+def lone_bowl(marks: Table) -> Floats:
+    """1 for a wide, round region in a plain face, which its twins do not have."""
+    return _ramp(_wide(marks), 0.2, 0.4) * _round(marks) * _most(marks.plain) * (1 - _most(marks.explained))
 
 
 def _contrast(marks: Table) -> Floats:

@@ -74,3 +74,15 @@ def test_two_equal_dents_between_the_ribs_of_a_pressing_are_both_found():
     result = judged(points, 0.3).result
     assert len(result.defects) == 2
     assert dice(result.labels, moved) > 0.8
+
+
+def creased_panel(count, rng):
+    return heights(
+        lambda x, y: -x * x / 500 - y * y / 250 - 0.1 * np.hypot(y - 17 - x * x / 900, 1), grid(count, rng)
+    )
+
+
+@pytest.mark.parametrize("at", [(35, 33), (33, 35), (-34, 31), (36, 29), (-31, 34), (37, 36)])
+def test_a_wide_dent_in_the_corner_beyond_a_styling_line_does_not_pass(at):
+    points, _ = scanned(creased_panel, ((*at, -8), dent(22, 1.6)), count=30_000, noise=0.012)
+    assert judged(points, 0.8).verdict.outcome != "pass"
