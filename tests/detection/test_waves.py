@@ -6,7 +6,7 @@ import pytest
 from rakelight.core import Scan
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
-from tests.detection.shapes import dent, dice, grid, heights, posed, scanned
+from tests.detection.shapes import dent, dice, grid, heights, posed, saddle, scanned
 
 
 def fluted_dish(count, rng):
@@ -86,3 +86,8 @@ def creased_panel(count, rng):
 def test_a_wide_dent_in_the_corner_beyond_a_styling_line_does_not_pass(at):
     points, _ = scanned(creased_panel, ((*at, -8), dent(22, 1.6)), count=30_000, noise=0.012)
     assert judged(points, 0.8).verdict.outcome != "pass"
+
+
+def test_a_wide_dent_with_half_a_ring_in_the_corner_of_a_free_form_does_not_pass():
+    points, _ = scanned(saddle, ((-33, -35, -2), dent(22, 2.0)), count=30_000, noise=0.012)
+    assert judged(points, 1.0).verdict.outcome != "pass"

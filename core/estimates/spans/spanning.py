@@ -95,10 +95,7 @@ def _search(surface: Surface, scales: list[Scale], sites: Sites, progress: Progr
 def _estimate(surface: Surface, scales: list[Scale], spans: Spans) -> Estimate:
     """The patches, under those spans that are precise or that find something."""
     patches, sigmas = _patches(surface, scales), _sigmas(surface, scales, spans.records)
-    # A wide span with half a ring is far more often the part's form than damage, so its bar is higher.
-    wide = np.minimum(spans.records["size"] / MOST_RING_SITES, 1) ** 4 * (spans.records["ringed"] <= 0.9)
-    bar = NOTABLE + wide * 3 * SIGNIFICANT * (1 - spans.records["ringed"])
-    telling = np.maximum(np.abs(spans.records["depth"]) / bar, np.median(patches.scatter)) > sigmas
+    telling = np.maximum(np.abs(spans.records["depth"]) / NOTABLE, np.median(patches.scatter)) > sigmas
     # Clear spans prevail over faint ones, and then wide over narrow, whose rings are themselves displaced.
     order = np.lexsort(
         (spans.records["size"], np.minimum(_significance(surface, scales, spans.records), SIGNIFICANT))
