@@ -73,7 +73,8 @@ def _guessed(marks: Table) -> Floats:
     one_side *= _ramp(marks.significance, 3 * SIGNIFICANT, 2 * SIGNIFICANT) * _ramp(_contrast(marks), 4, 2)
     twinned = marks.kind == Kind.TWINS
     outdone = _most(np.where(twinned, marks.explained, marks.repeated)) * _ramp(marks.looseness, 10, 30)
-    return np.maximum(np.where(twinned, one_twin, one_side) * (1 - marks.holding), outdone)
+    guessed: Floats = np.maximum(np.where(twinned, one_twin, one_side) * (1 - marks.holding), outdone)
+    return guessed
 
 
 def _for_a_person(significance: Floats) -> Floats:
