@@ -91,3 +91,13 @@ def test_a_wide_dent_in_the_corner_beyond_a_styling_line_does_not_pass(at):
 def test_a_wide_dent_with_half_a_ring_in_the_corner_of_a_free_form_does_not_pass():
     points, _ = scanned(saddle, ((-33, -35, -2), dent(22, 2.0)), count=30_000, noise=0.012)
     assert judged(points, 1.0).verdict.outcome != "pass"
+
+
+def test_like_cones_on_a_noisy_free_form_are_no_pattern():
+    rng = np.random.default_rng(92)
+    xy, height = rng.uniform(-20, 20, (22_000, 2)), rng.uniform(0.4, 2)
+    z = sum(height * rng.normal() * np.sin(xy @ rng.normal(0, 0.14, 2) + rng.uniform(0, 7)) for _ in range(5))
+    cones = [(-11.0, 0.9), (1.4, -12.4), (-12.0, 8.3), (-6.4, 15.7)]
+    for centre in cones:
+        z += 4 * np.clip(1 - np.hypot(*(xy - centre).T) / 2, 0, 1)
+    assert len(judged(np.c_[xy, z + rng.normal(0, 0.12, len(z))], 2).result.defects) == len(cones)

@@ -22,6 +22,7 @@ def with_placed(part: Part, steps: Floats, slides: list[Floats], proposed: Float
     landed, agreed = part.tried(distinct(part, np.concatenate([none, *slides]), none, walls), walls)
     if agreed.sum() > WHOLE * landed.sum():
         return steps
+    proposed = distinct(part, proposed, none, walls)  # Staying in place keeps every mark.
     whole = part.tried(proposed, walls)[1].mean(axis=1) > WHOLE
     rows = evenly(np.flatnonzero(marks), PROBES)
     members = marks[rows, None] == np.unique(marks[rows])
