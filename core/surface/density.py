@@ -41,20 +41,20 @@ def seeds_of(points: Floats) -> tuple[Floats, float]:
     expected = budget * np.mean(np.minimum((spacings / spacing) ** 2 / 2.0**half_octaves, 4))
     radius *= np.sqrt(max(expected / max(budget, 2 * BASE_SITES), 1)) if len(points) > 2 * BASE_SITES else 1
     seeds = _graded(points, radius, half_octaves)
-    if len(points) > 6 * len(seeds) and 4 * len(seeds) < MOST_SITES and _is_too_coarse(points, seeds):
+    if len(points) > 4 * len(seeds) and 4 * len(seeds) < MOST_SITES and _is_too_coarse(points, seeds):
         seeds = _graded(points, radius / 2, half_octaves)
     return seeds, spacing
 
 
 def _is_too_coarse(points: Floats, seeds: Floats) -> bool:
-    """Whether most of the surface is rough from seed to seed, though it is smooth from point to point."""
+    """Whether a quarter of the surface is rough from seed to seed, though it is smooth from point to point."""
     seeds = seeds.astype(np.float64)
     distances, neighbours = quick_tree(seeds).query(seeds[:: 1 + len(seeds) // PROBES], NEIGHBOURS + 1)
     runs = np.linspace(0, len(points) - NEAR, PROBES).astype(int)[:, None] + np.arange(NEAR)
     rows = np.arange(runs.size).reshape(runs.shape)
     least, middle, most = tangent_planes(points[runs.ravel()].astype(np.float64), rows)[1].T
-    fine = np.sqrt(np.quantile(np.where(middle > LINE * most, least, most), 0.2))
-    coarse = np.sqrt(np.median(tangent_planes(seeds, neighbours)[1][:, 0]))
+    fine = np.sqrt(np.median(np.where(middle > LINE * most, least, most)))
+    coarse = np.sqrt(np.quantile(tangent_planes(seeds, neighbours)[1][:, 0], 0.75))
     return bool(coarse > max(3 * fine, ROUGH * np.median(distances[:, 1])))
 
 

@@ -164,6 +164,13 @@ def test_crowded_pits_are_defects_and_rows_of_rivets_are_no_scratch(regular):
     assert len(result.defects) < 0.02 * count if regular else len(result.defects) > 0.75 * count
 
 
+@pytest.mark.parametrize("count", [1000, 1500, 5000])
+def test_a_plate_that_is_crowded_with_pits_gets_sites_that_can_follow_them(count):
+    surface = build_surface(marked(count, regular=False)[0])
+    assert surface.noise * surface.frame.depth_scale < 2 * shapes.NOISE
+    assert len(surface.sites) > 35 * count
+
+
 def test_a_flap_that_stands_upright_on_a_plate_does_not_pass(plate):
     along, up = np.mgrid[0:12:24j, 0:6:18j].reshape(2, -1)
     flap = np.c_[along, np.random.default_rng(0).normal(0, NOISE, len(up)), up]
