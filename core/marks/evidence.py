@@ -69,7 +69,8 @@ def _guessed(marks: Table) -> Floats:
     A very loose estimate counts for no more, where twins have the region too.
     """
     one_twin = _ramp(marks.twins, 1.25, 1) * _ramp(marks.looseness, 2, 5)
-    one_side = _ramp(marks.one_sided, 0.4, 0.55) * _ramp(marks.looseness, 6, 12)
+    strip = 1 + _wide(marks) * (1 - _round(marks))  # along a border, where the form itself has flanks
+    one_side = _ramp(strip * marks.one_sided, 0.4, 0.55) * _ramp(strip * marks.looseness, 6, 12)
     one_side *= _ramp(marks.significance, 3 * SIGNIFICANT, 2 * SIGNIFICANT) * _ramp(_contrast(marks), 4, 2)
     twinned = marks.kind == Kind.TWINS
     outdone = _most(np.where(twinned, marks.explained, marks.repeated)) * _ramp(marks.looseness, 10, 30)

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from rakelight.core import Scan
+from rakelight.core import Scan, detect
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.samples import sample
 from tests.detection.shapes import dent, dice, grid, heights, posed, saddle, scanned
 
 
@@ -91,6 +92,11 @@ def test_a_wide_dent_in_the_corner_beyond_a_styling_line_does_not_pass(at):
 def test_a_wide_dent_with_half_a_ring_in_the_corner_of_a_free_form_does_not_pass():
     points, _ = scanned(saddle, ((-33, -35, -2), dent(22, 2.0)), count=30_000, noise=0.012)
     assert judged(points, 1.0).verdict.outcome != "pass"
+
+
+@pytest.mark.parametrize(("count", "seed"), [(15_000, 0), (15_000, 2), (40_000, 1), (60_000, 0)])
+def test_the_flank_of_a_free_form_along_its_border_is_no_defect(count, seed):
+    assert not detect(sample("panel", count, seed, defects=False)).defects
 
 
 def test_like_cones_on_a_noisy_free_form_are_no_pattern():
