@@ -47,7 +47,7 @@ def seeds_of(points: Floats) -> tuple[Floats, float]:
 
 
 def _is_too_coarse(points: Floats, seeds: Floats) -> bool:
-    """Whether a quarter of the surface is rough from seed to seed, though it is smooth from point to point."""
+    """Whether a quarter of the surface is rough from seed to seed, but smooth from point to point."""
     seeds = seeds.astype(np.float64)
     distances, neighbours = quick_tree(seeds).query(seeds[:: 1 + len(seeds) // PROBES], NEIGHBOURS + 1)
     runs = np.linspace(0, len(points) - NEAR, PROBES).astype(int)[:, None] + np.arange(NEAR)
