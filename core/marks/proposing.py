@@ -152,7 +152,9 @@ class Estimates:
         # A faint mark of a few sites may be the blurred view of a speck.
         taken = found.listed & (regions.significant | (regions.size > 2 * NEIGHBOURS))[regions.number]
         plain &= ~widened(surface.links, taken | (lines.regions.number > 0), MARGIN)
-        plain &= ~found.estimate.known | (found.estimate.source != Source.TWINS) | ~self.featured
+        # Patches cannot follow a feature. They raise a doubt only where its twins or look-alikes fail too.
+        feature = self.featured & (found.estimate.source >= Source.TWINS)
+        plain &= ~(feature & found.estimate.known)
         patches = replace(patches, scatter=np.maximum(patches.scatter, found.estimate.scatter))
         clear = (marks.significance > SIGNIFICANT)[regions.number]
         heights = {
@@ -165,7 +167,11 @@ class Estimates:
         if alike:
             heights[Kind.UNMATCHED] = unmatched(alike, self.repeats, found.listed)
         signs = (sign(surface, kind, each, smooth.noise) for kind, each in heights.items() if each.any())
-        return [lines, hairlines(surface, patches, deviation, plain).measured_from(patches), *signs]
+        return [
+            lines,
+            hairlines(surface, patches, deviation, plain & ~feature).measured_from(patches),
+            *signs,
+        ]
 
 
 def fit_reference(

@@ -95,3 +95,17 @@ def test_a_knock_on_an_edge_is_measured_against_the_rest_of_that_edge():
 def test_a_thread_that_is_barely_resolved_keeps_its_sites():
     for seed in range(2):
         assert len(build_surface(sample("bolt", 20_000, seed, defects=False).points).sites) > 15_000
+
+
+@pytest.mark.parametrize("seed", [0, 2, 4])
+def test_a_thread_whose_flanks_thin_out_between_views_has_no_mark(seed):
+    rng, count, pitch = np.random.default_rng(seed), 70_000, 2.5
+    turn, z = rng.uniform(0, 2 * np.pi, count), rng.uniform(-15, 15, count)
+    phase = (z - pitch * turn / (2 * np.pi)) % pitch - pitch / 2
+    radius = 10 - 1.7 * np.clip(np.abs(phase), 0.07 * pitch, 0.4 * pitch)
+    seen = (phase < 0) | (np.abs(np.cos(2 * turn)) > 3 * rng.random(count))
+    points = np.c_[radius * np.cos(turn), radius * np.sin(turn), z] + rng.normal(0, 0.008, (count, 3))
+    result = detect(points[seen])
+    assert not result.defects
+    assert not result.suspects
+    assert result.assessed.mean() > 0.95
