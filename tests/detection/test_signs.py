@@ -51,6 +51,18 @@ def test_a_gap_in_a_row_of_studs_is_a_suspect_and_the_end_of_the_row_is_not(plat
         assert only_suspect(findings, Doubt.ABSENT).position[:2] == pytest.approx((9, 0), abs=2)
 
 
+@pytest.mark.parametrize(("missing", "seed"), [(-4, 0), (-4, 1), (4, 2), (4, 3)])
+def test_a_gap_next_to_the_end_of_a_long_row_is_a_suspect(missing, seed):
+    rng = np.random.default_rng(seed)
+    xy = np.mgrid[-90:90:0.45, -20:20:0.45].reshape(2, -1).T
+    xy += rng.uniform(-0.1, 0.1, xy.shape)
+    number = np.round(xy[:, 0] / 15)
+    heads = np.clip(1 - ((xy[:, 0] - 15 * number) ** 2 + xy[:, 1] ** 2) / 7, 0, 1)
+    z = heads * (np.abs(number) < 6) * (number != missing) + rng.normal(0, NOISE, len(xy))
+    suspect = only_suspect(judged(np.c_[xy, z]), Doubt.ABSENT)
+    assert suspect.position[:2] == pytest.approx((15 * missing, 0), abs=2.5)
+
+
 def test_repeated_blows_are_one_suspect_and_not_design(plate):
     marks = dent(4, 0.6)(plate[:, 0] % 13 - 6.5, plate[:, 1] - 5) * (np.abs(plate[:, 0]) < 39)
     findings = judged(lifted(plate, marks))

@@ -58,7 +58,8 @@ def _imperfect_steps(repeats: Repeats, probes: Ints) -> Floats:
     motions = _without_slide(part, motions[np.linalg.det(motions) > 0], probes)
     # A half turn leads forwards and back to the same place.
     lengths = np.minimum(_lengths(motions, spots), _lengths(motions @ motions, spots))
-    motions = motions[lengths > SAME_PLACE * part.surface.site_spacing]
+    order = np.argsort(lengths, kind="stable")
+    motions = motions[order[lengths[order] > SAME_PLACE * part.surface.site_spacing]]
     if not len(motions):
         return motions
     landed, agreed = part.tried(motions, probes)
@@ -67,7 +68,11 @@ def _imperfect_steps(repeats: Repeats, probes: Ints) -> Floats:
         agreed.sum(axis=1) / (landed.sum(axis=1) + 1e-9), agreed @ featured / (landed @ featured + 1e-9)
     )
     good = (holds > HOLDS) & (landed.mean(axis=1) > HOLDS) & (landed & ~agreed).any(axis=1)
-    return evenly(motions[good][np.argsort(holds[good], kind="stable")], STEPS)
+    # Only the shortest has places on both sides of a gap next to the end of a row.
+    steps = motions[good]
+    return np.concatenate(
+        [steps[:1], evenly(steps[1:][np.argsort(holds[good][1:], kind="stable")], STEPS - 1)]
+    )
 
 
 def _without_slide(part: Part, motions: Floats, probes: Ints) -> Floats:
@@ -126,7 +131,8 @@ def _outvoted(part: Part, step: Floats, level: Level) -> Floats:
         AGREED * part.tolerance[sites], 2 * SIGNIFICANT * np.nanquantile(np.abs(offsets), 1 / 4)
     )
     outvoted = (camp.sum(axis=0) >= np.maximum(landed / 2 + 1, CAMP)) & (np.abs(middle) > least)
-    outvoted &= camp[powers[used] > 0].any(axis=0) & camp[powers[used] < 0].any(axis=0)
+    for way in (powers[used] > 0, powers[used] < 0):
+        outvoted &= widened(level.links, camp[way].any(axis=0))  # A lone voter's nodes land between these.
     # If only every other step disagrees, the pattern has twice that step.
     outvoted &= (camp[1:] & camp[:-1] & (np.diff(powers[used]) == 1)[:, None]).any(axis=0)
     return np.where(outvoted, np.abs(middle), 0)
