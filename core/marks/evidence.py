@@ -6,7 +6,7 @@ so a mark that changes a little changes its evidence a little.
 
 import numpy as np
 
-from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT
+from rakelight.core.estimates.estimate import AGREED, NOTABLE, SIGNIFICANT
 from rakelight.core.estimates.lookalikes.patches import RADIUS
 from rakelight.core.marks.table import FACE, Kind, Table
 from rakelight.core.support.arrays import Bools, Floats
@@ -26,7 +26,7 @@ def significance_of(marks: Table) -> Floats:
     A wide span errs in waves, and those do not have the profile of a dent all round.
     """
     borne_out = np.where(marks.kind <= Kind.TWINS, np.log2(np.maximum(_contrast(marks), 1)), 0)
-    borne_out *= _ramp(marks.clarity, 2, 4)  # They miss noise too.
+    borne_out *= _ramp(marks.clarity, AGREED, NOTABLE)  # They miss noise too.
     bowl = _wide(marks) * _round(marks) * _ramp(marks.fading, 0.3, 0.4) * _ramp(marks.one_sided, 0.4, 0.2)
     bowl *= (marks.kind == Kind.SPAN) * marks.plain
     significance: Floats = (marks.significance * (1 + bowl / 2) + borne_out) * _filled(marks)
@@ -153,9 +153,9 @@ def _exposed(marks: Table) -> Floats:
     """
     blow = (marks.facing <= 0) * _fades(marks) * _ramp(marks.steepness, 0.45, 0.3)
     blow *= _round(marks) * _ramp(marks.sites, 20, 35)
-    design = np.maximum(
-        np.maximum(marks.repeated, _not_by_chance(marks, marks.foretold)) * (1 - blow), marks.on_other_parts
-    )
+    missed = _ramp(_contrast(marks), 6, 12)
+    foretold = _not_by_chance(marks, marks.foretold) * (1 - missed)
+    design = np.maximum(np.maximum(marks.repeated, foretold) * (1 - blow), marks.on_other_parts)
     enclosed, plain = _ramp(marks.one_sided, 0.8, 0.4), _most(marks.plain)
     exact = _ramp(marks.looseness, 2, 1)
     clear = _ramp(marks.significance / (marks.looseness + 0.1), 4 * SIGNIFICANT, 8 * SIGNIFICANT)
@@ -170,7 +170,7 @@ def _exposed(marks: Table) -> Floats:
         exact * _ramp(marks.twins, 2, 4), plain * _ramp(_wide(marks), 0.5, 0.7) * (marks.twins > 0)
     )
     stark *= _ramp(marks.significance, 4 * SIGNIFICANT, 6 * SIGNIFICANT) * _ramp(marks.sites, 20, 35)
-    unlike = np.maximum(_ramp(_contrast(marks), 6, 12), stark) * (1 - _most(marks.explained))
+    unlike = np.maximum(missed, stark) * (1 - _most(marks.explained))
     within = np.where(marks.kind == Kind.TWINS, twinned, plain * enclosed)
     exposed: Floats = np.max([within, unlike, marks.holding], axis=0) * (1 - _most(design))
     return exposed

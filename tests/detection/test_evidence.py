@@ -50,6 +50,20 @@ def test_a_more_significant_mark_never_has_less_evidence(kind):
     assert kind < Kind.ABSENT or (evidence_of(more) < SIGNIFICANT).all()
 
 
+def test_a_region_that_look_alikes_miss_by_far_is_listed_though_its_ring_seems_to_foretell_it():
+    marks = random_marks(Kind.TWINS)
+    marks.significance += 2 * SIGNIFICANT
+    marks.sites, marks.twins, marks.miss, marks.ring_miss, marks.foretold = 90, 2, 13, 0.5, 0.95
+    marks.explained = marks.repeated = marks.on_other_parts = 0
+    assert (evidence_of(marks) > NOTABLE).all()
+
+
+def test_noise_that_look_alikes_miss_too_is_not_borne_out_by_that():
+    marks = random_marks(Kind.TWINS)
+    marks.significance, marks.clarity = 0.95 * SIGNIFICANT, 2.8
+    assert (evidence_of(marks) < SIGNIFICANT).all()
+
+
 def test_a_significant_mark_within_a_plain_face_is_listed_whatever_its_shape():
     marks = random_marks(Kind.SPAN)
     marks.significance += 1.1 * SIGNIFICANT
