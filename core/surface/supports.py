@@ -50,11 +50,11 @@ def support_of(scan: Scan, searched: int = SAMPLE_SIZE) -> Support | None:
     """
     rng = np.random.default_rng(0)
     points = scan.points[rng.choice(len(scan), min(len(scan), SAMPLE_SIZE), replace=False)]
-    size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
     left, tables = points, list[Support]()
     for _ in range(PLANES):
         if len(left) < max(3, LEAST_SHARE * len(points)):
             break
+        size = float(np.linalg.norm(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0)))
         plane, band = largest_plane(left[:searched], SEARCH_BAND * size, rng)
         origin, axes = plane.centre, np.r_[np.linalg.svd(plane.axis[None])[2][1:], plane.axis[None]]
         local = _around((points - origin) @ axes.T, band)
