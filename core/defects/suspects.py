@@ -14,13 +14,14 @@ from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.marks.reference import Reference
 from rakelight.core.marks.table import Kind
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.surface.links import components, widened
+from rakelight.core.surface.links import components, spread, widened
 from rakelight.core.surface.surface import Surface
 
 GROUPED = dict.fromkeys((Doubt.MACHINED, Doubt.SWEPT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS, Doubt.ABSENT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.FRAGMENT, Doubt.ELSEWHERE), np.inf)
 """The doubts whose suspects are one decision, each with the ratio within which their heights are alike."""
+ROUTINE = (Doubt.MOVED, Doubt.ELSEWHERE)  # people dismiss these on every part, so no other may join them
 WITHOUT_DEPTH = (
     Doubt.HOLE,
     Doubt.MISSING,
@@ -34,7 +35,8 @@ REST = 0.5  # of a region's depth: what is left beside labelled surface is its s
 def _zones(surface: Surface, reference: Reference, standing: Bools) -> Ints:
     """A number per region, which those share that touch, or that are alike and have a `GROUPED` doubt."""
     regions, doubts, at = reference.regions, reference.doubts, np.flatnonzero(standing)
-    near = components(surface.links, widened(surface.links, standing).astype(np.int32))
+    routine = np.isin(doubts, ROUTINE)[regions.number]
+    near = components(surface.links, spread(surface.links, (standing * (1 + routine)).astype(np.int32), 1))
     pairs = [np.c_[regions.number[at], len(doubts) + near[at]]]
     for doubt, ratio in GROUPED.items():
         alike, first = np.flatnonzero((doubts == doubt) & (regions.share(standing) > 0)), 0

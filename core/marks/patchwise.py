@@ -10,16 +10,17 @@ from itertools import combinations
 import numpy as np
 
 from rakelight.core.errors import NoFit
-from rakelight.core.estimates.estimate import NOTABLE, Source
-from rakelight.core.estimates.lookalikes.novelty import COARSE
+from rakelight.core.estimates.estimate import AGREED, NOTABLE, Source
+from rakelight.core.estimates.lookalikes.novelty import COARSE, Lookalikes
 from rakelight.core.estimates.regions import Regions, regions_of
 from rakelight.core.fit import SHARED_DAMAGE, Fit
 from rakelight.core.marks.choosing import MARGIN, Chosen, chosen
 from rakelight.core.marks.compared import listed_within, reference_with
+from rakelight.core.marks.novel import FOOT
 from rakelight.core.marks.points import points_of
-from rakelight.core.marks.proposing import REACH, sign
+from rakelight.core.marks.proposing import REACH, sign, standing_out
 from rakelight.core.marks.reference import Reference
-from rakelight.core.marks.table import Kind, Proposal
+from rakelight.core.marks.table import Kind, Proposal, table_of
 from rakelight.core.nominal.nominal import Nominal
 from rakelight.core.nominal.source import with_parts
 from rakelight.core.progress import Progress, silent
@@ -81,31 +82,50 @@ def with_patches(
     # What the pose is too loose to be sure of, the look-alikes have judged.
     sure = (kind != Kind.IMPRECISE) & ((kind != Kind.NOMINAL) | regions.significant[regions.number])
     flagged = found & other.regions.significant[other.regions.number]
-    fit, smear = aligned.fit, list[Proposal]()
+    fit, further = aligned.fit, list[Proposal]()
     if many and np.count_nonzero(np.bincount(place, flagged)[1:]) <= place.max() / 2:
         edges = surface.borders | ~_posed(aligned) | (surface.turning(aligned.estimate.normal, 2) > EDGE)
         edges = widened(surface.links, edges, REACH)
         own, theirs = ((each.regions.share(edges) > 1 / 2)[each.regions.number] for each in (aligned, other))
-        # Another view shows other surface beside shadows. What pose and look-alikes both see is no smear.
-        unseen = (other.regions.share(_posed(aligned)) < BOTH) & (other.regions.share(surface.borders) > 0)
-        flagged &= ~unseen[other.regions.number]
-        both = found & (other.regions.share((place > 0) & _posed(aligned)) > BOTH)[other.regions.number]
-        own &= (regions.share(widened(surface.links, both, MARGIN)) < BOTH)[regions.number]
         own &= ((place > 0) | aligned.suspect) & (kind != Kind.MOVED)
-        flagged |= both
+        # Another view shows other surface beside shadows.
+        unseen = (other.regions.share(_posed(aligned)) < BOTH) & (other.regions.share(surface.borders) > 0)
+        unseen = flagged & unseen[other.regions.number]
+        flagged &= ~unseen
         theirs &= found & ~flagged
+        twice = _missed_twice(surface, aligned, other.lookalikes, flagged)
+        apart = widened(surface.links, flagged | unseen | (twice.regions.number > 0), MARGIN)
         heights = np.abs(np.where(own, aligned.estimate.offset, other.regions.level * theirs))
-        smear = [
-            sign(surface, Kind.ELSEWHERE, heights * ~widened(surface.links, flagged, MARGIN), other.noise)
+        further = [
+            twice,
+            sign(surface, Kind.UNSEEN, np.abs(other.regions.level) * unseen, other.noise),
+            sign(surface, Kind.ELSEWHERE, heights * ~apart, other.noise),
         ]
-        sure, found, fit = (
-            sure & ~own,
-            found & ~theirs,
-            fit._replace(notices=(*fit.notices, POOR_POSE_NOTICE)),
-        )
+        sure, found = sure & ~own, found & ~theirs & ~unseen
+        fit = fit._replace(notices=(*fit.notices, POOR_POSE_NOTICE))
     proposals = [listed_within(aligned, sure), listed_within(other, found).measured_from(other.estimate)]
-    base = aligned.estimate.with_rows_of(other.estimate, ~_posed(aligned) & bool(smear))
-    return replace(_with(surface, other, chosen(surface, base, proposals + smear)), fit=fit)
+    base = aligned.estimate.with_rows_of(other.estimate, ~_posed(aligned) & bool(further))
+    return replace(_with(surface, other, chosen(surface, base, proposals + further)), fit=fit)
+
+
+def _missed_twice(surface: Surface, aligned: Reference, alike: Lookalikes, found: Bools) -> Proposal:
+    """What differs from the pose at the very sites that look-alikes miss.
+
+    Smear has its like on the good scans, and a one-off feature lies at the same place on them. Damage does
+    neither. Unless the look-alikes have `found` it themselves, the weaker witness gives its significance.
+    """
+    missed = (alike.novelty > FOOT) & widened(surface.links, alike.sharpness > AGREED, MARGIN)
+    # Look-alikes bend into damage, so the pose shows more of it than they do.
+    pose, theirs = (
+        surface.smoothed(np.abs(each.offset), MARGIN) for each in (aligned.estimate, alike.estimate)
+    )
+    missed &= pose > theirs
+    regions = regions_of(surface, aligned.estimate.without(~(missed & _posed(aligned))))
+    second = np.zeros(len(regions.size))
+    np.maximum.at(second, regions.number, np.minimum(alike.novelty, alike.sharpness))
+    significance = np.minimum(regions.significance, np.where(regions.share(found) > 1 / 2, np.inf, second))
+    regions = standing_out(replace(regions, significance=significance))
+    return Proposal(regions, table_of(Kind.NOMINAL, regions), aligned.estimate)
 
 
 def _posed(aligned: Reference) -> Bools:

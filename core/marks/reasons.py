@@ -29,6 +29,7 @@ class Doubt(IntEnum):
     ELSEWHERE = 16
     UNMATCHED = 17
     FLAP = 18
+    UNSEEN = 19
 
 
 REASONS = {
@@ -51,6 +52,7 @@ REASONS = {
     Doubt.ELSEWHERE: "It differs from the good parts beside edges and shadows, which scanners blur.",
     Doubt.UNMATCHED: "Nothing else is shaped like it, so its depth cannot be measured.",
     Doubt.FLAP: "It is folded away from the edge of the part, so it may be a bent edge or a designed tab.",
+    Doubt.UNSEEN: "It looks like damage, but the scans of the good parts barely show this place.",
 }
 
 SLIGHT = 0.5  # a smaller discount is not worth naming

@@ -37,6 +37,7 @@ class Kind(IntEnum):
     ELSEWHERE = 15
     UNMATCHED = 16
     FLAP = 17
+    UNSEEN = 18
 
 
 COLUMNS = {

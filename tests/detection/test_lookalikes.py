@@ -133,18 +133,29 @@ def test_a_large_lot_has_a_bounded_bank():
     assert (rows[0], rows[-1]) == (0, 199)
 
 
-def test_many_features_that_are_all_a_little_off_are_one_suspect_and_hide_no_dent():
-    def studded(seed, hollow):
-        points, rng = scanned(shapes.plate, count=30_000, seed=seed)[0], np.random.default_rng(seed)
-        places = np.mgrid[-30:31:20, -30:31:15].reshape(2, -1).T + rng.uniform(-0.4, 0.4, (20, 2))
-        for place, height in zip(places, np.linspace(1, 2.5, 20), strict=True):
-            points[:, 2] += height * np.clip(3.5 - np.linalg.norm(points[:, :2] - place, axis=1), 0, 1)
-        points[:, 2] += dent(4, hollow)(points[:, 0] - 20, points[:, 1] - 7)
-        return Scan(points, unit="mm", viewpoint=VIEW)
+def studded(seed, hollow=0, at=(0, 0)):
+    """Each stud is a little out of place. With the core of a dent."""
+    points, rng = scanned(shapes.plate, count=30_000, seed=seed)[0], np.random.default_rng(seed)
+    places = np.mgrid[-30:31:20, -30:31:15].reshape(2, -1).T + rng.uniform(-0.4, 0.4, (20, 2))
+    for place, height in zip(places, np.linspace(1, 2.5, 20), strict=True):
+        points[:, 2] += height * np.clip(3.5 - np.linalg.norm(points[:, :2] - place, axis=1), 0, 1)
+    points[:, 2] += (push := dent(4, hollow)(*(points[:, :2] - at).T))
+    return Scan(points, unit="mm", viewpoint=VIEW), np.abs(push) > 0.6 * hollow
 
-    result = detect(studded(1, 0.5), nominal=studded(0, 0))
+
+def test_many_features_that_are_all_a_little_off_are_one_suspect_and_hide_no_dent():
+    result = detect(studded(1, 0.5, (20, 7))[0], nominal=studded(0)[0])
     assert [each.depth for each in result.defects] == pytest.approx([0.5], rel=0.15)
     assert [each.reason for each in result.suspects].count(REASONS[Doubt.ELSEWHERE]) == 1
+
+
+def test_a_dent_on_one_of_those_features_is_not_dismissed_with_them():
+    scan, core = studded(1, 1, (10, 0))
+    result = detect(scan, nominal=studded(0)[0])
+    [group] = [each for each in result.suspects if each.reason == REASONS[Doubt.ELSEWHERE]]
+    [own] = [each for each in (*result.defects, *result.suspects) if core[each.indices].any()]
+    assert own is not group
+    assert own.depth == pytest.approx(1, rel=0.2)
 
 
 def test_a_featured_scan_scores_the_same_when_it_is_turned_and_shuffled():
