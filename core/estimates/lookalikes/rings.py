@@ -17,6 +17,7 @@ MARGIN = 0.6  # area left out around a region, over the region's: damage fades o
 RING = 700  # sites in a ring, at least: as many as reach the next rib or turn of a thread
 FITTED = 160  # of those, that a fit reads
 LARGEST = 2500  # sites in a region: beyond that, a ring has no like
+JUMP_ROUNDS = 8  # of averaging, over some sixty sites: patches cannot bend into anything smaller
 ASKED = 6  # places in the ring whose patches' motions are tried
 
 
@@ -126,4 +127,14 @@ def predict_from_rings(bank: Bank, regions: list[Ints], swept: list[Sweep]) -> R
     )
     poses = bank.fitted(poses, rows, pitch * np.array([0.5, 0.3, 0.3]), *places)
     best, owner = poses.take(np.s_[:, :KEPT]), windows.owner[:, None]
-    return RingPrediction(windows, bank.predicted(best, windows.sites, owner, np.ones(owner.shape), 0.0))
+    predicted = bank.predicted(best, windows.sites, owner, np.ones(owner.shape), 0.0)
+    return RingPrediction(windows, _on_one_face(windows, predicted, swept[-1]))
+
+
+def _on_one_face(windows: Windows, predicted: Prediction, sweep: Sweep) -> Prediction:
+    """Two predictions of one face differ smoothly. Where they jump apart, the ring's has met another face."""
+    gaps = predicted.offset - sweep.offset[windows.sites]
+    both = np.isfinite(gaps) & sweep.known[windows.sites]
+    usual = averaged(windows.links, np.nan_to_num(gaps), both * 1.0, JUMP_ROUNDS)
+    jumps = both & (np.abs(gaps - usual) > np.maximum(np.abs(usual), windows.surface.site_spacing))
+    return predicted._replace(offset=predicted.offset - np.where(jumps, gaps - usual, 0))
