@@ -5,7 +5,8 @@ from typing import Literal, Self
 
 import numpy as np
 
-from rakelight.core.support.arrays import Floats
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import kernel
 from rakelight.core.support.statistics import deviation_of
 
 Kind = Literal["plane", "cylinder", "sphere"]
@@ -91,11 +92,12 @@ def fit_form(name: Kind, points: Floats, normals: Floats, floor: float) -> Form:
 
 def largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tuple[Form, float]:
     """The one with most of a few thousand `points` within `band`, by RANSAC; and half its true thickness."""
-    centred = points - points[0]
+    centred = np.subtract(points, points[0], dtype=float)
     a, b, c = centred[rng.integers(len(points), size=(3, TRIPLES))]
     normals = np.cross(b - a, c - a)
-    near = np.abs(centred @ normals.T - np.vecdot(a, normals)) < band * np.linalg.norm(normals, axis=1)
-    members = points[near[:, near.sum(axis=0).argmax()]]
+    levels, bands = np.vecdot(a, normals), band * np.linalg.norm(normals, axis=1)
+    best = _counts(centred.T.copy(), normals, levels, bands).argmax()
+    members = points[np.abs(centred @ normals[best] - levels[best]) < bands[best]]
     if len(members) < 3:
         return Form("plane", points[0], np.eye(3)[2]), band
     for _ in range(REFITS):
@@ -105,6 +107,18 @@ def largest_plane(points: Floats, band: float, rng: np.random.Generator) -> tupl
         fitted = float(np.clip(BAND_IN_DEVIATIONS * deviation, band / 10, band * 4))
         members = points[np.abs(plane.measured(points)[0]) <= fitted]
     return plane, fitted
+
+
+@kernel
+def _counts(axes: Floats, normals: Floats, levels: Floats, bands: Floats) -> Ints:
+    """Per plane: the points within its band. `axes` has a row for each of their coordinates."""
+    counts = np.zeros(len(normals), np.int64)
+    for n in range(len(normals)):
+        a, b, c, level, band, count = normals[n, 0], normals[n, 1], normals[n, 2], levels[n], bands[n], 0
+        for i in range(axes.shape[1]):
+            count += abs(a * axes[0, i] + b * axes[1, i] + c * axes[2, i] - level) < band
+        counts[n] = count
+    return counts
 
 
 def _least_way(vectors: Floats) -> Floats:

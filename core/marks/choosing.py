@@ -41,9 +41,11 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
     it, and a precise estimate over a loose one.
     One that is mostly covered by those before it is the same mark.
     """
-    proposals = [_holding(_borne_out(each, proposals), proposals) for each in proposals]
-    marks = np.concatenate([each.table for each in proposals]).view(np.recarray)
-    evidence, counts = evidence_of(marks), [len(each.table) for each in proposals]
+    counts = [len(each.table) for each in proposals]
+    evidence = evidence_of(_joined(proposals))
+    alone = list(zip(proposals, np.split(evidence, np.cumsum(counts)[:-1]), strict=True))
+    proposals = [_holding(_borne_out(each, own, alone), alone) for each, own in alone]
+    evidence = evidence_of(marks := _joined(proposals))
     source, row = np.repeat(np.arange(len(counts)), counts), np.concatenate([np.arange(n) for n in counts])
     # A traced scratch is whole, and so is material that moved both ways, where spans find its pieces.
     rank = (evidence > SIGNIFICANT) * (1 + ((marks.kind == Kind.LINE) | (marks.both_ways > BOTH_WAYS)))
@@ -61,6 +63,7 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
         for name in ("side", "depth", "peak")
     )
     number, margin = np.zeros((2, len(surface.sites)), np.int32)
+    size, kind, holding = marks.sites, marks.kind, marks.holding
     level, laid_by, kept = np.zeros(len(number)), np.full(len(number), -1), [0]
     for n in order.tolist():
         regions, (own, around) = proposals[source[n]].regions, (each[row[n]] for each in sites[source[n]])
@@ -71,17 +74,17 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
         )
         owner, new = len(kept), weights @ (margin[own] == 0) > weights.sum() / 2
         first = kept[beside.min()] if len(beside) else 0
-        lesser = evidence[n] <= SIGNIFICANT and marks.sites[n] < marks.sites[first]
+        lesser = evidence[n] <= SIGNIFICANT and size[n] < size[first]
         alike = side[first] == side[n] and depth[n] < (1 + BODY) * depth[first]
         # Twins may not reach all of a wide dent, and another account of it fills in what they lack.
         measured = proposals[source[first]].estimate
-        lacking = ~measured.known[own] & (marks.kind[first] == Kind.TWINS) if measured else np.False_
+        lacking = ~measured.known[own] & (kind[first] == Kind.TWINS) if measured else np.False_
         if (loose[n] or lacking.any()) and evidence[first] > SIGNIFICANT and alike and (lesser or not new):
             # What is left of it is the rest of that defect.
             owner, deep = beside.min(), loose[n] & (heights > (not new) * depth[first] / 2)
             own = own[(deep | lacking) & (number[own] == 0)]
             around = own
-        elif listed[n] and (new or (marks.holding[n] and not number[own].all())):
+        elif listed[n] and (new or (holding[n] and not number[own].all())):
             own, around = own[number[own] == 0], around[margin[around] == 0]
             kept.append(n)
         else:
@@ -96,14 +99,18 @@ def chosen(surface: Surface, sound: Estimate, proposals: list[Proposal]) -> Chos
     return _with_faint(surface, Chosen(sound, regions, marks[kept]))
 
 
-def _borne_out(twinned: Proposal, proposals: list[Proposal]) -> Proposal:
+def _joined(proposals: list[Proposal]) -> Table:
+    return np.concatenate([each.table for each in proposals]).view(np.recarray)
+
+
+def _borne_out(twinned: Proposal, evidence: Floats, proposals: list[tuple[Proposal, Floats]]) -> Proposal:
     """Estimates sink into a wide dent. Twins that see it deeper and more surely take over a span's row."""
     own, table = twinned.regions, twinned.table
     if table.kind[0] != Kind.TWINS:
         return twinned
-    table, evidence = table.copy(), evidence_of(table)
-    for other in (each for each in proposals if each.table.kind[0] <= Kind.TWINS):
-        rows = np.flatnonzero(evidence_of(other.table) > SIGNIFICANT)
+    table = table.copy()
+    for other, theirs in (each for each in proposals if each[0].table.kind[0] <= Kind.TWINS):
+        rows = np.flatnonzero(theirs > SIGNIFICANT)
         spans, peak = other.table[rows], other.regions.peak[rows]
         at = own.number[peak]
         same = (
@@ -117,7 +124,7 @@ def _borne_out(twinned: Proposal, proposals: list[Proposal]) -> Proposal:
     return replace(twinned, table=table)
 
 
-def _holding(proposal: Proposal, proposals: list[Proposal]) -> Proposal:
+def _holding(proposal: Proposal, proposals: list[tuple[Proposal, Floats]]) -> Proposal:
     """With a note of the regions in which another estimate has found only the floor of a deeper dent.
 
     That is a defect within a region off twins, or a novel mark within a round region of a plain face.
@@ -125,9 +132,9 @@ def _holding(proposal: Proposal, proposals: list[Proposal]) -> Proposal:
     own, table = proposal.regions, proposal.table.copy()
     if table.kind[0] > Kind.TWINS:
         return proposal
-    for other in (each for each in proposals if each.table.kind[0] <= Kind.NOVEL):
+    for other, theirs in (each for each in proposals if each[0].table.kind[0] <= Kind.NOVEL):
         novel = other.table.kind[0] == Kind.NOVEL
-        rows = np.flatnonzero(evidence_of(other.table) > (NOTABLE if novel else SIGNIFICANT))
+        rows = np.flatnonzero(theirs > (NOTABLE if novel else SIGNIFICANT))
         peak = other.regions.peak[rows]
         at = own.number[peak]
         deep = (own.side * own.depth)[at] if novel else own.level[peak]

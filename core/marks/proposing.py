@@ -33,7 +33,7 @@ from rakelight.core.marks.sound import sound_estimate
 from rakelight.core.marks.table import FACE, SLENDER, Kind, Proposal, Table, broad
 from rakelight.core.progress import Progress, portion
 from rakelight.core.support.arrays import Bools, Floats
-from rakelight.core.support.kernels import beside
+from rakelight.core.support.kernels import beside, each_of
 from rakelight.core.surface.links import NEIGHBOURS, components, spread, widened
 from rakelight.core.surface.surface import EDGE, Surface
 
@@ -99,7 +99,7 @@ class Estimates:
     @cached_property
     def tables(self) -> list[Table]:
         """Of the `standing` regions, as far as they can be measured without look-alikes."""
-        return [each.table(kind, self) for kind, each in self.standing]
+        return each_of(lambda each: each[1].table(each[0], self), self.standing)
 
     def wanted(self) -> Bools:
         """Per site: whether look-alikes are needed, as around marks and on features without exact twins.
@@ -185,8 +185,9 @@ def fit_reference(
 
     def proposed(bank: Bank, wanted: Bools) -> tuple[Lookalikes | None, list[Proposal], list[Proposal]]:
         alike = Lookalikes.of(bank, orientation, wanted) if wanted.any() else None
-        novel = novel_marks(alike, own.repeats, own.featured) if alike else None
-        return alike, own.proposals(alike), [novel] if novel else []
+        with beside(own.proposals, alike) as standing:
+            novel = novel_marks(alike, own.repeats, own.featured) if alike else None
+        return alike, standing.result(), [novel] if novel else []
 
     progress("Looking for look-alikes", 0.6)
     alike, standing, novel = proposed(

@@ -1,7 +1,7 @@
 """The pose in which a scan lies on a model. Everything is in the units of the model's frame."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from rakelight.core.geometry.slippage import velocities
 from rakelight.core.nominal.model import Landing, Model, Samples
 from rakelight.core.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
+from rakelight.core.support.kernels import each_of
 from rakelight.core.support.statistics import deviation_of
 
 ROUNDS = ((120, 4, 40), (400, 6, 12), (1500, 6, 6))  # points, steps of the fit, and the poses that go on
@@ -48,12 +49,14 @@ class Aligner:
 
     def search(self, hints: Floats) -> Floats:
         """The best 4×4 motion. `hints` are tried beside those that voting finds."""
-        own, other = (landmarks_of(each, self.spacing) for each in (self.scan, self.model.samples))
+        own, other = each_of(partial(landmarks_of, spacing=self.spacing), (self.scan, self.model.samples))
         motions = np.r_[
             hints,
             principal(self.scan, self.model.samples),
-            voted(own.even, other.even, self.spacing),
-            voted(own.salient, other.salient, self.spacing),
+            *each_of(
+                lambda pair: voted(pair[0], pair[1], self.spacing),
+                [(own.even, other.even), (own.salient, other.salient)],
+            ),
         ]
         start = self.spacing
         for count, steps, kept in ROUNDS:

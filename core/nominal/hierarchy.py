@@ -1,4 +1,4 @@
-"""Searching many triangles, by a hierarchy of bounding boxes. A point is a triangle of no size."""
+"""Searching many triangles, by a hierarchy of oriented boxes. A point is a triangle of no size."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,15 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from rakelight.core.support.arrays import Floats, Ints, Vector
-from rakelight.core.support.kernels import in_chunks, inner, kernel
+from rakelight.core.support.kernels import at, in_chunks, inner, kernel
+from rakelight.core.surface.borders import tangents, turn_tangents
+from rakelight.core.surface.links import dot
+from rakelight.core.surface.normals import plane_of
 
 LEAF = 4  # triangles in the smallest box
 TIE = 1 + 1e-6  # triangles that share the nearest edge are equally near, but for rounding
+SAMPLED = 64  # corners that set the axes of a box
+PADDING = 1e-12  # keeps a corner within its box, however the two are rounded
 AWAY = -0.2  # the cosine between two normals below which they are on opposite sides of a wall
 
 
@@ -23,7 +28,7 @@ class Hierarchy(NamedTuple):
     """Of each triangle, as it was given."""
     spans: Ints
     boxes: Floats
-    """The lowest corner of each, and then the highest."""
+    """Five rows each: its own axes, which hug long thin facets; its lowest corner; and its highest."""
 
 
 def hierarchy_of(corners: Floats, normals: Floats) -> Hierarchy:
@@ -31,9 +36,10 @@ def hierarchy_of(corners: Floats, normals: Floats) -> Hierarchy:
     ends = np.c_[corners.min(axis=1), corners.max(axis=1)]
     order = cKDTree(ends + np.random.default_rng(0).normal(0, 1e-9, ends.shape), leafsize=LEAF).indices
     count = 2 ** (1 + int(np.ceil(np.log2(max(len(corners) / LEAF, 1))))) - 1
-    spans, boxes = np.empty((count, 2), np.int32), np.empty((count, 6))
+    spans, boxes = np.empty((count, 2), np.int32), np.empty((count, 5, 3))
     hierarchy = Hierarchy(corners[order], normals[order], order, spans, boxes)
-    _bound(hierarchy)
+    _halve(spans, len(corners))
+    in_chunks(_bound, count, hierarchy.corners.reshape(-1, 3), spans, boxes)
     return hierarchy
 
 
@@ -56,32 +62,46 @@ def crossings(hierarchy: Hierarchy, starts: Floats, ways: Floats) -> tuple[Ints,
 
 
 @kernel
-def _bound(hierarchy: Hierarchy) -> None:
-    corners, _, _, spans, boxes = hierarchy
-    branches = len(spans) // 2
-    spans[0, 0], spans[0, 1] = 0, len(corners)
-    for n in range(branches):
+def _halve(spans: Ints, count: int) -> None:
+    spans[0, 0], spans[0, 1] = 0, count
+    for n in range(len(spans) // 2):
         spans[2 * n + 1, 0], spans[2 * n + 2, 1] = spans[n, 0], spans[n, 1]
         spans[2 * n + 1, 1] = spans[2 * n + 2, 0] = (spans[n, 0] + spans[n, 1]) // 2
-    for n in range(len(spans) - 1, -1, -1):
+
+
+@kernel
+def _bound(first: int, last: int, corners: Floats, spans: Ints, boxes: Floats) -> None:
+    """The axes of a box are the principal ones of its corners."""
+    for n in range(first, last):
+        box, start, end = boxes[n], 3 * spans[n, 0], 3 * spans[n, 1]
+        rows = np.arange(start, max(end, start + 1), 1 + (end - start) // SAMPLED) % len(corners)
+        x, y, z = plane_of(corners, rows).normal
+        box[2, 0], box[2, 1], box[2, 2] = x, y, z
+        tangents(x, y, z, box)
+        su = sv = uu = uv = vv = 0.0
+        for i in rows:
+            u, v = dot(box, 0, corners, i), dot(box, 1, corners, i)
+            su, sv, uu, uv, vv = su + u, sv + v, uu + u * u, uv + u * v, vv + v * v
+        turn_tangents(box, uu - su * su / len(rows), uv - su * sv / len(rows), vv - sv * sv / len(rows))
         for a in range(3):
             low, high = np.inf, -np.inf
-            if n < branches:
-                low = min(boxes[2 * n + 1, a], boxes[2 * n + 2, a])
-                high = max(boxes[2 * n + 1, a + 3], boxes[2 * n + 2, a + 3])
-            else:
-                for t in range(spans[n, 0], spans[n, 1]):
-                    for c in range(3):
-                        low, high = min(low, corners[t, c, a]), max(high, corners[t, c, a])
-            boxes[n, a], boxes[n, a + 3] = low, high
+            for i in range(start, end):
+                low, high = min(low, dot(box, a, corners, i)), max(high, dot(box, a, corners, i))
+            box[3, a], box[4, a] = low - PADDING, high + PADDING
+
+
+@inner
+def _along(boxes: Floats, n: int, axis: int, p: Vector) -> float:
+    return float(boxes[n, axis, 0] * p[0] + boxes[n, axis, 1] * p[1] + boxes[n, axis, 2] * p[2])
 
 
 @inner
 def _to_box(boxes: Floats, n: int, p: Vector) -> float:
-    x = max(boxes[n, 0] - p[0], p[0] - boxes[n, 3], 0.0)
-    y = max(boxes[n, 1] - p[1], p[1] - boxes[n, 4], 0.0)
-    z = max(boxes[n, 2] - p[2], p[2] - boxes[n, 5], 0.0)
-    return float(x * x + y * y + z * z)
+    total = 0.0
+    for a in range(3):
+        along = _along(boxes, at(n), a, p)
+        total += max(boxes[at(n), 3, a] - along, along - boxes[at(n), 4, a], 0.0) ** 2
+    return total
 
 
 @inner
@@ -142,12 +162,7 @@ def _nearest(
         p = points[i, 0], points[i, 1], points[i, 2]
         towards = (facing[i, 0], facing[i, 1], facing[i, 2]) if len(facing) else (0.0, 0.0, 0.0)
         best, least, squarest = -1, reach**2, 0.0
-        # With the box come the other halves of all that hold it, the widest last.
-        n, top = box, 1 + int(np.log2(box + 1))
-        stack[top - 1], gaps[top - 1] = n, 0.0
-        for level in range(top - 2, -1, -1):
-            stack[level] = n + 1 if n % 2 else n - 1
-            gaps[level], n = _to_box(boxes, stack[level], p), (n - 1) // 2
+        stack[0], gaps[0], stack[1], gaps[1], top = 0, 0.0, box, _to_box(boxes, box, p), 1 + (box > 0)
         while top:
             top -= 1
             n = stack[top]
@@ -183,8 +198,8 @@ def _volume(a: Vector, b: Vector, c: Vector) -> float:
 def _meets_box(boxes: Floats, n: int, p: Vector, way: Vector) -> bool:
     enters, leaves = 0.0, np.inf
     for a in range(3):
-        speed = way[a] or 1e-30
-        low, high = (boxes[n, a] - p[a]) / speed, (boxes[n, a + 3] - p[a]) / speed
+        along, speed = _along(boxes, n, a, p), _along(boxes, n, a, way) or 1e-30
+        low, high = (boxes[n, 3, a] - along) / speed, (boxes[n, 4, a] - along) / speed
         enters, leaves = max(enters, min(low, high)), min(leaves, max(low, high))
     return bool(enters <= leaves * TIE)
 

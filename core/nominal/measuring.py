@@ -1,5 +1,6 @@
 """Every point against the nominal, once that is placed, and how far sound surface may be off it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ from rakelight.core.estimates.regions import regions_of
 from rakelight.core.nominal.coverage import Cover
 from rakelight.core.nominal.placing import Placer
 from rakelight.core.nominal.variation import Choice, chosen, local_ripple, ripple_of, sigma_of
-from rakelight.core.support.arrays import Floats
+from rakelight.core.support.arrays import Floats, Ints
+from rakelight.core.support.kernels import each_of
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.surface import Surface
 
-BLOCK = 50_000  # sites whose points are compared at once
+BLOCK = 10_000  # sites whose points are compared at once
 ROUNDING = 0.4  # in point spacings: how much a scanner's spot takes off a square edge
 SQUARE = 1 - np.sqrt(0.5)  # what the mean normal loses in length across such an edge
 QUIET = 1.5  # in what points scatter about their neighbours: that leaves out the noise which they share
@@ -79,13 +81,15 @@ def _per_point(surface: Surface, covers: list[Cover], choice: Choice) -> tuple[F
     """Each point's deviation from its site's chosen cover, and each site's normal and slack."""
     deviation, normal = np.zeros(len(surface.points), np.float32), surface.normals.copy()
     slack = np.zeros(len(normal))
+
+    def measure(cover: Cover, sites: Ints) -> None:
+        rows, site = surface.points_of(sites), np.repeat(sites, np.diff(surface.start)[sites])
+        landing = cover.placed.land(surface.points[rows] + cover.shift[site], cover.facing[site])
+        deviation[rows] = cover.side[site] * landing.offset
+        np.maximum.at(slack, site, landing.slack)
+
     for n, cover in enumerate(covers):
         own = np.flatnonzero(choice.cover == n)
         normal[own], slack[own] = cover.normal[own], cover.slack[own]
-        for start in range(0, len(own), BLOCK):
-            sites = own[start : start + BLOCK]
-            rows, site = surface.points_of(sites), np.repeat(sites, np.diff(surface.start)[sites])
-            landing = cover.placed.land(surface.points[rows] + cover.shift[site], cover.facing[site])
-            deviation[rows] = cover.side[site] * landing.offset
-            np.maximum.at(slack, site, landing.slack)
+        each_of(partial(measure, cover), [own[start : start + BLOCK] for start in range(0, len(own), BLOCK)])
     return deviation, normal, slack

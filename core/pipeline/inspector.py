@@ -18,6 +18,7 @@ from rakelight.core.result import Result
 from rakelight.core.scan import Scan, as_scan
 from rakelight.core.settings import Settings
 from rakelight.core.support.arrays import Bools
+from rakelight.core.support.blas import one_blas_thread
 from rakelight.core.support.kernels import announcing_compilation
 from rakelight.core.surface.building import STAGE
 from rakelight.core.surface.inspected import inspected
@@ -86,6 +87,7 @@ class Inspector:
         stages = Stages(own.scan, excluded, progress, nominal, sound)
         return _Built(include_table, stages, FileOrder(self.scan.points, own))
 
+    @one_blas_thread()
     def _prepare(self, asked: Settings, progress: Progress) -> tuple[Framework, Settings, Settings, Progress]:
         """The framework, its automatic settings, those to use, and the progress of what is left to do."""
         if self._built is None or self._built.include_table != asked.include_table:

@@ -2,10 +2,10 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -101,14 +101,38 @@ def beside(work: Callable[..., T], *args: Any) -> Iterator[Future[T]]:
 def in_chunks(
     work: Callable[..., T], count: int, *args: Any, progress: Progress = silent, stage: str = ""
 ) -> list[T]:
-    """Call `work(first, last, *args)` over pieces of `range(count)` on all cores, and list the returns."""
+    """Call `work(first, last, *args)` over pieces of `range(count)` on all cores, and list the returns.
+
+    The caller takes pieces too, so a small job waits for no other thread, and `work` may call this again.
+    """
     pieces = min(count, max(THREADS * CHUNKS_PER_THREAD, count // LONGEST_CHUNK))
-    bounds = np.linspace(0, count, pieces + 1).astype(int).tolist()
-    jobs = [_pool.submit(work, first, last, *args) for first, last in pairwise(bounds)]
+    waiting, returns = deque(range(pieces)), dict[int, T]()
+
+    def take(progress: Progress) -> None:
+        try:
+            while (n := _next_of(waiting)) is not None:
+                progress(stage, n / pieces)
+                returns[n] = work(n * count // pieces, (n + 1) * count // pieces, *args)
+        finally:
+            waiting.clear()
+
+    helpers = [_pool.submit(take, silent) for _ in range(min(THREADS, pieces) - 1)]
     try:
-        for done, job in enumerate(jobs):
-            progress(stage, done / pieces)
-            job.result()
-        return [job.result() for job in jobs]
+        take(progress)
     finally:
-        wait([job for job in jobs if not job.cancel()])
+        wait(helpers := [each for each in helpers if not each.cancel()])
+    for each in helpers:
+        each.result()
+    return [returns[n] for n in range(pieces)]
+
+
+def each_of(work: Callable[..., T], items: Sequence[Any]) -> list[T]:
+    """`work` of each item, side by side."""
+    runs = in_chunks(lambda first, last: [work(each) for each in items[first:last]], len(items))
+    return [each for run in runs for each in run]
+
+
+def _next_of(waiting: deque[int]) -> int | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None

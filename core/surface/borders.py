@@ -52,6 +52,16 @@ def tangents(x: float, y: float, z: float, axes: Floats) -> None:
 
 
 @inner
+def turn_tangents(axes: Floats, uu: float, uv: float, vv: float) -> None:
+    """Turn those two rows in their plane, to the principal axes of second moments along them."""
+    angle = np.arctan2(2 * uv, uu - vv) / 2
+    cosine, sine = np.cos(angle), np.sin(angle)
+    for a in range(3):
+        u, v = axes[0, a], axes[1, a]
+        axes[0, a], axes[1, a] = cosine * u + sine * v, cosine * v - sine * u
+
+
+@inner
 def sector(u: float, v: float) -> int:
     """The bit of the sector that holds a direction."""
     share = abs(v) / (abs(u) + abs(v) + 1e-30)  # rises with the angle, from 0 to 1 in each quadrant

@@ -17,6 +17,7 @@ from rakelight.core.surface.normals import sharpened, tangent_planes
 from rakelight.core.surface.pieces import bridged, oriented, stepped
 from rakelight.core.surface.strays import Clusters, strays_of
 from rakelight.core.surface.surface import Surface
+from rakelight.core.surface.thinning import owners_of
 from rakelight.core.surface.view import facing
 
 SIEVINGS, RARE = 3, 0.002  # strays that are commoner than this hide each other, and are looked for again
@@ -113,7 +114,7 @@ def _grouped(
     seeds, spacing = seeds_of(points)
     progress(STAGE, 0.6)
     everything = len(seeds) == len(points)
-    owner = np.arange(len(points)) if everything else quick_tree(seeds).query(points, workers=THREADS)[1]
+    owner = np.arange(len(points)) if everything else owners_of(points, seeds)
     progress(STAGE, 1.0)
     clusters, moved, distances, variances = _clustered(points, owner)
     return frame, spacing, (clusters, moved[place], distances, variances)

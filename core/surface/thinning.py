@@ -3,10 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import cKDTree
 
-from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.support.kernels import inner, kernel
+from rakelight.core.support.arrays import Floats, Ints, evenly
+from rakelight.core.support.kernels import THREADS, at, in_chunks, inner, kernel
 from rakelight.core.surface.links import Links, contracted, gap_squared
+
+PROBED, CROWDED = 400, 64  # seeds that show their spacing; and those around a point that slow a hash grid
 
 
 class Level(NamedTuple):
@@ -32,8 +35,7 @@ def spread_out(points: Floats, radius: float) -> Ints:
         x, y, z = points[i, 0] / radius, points[i, 1] / radius, points[i, 2] / radius
         free = True
         for corner in range(8):
-            bucket = _bucket(x + (corner & 1) * 2 - 1, y + (corner & 2) - 1, z + (corner & 4) // 2 - 1)
-            other = newest[bucket & mask]
+            other = newest[_corner(x, y, z, corner) & mask]
             while free and other >= 0:
                 blocker, other = taken[other], older[other]
                 free = gap_squared(points, i, points, blocker) >= radius**2
@@ -44,6 +46,52 @@ def spread_out(points: Floats, radius: float) -> Ints:
             taken[count], older[count], newest[bucket], blocker = i, newest[bucket], count, i
             count += 1
     return taken[:count].copy()
+
+
+def owners_of(points: Floats, seeds: Floats) -> Ints:
+    """Each point's nearest seed. Nearly all have one within the seeds' spacing, which a hash grid finds."""
+    tree, owners = cKDTree(seeds, balanced_tree=False, compact_nodes=False), np.empty(len(points), np.int64)
+    radius = float(np.median(tree.query(evenly(seeds, PROBED), [2])[0]))
+    in_chunks(_owners, len(points), points, seeds, radius, _hashed(seeds, radius), owners)
+    left = np.flatnonzero(owners < 0)
+    owners[left] = tree.query(points[left], workers=THREADS)[1]
+    return owners
+
+
+@kernel
+def _hashed(points: Floats, radius: float) -> tuple[Ints, Ints]:
+    """The last point in each bucket, and the one before each point in its own."""
+    newest, older = np.full(4 << int(np.log2(len(points))), -1, np.int32), np.empty(len(points), np.int32)
+    for i in range(len(points)):
+        x, y, z = points[i, 0] / radius, points[i, 1] / radius, points[i, 2] / radius
+        bucket = _bucket(x, y, z) & len(newest) - 1
+        older[i], newest[bucket] = newest[bucket], i
+    return newest, older
+
+
+@kernel
+def _owners(
+    first: int, last: int, points: Floats, seeds: Floats, radius: float, grid: tuple[Ints, Ints], owners: Ints
+) -> None:
+    """−1 where no seed is within `radius`, or the seeds are too crowded."""
+    newest, older = grid
+    for i in range(first, last):
+        x, y, z = np.float64(points[i, 0]), np.float64(points[i, 1]), np.float64(points[i, 2])
+        best, least, tried = -1, radius**2, 0
+        for corner in range(8):
+            seed = newest[_corner(x / radius, y / radius, z / radius, corner) & len(newest) - 1]
+            while seed >= 0 and tried < CROWDED:
+                u, v, w = x - seeds[at(seed), 0], y - seeds[at(seed), 1], z - seeds[at(seed), 2]
+                gap = u * u + v * v + w * w
+                best, least = seed if gap < least else best, min(gap, least)
+                seed, tried = older[at(seed)], tried + 1
+        owners[i] = best if tried < CROWDED else -1
+
+
+@inner
+def _corner(x: float, y: float, z: float, corner: int) -> int:
+    """One of the eight buckets that hold all within a radius of a place, which is given in radii."""
+    return _bucket(x + (corner & 1) * 2 - 1, y + (corner & 2) - 1, z + (corner & 4) // 2 - 1)
 
 
 @inner

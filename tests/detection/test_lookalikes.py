@@ -5,6 +5,7 @@ import platform
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from sklearn.metrics import roc_auc_score
 from rakelight.core import Nominal, Scan, detect
 from rakelight.core.errors import NoFit
 from rakelight.core.estimates.lookalikes.calibration import fitted_sigma
+from rakelight.core.estimates.lookalikes.laying import Prediction
+from rakelight.core.estimates.lookalikes.rings import Windows, on_one_face
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
 from rakelight.core.marks.reasons import REASONS, Doubt
@@ -68,6 +71,18 @@ def test_sigma_is_local_and_defects_do_not_raise_it():
     misses[-40:] = 60
     sigma = fitted_sigma(misses, [rim * 1.0, rng.random(4000)], np.ones(4000, bool), 0.1)
     assert (np.median(sigma[rim]), np.median(sigma[~rim])) == pytest.approx((10, 1), rel=0.15)
+
+
+def test_a_ring_that_meets_another_face_at_a_few_sites_adds_no_depth_to_a_dent():
+    surface = build_surface(scanned(shapes.plate, count=5000)[0])
+    gaps = np.linalg.norm(surface.sites, axis=1) / surface.site_spacing
+    windows = Windows.around(surface, [np.flatnonzero(gaps < 10)])
+    bowl = 3 * surface.site_spacing * np.cos(np.minimum(gaps / 10, 1) * np.pi / 2) ** 2
+    offset = (bowl + 10 * surface.site_spacing * (gaps < 1.2))[windows.sites]
+    sweep = SimpleNamespace(offset=bowl / 3, known=np.ones(len(gaps), bool))
+    kept = on_one_face(windows, Prediction(offset, *[None] * 4), sweep).offset
+    assert kept.max() == pytest.approx(bowl.max(), rel=0.3)
+    assert np.array_equal(kept[gaps[windows.sites] > 1.2], offset[gaps[windows.sites] > 1.2])
 
 
 def test_faces_that_a_shadow_parts_all_face_the_scanner():

@@ -9,7 +9,7 @@ import numpy as np
 from rakelight.core.estimates.lookalikes.bank import DISTINCT, Donor, Others, proposed
 from rakelight.core.estimates.lookalikes.patches import Patches
 from rakelight.core.estimates.matching import Movers, compare, refined
-from rakelight.core.support.arrays import Array, Floats, Ints
+from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.surface.surface import Surface
 
@@ -133,23 +133,22 @@ class Bank:
         ranked = np.sort(poses.misfit, axis=1)
         last = np.clip(np.isfinite(ranked).sum(axis=1), 1, self.equal_votes) - 1
         bar = ranked[np.arange(len(last)), last][patches].min(axis=1)[:, None, None]
-        with np.errstate(invalid="ignore"):
-            weights = np.minimum(np.nan_to_num(bar / misfit, posinf=1), 1) ** 4 * nearness[..., None]
-        weights = weights.reshape(len(sites), -1)
+        ratios = np.divide(bar, misfit, out=np.isfinite(misfit) * 1.0, where=misfit > bar)
+        weights = (np.square(ratios * ratios) * nearness[..., None]).reshape(len(sites), -1)
         which = (patches[..., None] * count + np.arange(count)).reshape(weights.shape)
         source = np.where(weights > least, poses.donor.ravel()[which], -1)
-        offsets, thickness = np.full((2, *weights.shape), np.nan, np.float32)
+        offsets, thickness = np.full(weights.shape, np.nan, np.float32), np.zeros(weights.shape, np.float32)
         twins, motions = np.zeros(weights.shape, np.int32), poses.motions.reshape(-1, 4, 4)
         for n, (donor, movers, factor) in enumerate(
             zip(self.donors, self._movers, self.unit_factors, strict=True)
         ):
-            row, column = np.nonzero(source == n)
-            met = compare(donor.target, movers, motions, which[row, column], sites[row])
-            offsets[row, column], twins[row, column] = met.offset / factor, met.twin
-            thickness[row, column] = donor.surface.thickness[met.twin] / factor
+            own = np.flatnonzero(source == n)
+            met = compare(donor.target, movers, motions, which.take(own), sites[own // weights.shape[1]])
+            offsets.ravel()[own], twins.ravel()[own] = met.offset / factor, met.twin
+            thickness.ravel()[own] = donor.surface.thickness[met.twin] / factor
         weights *= np.isfinite(offsets)
-        middle = np.zeros(len(sites), np.int64)
-        in_chunks(_medians, len(sites), offsets, weights, middle)
+        middle, disagreement = np.zeros(len(sites), np.int64), np.empty(len(sites))
+        in_chunks(_medians, len(sites), offsets, weights, middle, disagreement)
         at, total = (np.arange(len(sites)), middle), weights.sum(axis=1)
         normal = self.surface.normals[sites]
         for n, donor in enumerate(self.donors):
@@ -157,18 +156,10 @@ class Bank:
             turns = motions[which[at][row], :3, :3]
             normal[row] = np.vecdot(turns.mT, donor.surface.normals[twins[at][row], None])
 
-        def mean(values: Array) -> Floats:
-            means: Floats = np.nansum(weights * values, axis=1) / (total + 1e-30)
-            return means
-
         offset = np.where(total > 0.05, offsets[at], np.nan).astype(float)
-        disagreement = np.sort(
-            np.nan_to_num(np.abs(offsets - offset[:, None]), nan=np.inf, posinf=np.inf), axis=1
-        )[:, 1:3]
-        disagreement = np.where(
-            np.isfinite(disagreement[:, 1]), disagreement.mean(axis=1), disagreement[:, 0]
-        )
-        return Prediction(offset, normal, disagreement, mean(thickness), mean(source > 0))
+        disagreement[np.isnan(offset)] = np.inf
+        means = (np.sum(weights * each, axis=1) / (total + 1e-30) for each in (thickness, source > 0))
+        return Prediction(offset, normal, disagreement, *means)
 
 
 def _sorted(poses: Poses) -> Poses:
@@ -177,10 +168,12 @@ def _sorted(poses: Poses) -> Poses:
 
 
 @kernel
-def _medians(first: int, last: int, values: Floats, weights: Floats, middle: Ints) -> None:
-    """Per row: the column whose value has the least weighted distance to the rest."""
+def _medians(
+    first: int, last: int, values: Floats, weights: Floats, middle: Ints, disagreement: Floats
+) -> None:
+    """Per row: the column whose value has the least weighted distance to the rest, and its two nearest."""
     for i in range(first, last):
-        least = np.inf
+        least = nearest = second = np.inf
         for n in range(values.shape[1]):
             if weights[i, n] > 0:
                 distance = 0.0
@@ -189,3 +182,8 @@ def _medians(first: int, last: int, values: Floats, weights: Floats, middle: Int
                         distance += weights[i, m] * abs(values[i, m] - values[i, n])
                 if distance < least:
                     least, middle[i] = distance, n
+        for n in range(values.shape[1]):
+            gap = abs(values[i, n] - values[i, middle[i]])
+            if n != middle[i] and gap < second:
+                nearest, second = min(nearest, gap), max(nearest, gap)
+        disagreement[i] = (nearest + second) / 2 if second < np.inf else nearest

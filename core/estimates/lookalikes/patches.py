@@ -6,7 +6,7 @@ import numpy as np
 
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, inner, kernel
-from rakelight.core.surface.borders import tangents
+from rakelight.core.surface.borders import tangents, turn_tangents
 from rakelight.core.surface.links import Links, dot, gap_squared
 from rakelight.core.surface.surface import Surface
 
@@ -105,13 +105,7 @@ def _set_frame(normals: Floats, members: Ints, weights: Floats, frame: Floats) -
     for n, i in enumerate(members):
         u, v = dot(frame, 0, normals, i), dot(frame, 1, normals, i)
         uu, uv, vv = uu + weights[n] * u * u, uv + weights[n] * u * v, vv + weights[n] * v * v
-    angle = np.arctan2(2 * uv, uu - vv) / 2
-    for a in range(3):
-        u, v = frame[0, a], frame[1, a]
-        frame[0, a], frame[1, a] = (
-            np.cos(angle) * u + np.sin(angle) * v,
-            np.cos(angle) * v - np.sin(angle) * u,
-        )
+    turn_tangents(frame, uu, uv, vv)
 
 
 @inner
@@ -131,13 +125,15 @@ def _set_heights(
     level /= total + 1e-30
     for a in range(3):
         patches.origins[p, a] = sites[middle, a] + (level - dot(frame, 2, sites, middle)) * frame[2, a]
+    across, along = dot(frame, 0, sites, middle), dot(frame, 1, sites, middle)
     for i in members:
-        u = (dot(frame, 0, sites, i) - dot(frame, 0, sites, middle)) / radius * SIDE / 2 + SIDE // 2
-        v = (dot(frame, 1, sites, i) - dot(frame, 1, sites, middle)) / radius * SIDE / 2 + SIDE // 2
+        u = (dot(frame, 0, sites, i) - across) / radius * SIDE / 2 + SIDE // 2
+        v = (dot(frame, 1, sites, i) - along) / radius * SIDE / 2 + SIDE // 2
+        height = (dot(frame, 2, sites, i) - level) / radius
         for row in range(max(int(u), 0), min(int(u) + 2, SIDE)):
             for column in range(max(int(v), 0), min(int(v) + 2, SIDE)):
                 share = max(1 - abs(u - row), 0.0) * max(1 - abs(v - column), 0.0)
-                heights[row, column] += share * (dot(frame, 2, sites, i) - level) / radius
+                heights[row, column] += share * height
                 fullness[row, column] += share
     for row in range(SIDE):
         for column in range(SIDE):

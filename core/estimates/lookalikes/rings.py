@@ -128,10 +128,10 @@ def predict_from_rings(bank: Bank, regions: list[Ints], swept: list[Sweep]) -> R
     poses = bank.fitted(poses, rows, pitch * np.array([0.5, 0.3, 0.3]), *places)
     best, owner = poses.take(np.s_[:, :KEPT]), windows.owner[:, None]
     predicted = bank.predicted(best, windows.sites, owner, np.ones(owner.shape), 0.0)
-    return RingPrediction(windows, _on_one_face(windows, predicted, swept[-1]))
+    return RingPrediction(windows, on_one_face(windows, predicted, swept[-1]))
 
 
-def _on_one_face(windows: Windows, predicted: Prediction, sweep: Sweep) -> Prediction:
+def on_one_face(windows: Windows, predicted: Prediction, sweep: Sweep) -> Prediction:
     """Two predictions of one face differ smoothly. Where they jump apart, the ring's has met another face."""
     gaps = predicted.offset - sweep.offset[windows.sites]
     both = np.isfinite(gaps) & sweep.known[windows.sites]

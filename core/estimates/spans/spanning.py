@@ -13,7 +13,7 @@ from rakelight.core.estimates.spans.seeds import LARGEST, seeds_at, seeds_from
 from rakelight.core.progress import Progress, portion, silent
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
-from rakelight.core.support.statistics import deviation_of
+from rakelight.core.support.statistics import deviation_of, quantile
 from rakelight.core.surface.links import widened
 from rakelight.core.surface.surface import Surface
 
@@ -175,13 +175,23 @@ def _covered(count: int, spans: Spans, chosen: Bools) -> Bools:
 
 def _distinct(surface: Surface, scales: list[Scale], spans: Spans) -> Spans:
     """Several scales find one region. The strongest view of it stays."""
-    kept, widest = [], np.zeros((2, len(surface.sites)), int)
-    for n in np.argsort(-_significance(surface, scales, spans.records), kind="stable"):
-        seen, region = widest[int(spans.records["depth"][n] > 0)], spans.sites[n][: spans.records["size"][n]]
-        if len(region) > SAME * np.median(seen[region]):
-            seen[region] = np.maximum(seen[region], len(region))
+    kept, widest = [], np.zeros((2, len(surface.sites)), np.int32)
+    sides, sizes = (spans.records["depth"] > 0).tolist(), spans.records["size"].tolist()
+    for n in np.argsort(-_significance(surface, scales, spans.records), kind="stable").tolist():
+        if _is_new(widest[int(sides[n])], spans.sites[n][: sizes[n]]):
             kept.append(n)
     return _chosen(spans, np.array(kept, int))
+
+
+@kernel
+def _is_new(widest: Ints, region: Ints) -> bool:
+    """Whether it is much larger than the median of the `widest` so far on its sites, which it then joins."""
+    seen = widest[region].astype(np.float64)
+    below, above = quantile(seen, (len(seen) // 2 - 0.5 + len(seen) % 2) / len(seen)), quantile(seen, 0.5)
+    new = len(region) > SAME * (below + above) / 2
+    for i in region:
+        widest[i] = max(widest[i], new * len(region))
+    return bool(new)
 
 
 def _laid(surface: Surface, under: Estimate, spans: Spans, sigmas: Floats, order: list[int]) -> Estimate:

@@ -14,6 +14,7 @@ from rakelight.core.estimates.twins.symmetries import proposals, symmetries
 from rakelight.core.estimates.twins.voting import Ballot, Marks, Twins, chosen, vote
 from rakelight.core.progress import Progress
 from rakelight.core.support.arrays import Bools, Floats
+from rakelight.core.support.kernels import beside, each_of
 from rakelight.core.surface.links import spread, widened
 from rakelight.core.surface.surface import Surface
 
@@ -47,7 +48,7 @@ class Search(NamedTuple):
 def search(surface: Surface, scales: list[Scale]) -> Search:
     """It needs nothing of the spans, and so can run beside them."""
     part = Part(surface, scales)
-    slides = [chosen(part, each) for each in whole_slides(part)]
+    slides = each_of(lambda each: chosen(part, each), whole_slides(part))
     part = part if slides else part.with_waves()
     return Search(part, slides, proposals(part))
 
@@ -57,14 +58,14 @@ def repeats_of(searched: Search, standing: Regions, progress: Progress) -> Repea
     part, small = searched.part, standing.size < LARGE * len(standing.number)
     marks = _marks(part.surface, standing, small)
     progress(STAGE, 0)
-    slid = [vote(part, each, marks) for each in searched.slides]
-    progress(STAGE, 0.4)
     # A large region, such as the flank of a lap joint, may have many features on it.
-    features = marks.number * small[marks.number]
-    steps = symmetries(part, searched.proposed, features)
-    steps = with_placed(part, steps, [each.motions for each in searched.slides], searched.proposed, features)
-    stepped = vote(part, chosen(part, steps, marks), marks) if len(steps) else None
-    return Repeats(part, searched.proposed, slid, stepped)
+    features, slides = marks.number * small[marks.number], [each.motions for each in searched.slides]
+    with beside(each_of, lambda each: vote(part, each, marks), searched.slides) as slid:
+        steps = symmetries(part, searched.proposed, features)
+        progress(STAGE, 0.4)
+        steps = with_placed(part, steps, slides, searched.proposed, features)
+        stepped = vote(part, chosen(part, steps, marks), marks) if len(steps) else None
+    return Repeats(part, searched.proposed, slid.result(), stepped)
 
 
 def _marks(surface: Surface, regions: Regions, small: Bools) -> Marks:
