@@ -8,7 +8,7 @@ from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import THREADS, in_chunks, kernel
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import widened
-from rakelight.core.surface.normals import tangent_planes
+from rakelight.core.surface.normals import frames_of, tangent_planes
 from rakelight.core.surface.surface import Surface
 
 FITTED = 18  # points under a quadric: three for each coefficient
@@ -32,9 +32,7 @@ class GoodPart(Model):
         near = quick_tree(points).query(surface.sites, FITTED, workers=THREADS)[1]
         normals = tangent_planes(points, near)[0]
         normals *= np.where(np.vecdot(normals, oriented) < 0, -1, 1)[:, None]
-        first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
-        first /= np.linalg.norm(first, axis=1, keepdims=True)
-        self._axes = np.stack([first, np.cross(normals, first), normals], axis=1)
+        self._axes = frames_of(normals)
         self._quadrics, rough = np.empty((len(near), 6)), np.empty(len(near))
         for start in range(0, len(near), BLOCK):
             rows = slice(start, start + BLOCK)

@@ -11,7 +11,7 @@ from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, inner, kernel
 from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.links import dot
-from rakelight.core.surface.normals import tangent_planes
+from rakelight.core.surface.normals import frames_of, tangent_planes
 from rakelight.core.surface.thinning import spread_out
 
 KEYS, MOST_KEYS = 900, 3000  # squares that tile the smaller surface, and at most the larger
@@ -58,8 +58,8 @@ def landmarks_of(samples: Samples, spacing: float) -> Landmarks:
     top = order[: 1 + len(order) // 8]
     top, even = top[spread_out(points[top], spacing * 0.8)], fine[spread_out(points, spacing * 0.8)]
     return Landmarks(
-        _keys(samples.points[even], samples.normals[even]),
-        _keys(points[top], normals[top]),
+        Keys(samples.points[even], frames_of(samples.normals[even])),
+        Keys(points[top], frames_of(normals[top])),
         fine[order],
         outline,
     )
@@ -85,12 +85,6 @@ def principal(scan: Samples, model: Samples) -> Floats:
     turns = other @ Rotation.create_group("O").as_matrix() @ own.T
     turns *= np.linalg.det(turns)[:, None, None]
     return rigid(turns, scan.points.mean(axis=0), model.points.mean(axis=0))
-
-
-def _keys(points: Floats, normals: Floats) -> Keys:
-    first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
-    first /= np.linalg.norm(first, axis=1, keepdims=True)
-    return Keys(points, np.stack([first, np.cross(normals, first), normals], axis=1))
 
 
 def _pairs(keys: Keys, spacing: float) -> tuple[Ints, Floats]:

@@ -28,6 +28,13 @@ def tangent_planes(points: Floats, neighbours: Ints) -> tuple[Floats, Floats]:
     return normals, variances
 
 
+def frames_of(normals: Floats) -> Floats:
+    """Per normal: rows of two tangents and itself."""
+    first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+    first /= np.linalg.norm(first, axis=1, keepdims=True) + 1e-30
+    return np.stack([first, np.cross(normals, first), normals], axis=1)
+
+
 @kernel
 def sharpened(points: Floats, neighbours: Ints, normals: Floats, variances: Floats) -> Ints:
     """For each point, the one whose plane suits it. Beside an edge or a step, that lies on one face."""

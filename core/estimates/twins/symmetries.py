@@ -9,6 +9,7 @@ from rakelight.core.estimates.matching import compare_all, moved, rigid
 from rakelight.core.estimates.twins.part import Part
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.surface.links import averaged, widened
+from rakelight.core.surface.normals import frames_of
 
 PROBES = 6  # featured places whose twins are searched for
 SIMILAR_PLACES = 160  # places with the most similar shape, that each is laid on
@@ -118,7 +119,6 @@ def _searched(part: Part, nodes: Ints) -> Floats:
     """For a few of the featured `nodes`, the motions that lay their surroundings on other places."""
     sites, pitch = part.surface.sites, part.surface.site_spacing
     shapes, normals = _shapes(part)
-    frames = _frames(normals)
     turns = np.linspace(0, 2 * np.pi, ANGLES, endpoint=False)
     spins = np.zeros((2, ANGLES, 3, 3))
     spins[:, :, 0, :2], spins[:, :, 1, :2] = (
@@ -132,7 +132,9 @@ def _searched(part: Part, nodes: Ints) -> Floats:
         order = np.argsort(gaps)
         around, unlike = nodes[order[:AROUND]], np.linalg.norm(shapes[nodes] - shapes[probe], axis=1)
         alike = nodes[np.argsort(np.where(gaps > 4 * pitch, unlike, np.inf))[:SIMILAR_PLACES]]
-        turned = frames[alike, None].mT @ (spins.reshape(-1, 3, 3) @ frames[probe])
+        turned = frames_of(normals[alike])[:, None].mT @ (
+            spins.reshape(-1, 3, 3) @ frames_of(normals[[probe]])
+        )
         motions = rigid(turned, sites[probe], sites[alike, None]).reshape(-1, 4, 4)
         for count, kept in ((5, len(motions) // 12), (32, 4 * SHORTLIST)):
             motions = motions[np.argsort(_misfit(part, motions, evenly(around[::-1], count)))[:kept]]
@@ -173,10 +175,3 @@ def _shapes(part: Part) -> tuple[Floats, Floats]:
     table = np.stack(shapes, axis=1)
     table /= table[part.telling[level.sites]].std(axis=0) + 1e-30
     return table[level.cell], smooth[level.cell]
-
-
-def _frames(normals: Floats) -> Floats:
-    """Rows of two tangents and the normal."""
-    first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
-    first /= np.linalg.norm(first, axis=1, keepdims=True) + 1e-30
-    return np.stack([first, np.cross(normals, first), normals], axis=1)
