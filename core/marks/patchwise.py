@@ -10,17 +10,16 @@ from itertools import combinations
 import numpy as np
 
 from rakelight.core.errors import NoFit
-from rakelight.core.estimates.estimate import AGREED, NOTABLE, Source
-from rakelight.core.estimates.lookalikes.novelty import COARSE, Lookalikes
+from rakelight.core.estimates.estimate import NOTABLE
+from rakelight.core.estimates.lookalikes.novelty import COARSE
 from rakelight.core.estimates.regions import Regions, regions_of
 from rakelight.core.fit import SHARED_DAMAGE, Fit
-from rakelight.core.marks.choosing import MARGIN, Chosen, chosen
+from rakelight.core.marks.choosing import Chosen, chosen
 from rakelight.core.marks.compared import listed_within, reference_with
-from rakelight.core.marks.novel import FOOT
 from rakelight.core.marks.points import points_of
-from rakelight.core.marks.proposing import REACH, sign, standing_out
 from rakelight.core.marks.reference import Reference
-from rakelight.core.marks.table import Kind, Proposal, table_of
+from rakelight.core.marks.smear import sorted_at_edges
+from rakelight.core.marks.table import Kind, Proposal
 from rakelight.core.nominal.nominal import Nominal
 from rakelight.core.nominal.source import with_parts
 from rakelight.core.progress import Progress, silent
@@ -28,15 +27,14 @@ from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Ints, evenly
 from rakelight.core.support.statistics import deviation_of
 from rakelight.core.surface.inspected import inspected
-from rakelight.core.surface.links import components, widened
-from rakelight.core.surface.surface import EDGE, Surface
+from rakelight.core.surface.links import components
+from rakelight.core.surface.surface import Surface
 
 TRIED = 3  # good parts that are laid on each other
 MOST_DIFFERENCES = 3  # places at which two good parts may differ, as at a sprung flange, while one pose holds
 LEAST_MATCHED = 0.75  # share of a scan's patches that have their like on other parts of its design
 SAME_PART = 1 / 3  # with less, it is another part
 UNWITNESSED = 0.1  # share of a region: with more, it may just be where the other scans end
-BOTH = 0.75  # share of a region that the pose must cover, to be a witness of it
 OVERLAY = 20_000  # points
 GOOD_PARTS_NOTICE = (
     "The good parts differ too much to be aligned as a whole, so the scan was compared with them patch by "
@@ -84,59 +82,19 @@ def with_patches(
     flagged = found & other.regions.significant[other.regions.number]
     fit, further = aligned.fit, list[Proposal]()
     if many and np.count_nonzero(np.bincount(place, flagged)[1:]) <= place.max() / 2:
-        edges = surface.borders | ~_posed(aligned) | (surface.turning(aligned.estimate.normal, 2) > EDGE)
-        edges = widened(surface.links, edges, REACH)
-        own, theirs = ((each.regions.share(edges) > 1 / 2)[each.regions.number] for each in (aligned, other))
-        own &= ((place > 0) | aligned.suspect) & (kind != Kind.MOVED)
-        # Another view shows other surface beside shadows.
-        unseen = (other.regions.share(_posed(aligned)) < BOTH) & (other.regions.share(surface.borders) > 0)
-        unseen = flagged & unseen[other.regions.number]
-        flagged &= ~unseen
-        theirs &= found & ~flagged
-        twice = _missed_twice(surface, aligned, other.lookalikes, flagged)
-        apart = widened(surface.links, flagged | unseen | (twice.regions.number > 0), MARGIN)
-        heights = np.abs(np.where(own, aligned.estimate.offset, other.regions.level * theirs))
-        further = [
-            twice,
-            sign(surface, Kind.UNSEEN, np.abs(other.regions.level) * unseen, other.noise),
-            sign(surface, Kind.ELSEWHERE, heights * ~apart, other.noise),
-        ]
-        sure, found = sure & ~own, found & ~theirs & ~unseen
+        off = ((place > 0) | aligned.suspect) & (kind != Kind.MOVED)
+        own, theirs, further = sorted_at_edges(surface, aligned, other, off, found)
+        sure, found = sure & ~own, found & ~theirs
         fit = fit._replace(notices=(*fit.notices, POOR_POSE_NOTICE))
     proposals = [listed_within(aligned, sure), listed_within(other, found).measured_from(other.estimate)]
-    base = aligned.estimate.with_rows_of(other.estimate, ~_posed(aligned) & bool(further))
+    base = aligned.estimate.with_rows_of(other.estimate, ~aligned.posed & bool(further))
     return replace(_with(surface, other, chosen(surface, base, proposals + further)), fit=fit)
-
-
-def _missed_twice(surface: Surface, aligned: Reference, alike: Lookalikes, found: Bools) -> Proposal:
-    """What differs from the pose at the very sites that look-alikes miss.
-
-    Smear has its like on the good scans, and a one-off feature lies at the same place on them. Damage does
-    neither. Unless the look-alikes have `found` it themselves, the weaker witness gives its significance.
-    """
-    missed = (alike.novelty > FOOT) & widened(surface.links, alike.sharpness > AGREED, MARGIN)
-    # Look-alikes bend into damage, so the pose shows more of it than they do.
-    pose, theirs = (
-        surface.smoothed(np.abs(each.offset), MARGIN) for each in (aligned.estimate, alike.estimate)
-    )
-    missed &= pose > theirs
-    regions = regions_of(surface, aligned.estimate.without(~(missed & _posed(aligned))))
-    second = np.zeros(len(regions.size))
-    np.maximum.at(second, regions.number, np.minimum(alike.novelty, alike.sharpness))
-    significance = np.minimum(regions.significance, np.where(regions.share(found) > 1 / 2, np.inf, second))
-    regions = standing_out(replace(regions, significance=significance))
-    return Proposal(regions, table_of(Kind.NOMINAL, regions), aligned.estimate)
-
-
-def _posed(aligned: Reference) -> Bools:
-    posed: Bools = aligned.estimate.known & (aligned.estimate.source == Source.NOMINAL)
-    return posed
 
 
 def _unlike_the_pose(surface: Surface, patchwise: Reference, aligned: Reference) -> Bools:
     """The sites of the listed marks, but for those that the good part has at the very same place."""
     regions, depths = patchwise.regions, np.abs(patchwise.regions.level)
-    left = np.where(_posed(aligned), np.abs(surface.smoothed(aligned.estimate.offset)), np.inf)
+    left = np.where(aligned.posed, np.abs(surface.smoothed(aligned.estimate.offset)), np.inf)
     unlike = regions.share(np.minimum(left, depths)) > regions.share(depths) / 2
     return (unlike & (regions.significance > NOTABLE))[regions.number]
 

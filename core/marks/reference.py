@@ -62,6 +62,12 @@ class Reference:
             np.abs(regions.level) > SKIRT * regions.depth[regions.number]
         )
 
+    @cached_property
+    def posed(self) -> Bools:
+        """Per site: whether it is measured from an aligned nominal."""
+        posed: Bools = self.estimate.known & (self.estimate.source == Source.NOMINAL)
+        return posed
+
     def unusual(self, surface: Surface) -> Floats:
         """Per site: its novelty; or, without look-alikes, how many scatters it lies to one side."""
         estimate = self.estimate

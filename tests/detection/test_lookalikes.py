@@ -173,6 +173,16 @@ def test_a_dent_on_one_of_those_features_is_not_dismissed_with_them():
     assert own.depth == pytest.approx(1, rel=0.2)
 
 
+def test_a_dent_beside_a_shadow_of_the_good_scan_is_not_dismissed_with_them():
+    (scan, core), good = studded(1, 1, (20, 7)), studded(0)[0]
+    seen = np.hypot(scan.points[:, 0] - 22.5, scan.points[:, 1] - 7) > 1.5
+    good = replace(good, points=good.points[np.hypot(*(good.points[:, :2] - (20, 7)).T) > 4])
+    result = detect(replace(scan, points=scan.points[seen]), nominal=good)
+    [own] = [each for each in result.suspects if core[seen][each.indices].any()]
+    assert own.reason == REASONS[Doubt.UNSEEN]
+    assert own.depth == pytest.approx(1, rel=0.2)
+
+
 def test_a_featured_scan_scores_the_same_when_it_is_turned_and_shuffled():
     scan, rng = union(0)[0], np.random.default_rng(0)
     turn, order = Rotation.random(random_state=1), rng.permutation(len(scan))

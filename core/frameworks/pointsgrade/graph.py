@@ -10,7 +10,7 @@ from rakelight.core.progress import Progress, silent
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import THREADS, in_chunks, kernel
 from rakelight.core.surface.links import dot
-from rakelight.core.surface.normals import tangent_planes
+from rakelight.core.surface.normals import frames_of, tangent_planes
 
 BLOCK = 2_000_000  # candidates held at a time, so that memory goes to H alone
 
@@ -36,9 +36,8 @@ def roughness_matrix(points: Floats, pairing: Pairing, progress: Progress = sile
         progress("Pairing neighbours", first / len(points))
         near = tree.query(points[first : first + step], candidates, workers=THREADS)[1]
         normals, weights = tangent_planes(points, near)[0], np.zeros(near.shape, np.float32)
-        across = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
-        across /= np.linalg.norm(across, axis=1, keepdims=True)
-        in_chunks(_pair, len(near), points, near, across, np.cross(normals, across), pairing, weights)
+        across, along, _ = frames_of(normals).swapaxes(0, 1).copy()
+        in_chunks(_pair, len(near), points, near, across, along, pairing, weights)
         taken = weights > 0
         start = np.r_[0, np.cumsum(taken.sum(axis=1))].astype(np.int32)
         blocks.append(
