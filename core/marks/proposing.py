@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT, Source
+from rakelight.core.estimates.estimate import AGREED, NOTABLE, SIGNIFICANT, Source
 from rakelight.core.estimates.lookalikes.bank import Donor, Others
 from rakelight.core.estimates.lookalikes.laying import Bank
 from rakelight.core.estimates.lookalikes.novelty import COARSE, Lookalikes
@@ -157,10 +157,18 @@ class Estimates:
         plain &= ~(feature & found.estimate.known)
         patches = replace(patches, scatter=np.maximum(patches.scatter, found.estimate.scatter))
         clear = (marks.significance > SIGNIFICANT)[regions.number]
+        accounted = found.listed | (
+            found.estimate.known & (np.abs(regions.level) < AGREED * found.estimate.sigma)
+        )
         heights = {
             Kind.ABSENT: _not_on_other_parts(surface, absences(self.repeats), alike),
             Kind.FLAP: _not_on_other_parts(surface, flaps(self.repeats, found.listed), alike),
-            Kind.HOLE: punctures(surface, self.featured | (found.listed & clear), self.outward),
+            Kind.HOLE: punctures(
+                surface,
+                self.featured | (found.listed & clear),
+                self.outward,
+                accounted,
+            ),
             Kind.SPECK: specks(surface, patches, deviation, plain),
             Kind.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise),
         }

@@ -69,6 +69,17 @@ def test_repeated_blows_are_one_suspect_and_not_design(plate):
     assert np.isin(np.flatnonzero(marks < -0.4), only_suspect(findings, Doubt.BLOWS).indices).all()
 
 
+@pytest.mark.parametrize("aside", [0, 2, 4])
+def test_a_dent_across_an_edge_whose_floor_gave_no_returns_is_a_suspect(aside):
+    rng, grid = np.random.default_rng(0), np.mgrid[-29.5:30, -29.5:30].reshape(2, -1).T
+    faces = [(grid + rng.uniform(-0.3, 0.3, grid.shape), a, at) for a in range(3) for at in (-30, 30)]
+    box = np.concatenate([np.insert(face, a, at, axis=1) for face, a, at in faces])
+    box += rng.normal(0, 0.04, box.shape)
+    box[:, 0] += (push := dent(10, 1.5)(np.linalg.norm(box - (30, 30 - aside, 10), axis=1), 0))
+    findings = inspect(Scan(box[push > -0.45], unit="mm"), None, Tolerances(max_depth_mm=0.75))
+    assert only_suspect(findings, Doubt.HOLE).reach == pytest.approx(14, rel=0.2)
+
+
 def test_a_puncture_is_a_suspect_but_a_row_of_holes_or_an_exclusion_is_not(plate):
     hole = np.hypot(plate[:, 0] - 7, plate[:, 1]) < 4
     suspect = only_suspect(judged(plate[~hole]), Doubt.HOLE)

@@ -16,20 +16,23 @@ REGULAR = 0.1  # relative difference of width or spacing within a pattern
 PATTERN = 3  # holes that make one
 
 
-def punctures(surface: Surface, featured: Bools, outward: Floats) -> Floats:
+def punctures(surface: Surface, featured: Bools, outward: Floats, accounted: Bools) -> Floats:
     """The width of the hole that a site is on the rim of, unless like holes lie at like distances.
 
-    `outward` is 1 or −1 per site where the outside is known, or 0.
+    `outward` is 1 or −1 per site where the outside is known, or 0. A wide hole counts wherever it lies, if
+    most of its rim is not `accounted` for: that may be the wall of a dent whose floor gave no returns.
     """
     widths, near = np.zeros(len(featured)), widened(surface.links, featured, 3)
-    holes = [
-        each
-        for each in holes_of(surface)
-        if each.width > NARROWEST * np.median(surface.pitch[each.rim])
-        and near[each.rim].mean() < 0.25
-        and np.linalg.norm(surface.normals[each.rim].mean(axis=0)) > FLAT
-        and not _is_shadow(surface, each, outward)
-    ]
+    unaccounted = surface.smoothed(~accounted, 3)
+
+    def counts(hole: Hole) -> bool:
+        size = hole.width / NARROWEST / np.median(surface.pitch[hole.rim])
+        if size > 2 and unaccounted[hole.rim].mean() > 1 / 2:
+            return True
+        plain = near[hole.rim].mean() < 0.25 and np.linalg.norm(surface.normals[hole.rim].mean(axis=0)) > FLAT
+        return bool(size > 1 and plain and not _is_shadow(surface, hole, outward))
+
+    holes = list(filter(counts, holes_of(surface)))
     if holes and len(surface.excluded):
         gaps = quick_tree(surface.excluded).query([each.centre for each in holes])[0]
         holes = [each for each, gap in zip(holes, gaps, strict=True) if gap > each.width / 2]
