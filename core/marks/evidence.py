@@ -236,4 +236,4 @@ def _most(share: Floats) -> Floats:
 
 
 def _ramp(values: Floats, none: float, full: float) -> Floats:
-    return np.minimum(np.maximum((values - none) / (full - none), 0), 1)  # np.clip costs thrice as much
+    return np.minimum(np.maximum((values - none) / (full - none), 0), 1)  # np.clip is slow on few rows
