@@ -9,6 +9,6 @@ def gaps_of(surface: Surface) -> tuple[Gap, ...]:
     """Widest first."""
     frame = surface.frame
     return tuple(
-        Gap(surface.row_of_site[rim], frame.scale * width, frame.outward(centre))
-        for rim, centre, width in holes_of(surface)
+        Gap(surface.row_of_site[each.rim], frame.scale * each.width, frame.outward(each.centre))
+        for each in holes_of(surface)
     )

@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.defects.defect import Suspect
 from rakelight.core.defects.measuring import Gauge
@@ -14,12 +12,12 @@ from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.marks.reference import Reference
 from rakelight.core.marks.table import Kind
 from rakelight.core.support.arrays import Bools, Floats, Ints
-from rakelight.core.surface.links import components, spread, widened
+from rakelight.core.surface.links import components, groups, spread, widened
 from rakelight.core.surface.surface import Surface
 
 GROUPED = dict.fromkeys((Doubt.MACHINED, Doubt.SWEPT), 1.15)
 GROUPED |= dict.fromkeys((Doubt.SHARED, Doubt.HOLE, Doubt.BLOWS, Doubt.ABSENT), 1.15)
-GROUPED |= dict.fromkeys((Doubt.FRAGMENT, Doubt.ELSEWHERE), np.inf)
+GROUPED |= {Doubt.FRAGMENT: 2.0, Doubt.ELSEWHERE: np.inf}
 """The doubts whose suspects are one decision, each with the ratio within which their heights are alike."""
 ROUTINE = (Doubt.MOVED, Doubt.ELSEWHERE)  # people dismiss these on every part, so no other may join them
 WITHOUT_DEPTH = (
@@ -43,10 +41,7 @@ def _zones(surface: Surface, reference: Reference, standing: Bools) -> Ints:
         for each in alike[np.argsort(regions.depth[alike], kind="stable")].tolist():
             first = first if first and regions.depth[each] / ratio < regions.depth[first] else each
             pairs.append(np.array([[first, each]]))
-    ends = np.concatenate(pairs)
-    graph = coo_array((np.ones(len(ends)), ends.T), (len(doubts) + near.max() + 1,) * 2)
-    zones: Ints = connected_components(graph, directed=False)[1]
-    return zones
+    return groups(len(doubts) + near.max() + 1, *np.concatenate(pairs).T)
 
 
 def suspects_of(surface: Surface, reference: Reference, signs: Floats, settled: Bools) -> tuple[Suspect, ...]:

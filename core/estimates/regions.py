@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rakelight.core.estimates.estimate import SIGNIFICANT, Estimate
+from rakelight.core.estimates.estimate import AGREED, SIGNIFICANT, Estimate
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.support.statistics import quantile
@@ -44,6 +44,10 @@ class Regions:
     def members(self) -> list[Ints]:
         """The sites of each region."""
         return members_of(self.number, len(self.size))
+
+    def agree_with(self, estimate: Estimate) -> Bools:
+        """Per site: whether the `estimate` that they stand out from is within its own error of the scan."""
+        return estimate.known & (np.abs(self.level) < AGREED * estimate.sigma)
 
     def share(self, chosen: Bools | Floats) -> Floats:
         """Per region: the share of its sites that are chosen."""

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.estimates.regions import Regions
 from rakelight.core.estimates.twins.repeats import Repeats
 from rakelight.core.marks.table import Proposal
 from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.surface.links import groups
 from rakelight.core.surface.surface import Surface
 
 SIZE_TOLERANCE = 0.1  # relative difference of height or width
@@ -42,10 +42,8 @@ def _families(surface: Surface, marks: Regions, twin_sites: Ints, signs: Floats)
     tops = np.flatnonzero((marks.number > 0) & (np.abs(marks.level) > 0.7 * marks.depth[marks.number]))
     twins = np.r_[marks.number, 0][twin_sites[tops]]
     own, column = np.nonzero(twins)
-    graph = coo_array(
-        (np.ones(len(own)), (marks.number[tops[own]], twins[own, column])), (len(marks.size),) * 2
-    )
-    family = np.unique(connected_components(graph, directed=False)[1][1:], return_inverse=True)[1]
+    twinned = groups(len(marks.size), marks.number[tops[own]], twins[own, column])
+    family = np.unique(twinned[1:], return_inverse=True)[1]
     sizes = np.c_[marks.depth, np.bincount(marks.number, surface.area)][1:]
     typical = np.log([np.median(sizes[family == each], axis=0) for each in range(family.max() + 1)])
     side = np.sign(np.bincount(family, (marks.side * signs[marks.peak])[1:]))

@@ -5,9 +5,9 @@ import numpy as np
 from rakelight.core.estimates.estimate import AGREED, SIGNIFICANT, Source
 from rakelight.core.estimates.lookalikes.patches import RADIUS
 from rakelight.core.estimates.spans.scales import STEP, UNFITTED, Scale
-from rakelight.core.marks.reference import POOLED, Reference
+from rakelight.core.marks.reference import Reference
 from rakelight.core.support.arrays import Floats
-from rakelight.core.surface.links import averaged
+from rakelight.core.surface.links import POOLED, averaged
 from rakelight.core.surface.surface import Surface
 
 NARROW = 8.0  # in pitches: the narrowest dent that a verdict covers

@@ -58,8 +58,8 @@ def _ceiling(marks: Table) -> Floats:
     sharp = _for_a_person(marks.sharpness) * (1 - _most(marks.explained))
     novel = np.max([_novel(marks), pooled, sharp], axis=0)
     kinds = marks.kind <= Kind.TWINS, marks.kind == Kind.NOVEL, marks.kind >= Kind.ABSENT
-    ceiling: Floats = np.select(kinds, (region, novel, _for_a_person(significance)), np.inf)
-    return ceiling
+    ceiling = np.select(kinds, (region, novel, _for_a_person(significance)), np.inf)
+    return np.where(marks.dust, 0, ceiling)
 
 
 def _guessed(marks: Table) -> Floats:

@@ -16,9 +16,8 @@ from rakelight.core.marks.evidence import evidence_of
 from rakelight.core.marks.table import Kind, Proposal, Table, table_of
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import GEOMETRIC, quantiles
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import NEIGHBOURS, as_matrix, spread, widened
-from rakelight.core.surface.strays import STRAY
+from rakelight.core.surface.links import NEIGHBOURS, as_matrix, quick_tree, spread, widened
+from rakelight.core.surface.strays import COMPANY, RARE, STRAY
 from rakelight.core.surface.surface import Surface
 
 if TYPE_CHECKING:
@@ -83,6 +82,7 @@ class Measures:
             flatness=self._mean(heights > 0.9 * top[regions.number]),
             fading=1 - regions.share(heights > 0.3) / (regions.share(heights > 0.03) + 1e-30),
             doubled=self.doubled(),
+            dust=self.dust(),
             featured=part.featured_share,
             rim=regions.share(surface.borders),
             **self.of_twins(part.repeats),
@@ -236,14 +236,30 @@ class Measures:
         )
         return sums / (weights + 1e-30)
 
+    @cached_property
+    def _points(self) -> tuple[Floats, Ints, Floats]:
+        """The points in and beside the regions, with the site and the deviation of each."""
+        surface, estimate = self.surface, self.estimate
+        sites = np.flatnonzero(widened(surface.links, self.regions.number > 0, GAP) & estimate.known)
+        points = surface.points[surface.points_of(sites)]
+        site = np.repeat(sites, np.diff(surface.start)[sites])
+        rise = np.vecdot(points - surface.sites[site], estimate.normal[site])
+        return points, site, estimate.offset[site] + rise
+
+    def dust(self) -> Bools:
+        """Where strays are common they keep each other company, and a pair is left when the rest are gone."""
+        surface, count = self.surface, len(self.regions.size)
+        if len(surface.stray_points) < RARE * len(surface.points):
+            return np.zeros(count, bool)
+        _, site, deviation = self._points
+        number, heights, tops = self.regions.number[site], np.abs(deviation), np.zeros(count)
+        np.maximum.at(tops, number, heights)
+        body = np.bincount(number, heights > BODY * tops[number], count)
+        return (body > 0) & (body <= COMPANY)
+
     def doubled(self) -> Floats:
         surface, estimate, number = self.surface, self.estimate, self.regions.number
-        sites = np.flatnonzero(widened(surface.links, number > 0, GAP) & estimate.known)
-        points, site = (
-            surface.points[surface.points_of(sites)],
-            np.repeat(sites, np.diff(surface.start)[sites]),
-        )
-        deviation = estimate.offset[site] + np.vecdot(points - surface.sites[site], estimate.normal[site])
+        points, site, deviation = self._points
         level = np.abs(deviation) < 2 * estimate.scatter[site]
         off = np.flatnonzero((number[site] > 0) & (np.abs(deviation) > STRAY * estimate.scatter[site]))
         off = off[:: 1 + len(off) // MOST_ASKED]

@@ -77,7 +77,7 @@ def novel_marks(alike: Lookalikes, repeats: Repeats, featured: Bools) -> Proposa
     regions, ringed = regions.only(kept), Estimate.of(Source.RING, offset, normal, sigma, estimate.scatter)
     columns = {name: values[kept] for name, values in columns.items()}
     measures = Measures(surface, ringed, regions)
-    columns |= measures.of_twins(repeats) | {"doubled": measures.doubled()}
+    columns |= measures.of_twins(repeats) | {"doubled": measures.doubled(), "dust": measures.dust()}
     return Proposal(regions, table_of(Kind.NOVEL, regions, **columns), ringed)
 
 

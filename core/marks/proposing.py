@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rakelight.core.estimates.estimate import AGREED, NOTABLE, SIGNIFICANT, Source
+from rakelight.core.estimates.estimate import NOTABLE, SIGNIFICANT, Source
 from rakelight.core.estimates.lookalikes.bank import Donor, Others
 from rakelight.core.estimates.lookalikes.laying import Bank
 from rakelight.core.estimates.lookalikes.novelty import COARSE, Lookalikes
@@ -142,6 +142,7 @@ class Estimates:
         for each in (each for each in standing if each.table.kind[0] == Kind.SPAN):
             wide = (each.table.slenderness < SLENDER) | (each.table.repeated > 1 / 2)
             features = each.regions.significant & wide & (each.regions.size > NEIGHBOURS)
+            features &= each.table.dust == 0
             plain &= ~widened(surface.links, features[each.regions.number], MARGIN)
         compact = ((marks.slenderness < SLENDER) | broad(marks)) & (marks.kind != Kind.NOVEL)
         compact = found.listed & compact[regions.number]
@@ -157,18 +158,11 @@ class Estimates:
         plain &= ~(feature & found.estimate.known)
         patches = replace(patches, scatter=np.maximum(patches.scatter, found.estimate.scatter))
         clear = (marks.significance > SIGNIFICANT)[regions.number]
-        accounted = found.listed | (
-            found.estimate.known & (np.abs(regions.level) < AGREED * found.estimate.sigma)
-        )
+        accounted = found.listed | regions.agree_with(found.estimate)
         heights = {
             Kind.ABSENT: _not_on_other_parts(surface, absences(self.repeats), alike),
             Kind.FLAP: _not_on_other_parts(surface, flaps(self.repeats, found.listed), alike),
-            Kind.HOLE: punctures(
-                surface,
-                self.featured | (found.listed & clear),
-                self.outward,
-                accounted,
-            ),
+            Kind.HOLE: punctures(surface, self.featured | (found.listed & clear), self.outward, accounted),
             Kind.SPECK: specks(surface, patches, deviation, plain),
             Kind.DEPARTURE: departures(surface, self.repeats.part.normals, self.featured, smooth.noise),
         }

@@ -18,10 +18,10 @@ from rakelight.core.marks.points import Points
 from rakelight.core.marks.reasons import doubts_of
 from rakelight.core.marks.table import Table
 from rakelight.core.support.arrays import Bools, Floats, Ints
+from rakelight.core.surface.links import POOLED
 from rakelight.core.surface.surface import Surface
 
 SKIRT = 0.1  # of a suspect's depth: where it ends
-POOLED = 8  # rounds of averaging, over some sixty sites, after which what is left is not noise
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,7 @@ from rakelight.core.estimates.estimate import SIGNIFICANT, Estimate
 from rakelight.core.marks.table import Kind, Proposal
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.statistics import quantiles
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import as_matrix
+from rakelight.core.surface.links import as_matrix, quick_tree
 from rakelight.core.surface.surface import Surface
 
 MARKED = 4.0  # in scatters: noise goes so far too, but not along a line

@@ -5,7 +5,6 @@ one-off feature lies at the same place on them. Damage does neither.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,18 +22,10 @@ from rakelight.core.surface.surface import EDGE, Surface
 BOTH = 0.75  # share of a region that the pose must cover, to be a witness of it
 
 
-class Sorted(NamedTuple):
-    """Per site: whether the pose's mark there, or the look-alikes', gives way to the `proposals`."""
-
-    posed: Bools
-    alike: Bools
-    proposals: list[Proposal]
-
-
 def sorted_at_edges(
     surface: Surface, aligned: Reference, other: Reference, off: Bools, found: Bools
-) -> Sorted:
-    """Of the sites that are `off` the pose, and those of the marks that the `other` reference has `found`."""
+) -> tuple[Bools, Bools, list[Proposal]]:
+    """The sites `off` the pose, and those that the `other` has `found`, that give way; and to which marks."""
     pose, regions, number = aligned.estimate, other.regions, other.regions.number
     edges = widened(
         surface.links, surface.borders | ~aligned.posed | (surface.turning(pose.normal, 2) > EDGE), REACH
@@ -51,9 +42,7 @@ def sorted_at_edges(
     apart = widened(surface.links, defects | borne_out | (twice.regions.number > 0), MARGIN)
     smear = np.abs(np.where(own, pose.offset, regions.level * theirs)) * ~apart
     signs = {Kind.UNSEEN: np.abs(regions.level) * unseen, Kind.ELSEWHERE: smear}
-    return Sorted(
-        own, theirs | unseen, [twice, *(sign(surface, *each, other.noise) for each in signs.items())]
-    )
+    return own, theirs | unseen, [twice, *(sign(surface, *each, other.noise) for each in signs.items())]
 
 
 def _missed_twice(surface: Surface, aligned: Reference, other: Reference) -> Proposal:

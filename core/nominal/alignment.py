@@ -13,7 +13,7 @@ from rakelight.core.geometry.slippage import velocities
 from rakelight.core.nominal.model import Landing, Model, Samples
 from rakelight.core.nominal.poses import Landmarks, key_spacing, landmarks_of, principal, voted
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
-from rakelight.core.support.kernels import each_of
+from rakelight.core.support.kernels import beside, each_of
 from rakelight.core.support.statistics import deviation_of
 
 ROUNDS = ((120, 4, 40), (400, 6, 12), (1500, 6, 6))  # points, steps of the fit, and the poses that go on
@@ -50,14 +50,9 @@ class Aligner:
     def search(self, hints: Floats) -> Floats:
         """The best 4×4 motion. `hints` are tried beside those that voting finds."""
         own, other = each_of(partial(landmarks_of, spacing=self.spacing), (self.scan, self.model.samples))
-        motions = np.r_[
-            hints,
-            principal(self.scan, self.model.samples),
-            *each_of(
-                lambda pair: voted(pair[0], pair[1], self.spacing),
-                [(own.even, other.even), (own.salient, other.salient)],
-            ),
-        ]
+        with beside(voted, own.even, other.even, self.spacing) as even:
+            salient = voted(own.salient, other.salient, self.spacing)
+        motions = np.r_[hints, principal(self.scan, self.model.samples), even.result(), salient]
         start = self.spacing
         for count, steps, kept in ROUNDS:
             rows = self._rows(count, own)

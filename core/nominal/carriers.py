@@ -11,8 +11,7 @@ from rakelight.core.nominal.alignment import Aligner
 from rakelight.core.nominal.coverage import ON, Cover
 from rakelight.core.nominal.surroundings import CONTACT, FLAT, SOUGHT
 from rakelight.core.support.arrays import Bools, Floats, evenly
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import components, spread, widened
+from rakelight.core.surface.links import components, quick_tree, spread, widened
 from rakelight.core.surface.surface import Surface
 
 PLANES = 3  # the largest that are tried, since faces of the part may be larger than what shows of the table

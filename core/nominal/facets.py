@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from rakelight.core.nominal.triangles import Triangles, groups
+from rakelight.core.nominal.triangles import Triangles
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import kernel
+from rakelight.core.surface.links import groups
 
 FACETED = np.radians(35)  # triangles that meet at more than this are on different faces
 COPLANAR = np.radians(0.1)  # and at less than this on one flat, but for rounding

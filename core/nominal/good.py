@@ -6,8 +6,7 @@ from rakelight.core.nominal.hierarchy import hierarchy_of, nearest
 from rakelight.core.nominal.model import Landing, Model, Samples
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import THREADS, in_chunks, kernel
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import widened
+from rakelight.core.surface.links import quick_tree, widened
 from rakelight.core.surface.normals import frames_of, tangent_planes
 from rakelight.core.surface.surface import Surface
 

@@ -162,7 +162,9 @@ def _nearest(
         p = points[i, 0], points[i, 1], points[i, 2]
         towards = (facing[i, 0], facing[i, 1], facing[i, 2]) if len(facing) else (0.0, 0.0, 0.0)
         best, least, squarest = -1, reach**2, 0.0
-        stack[0], gaps[0], stack[1], gaps[1], top = 0, 0.0, box, _to_box(boxes, box, p), 1 + (box > 0)
+        stack[0], gaps[0], top = 0, 0.0, 1
+        if box:
+            stack[1], gaps[1], top = box, _to_box(boxes, box, p), 2
         while top:
             top -= 1
             n = stack[top]

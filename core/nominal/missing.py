@@ -5,8 +5,6 @@ of the model was scanned, and surface is missed only if it shows from every such
 """
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull
 
 from rakelight.core.nominal.coverage import Cover
@@ -14,8 +12,7 @@ from rakelight.core.nominal.model import Model
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.kernels import THREADS, in_chunks, kernel
 from rakelight.core.surface.borders import tangents
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import dot, widened
+from rakelight.core.surface.links import dot, groups, quick_tree, widened
 from rakelight.core.surface.surface import Surface
 
 NEAR, WIDE = 1.5, 3.0  # in pitches: surface so near a site was scanned, and a gap must reach so far from any
@@ -81,9 +78,7 @@ def missing_of(surface: Surface, cover: Cover, model: Model, excluded: Floats) -
     else:
         outside = np.zeros(len(rows), bool)
     pairs = quick_tree(points[rows]).query_pairs(2.5 * pitch, output_type="ndarray")
-    number = connected_components(
-        coo_array((np.ones(len(pairs)), pairs.T), (len(rows),) * 2), directed=False
-    )[1]
+    number = groups(len(rows), *pairs.T)
     sizes = np.bincount(number)
     for each in np.flatnonzero((sizes >= LEAST_GAP_SAMPLES) & (np.bincount(number, outside) == 0)):
         gaps, rim = tree.query(points[rows[number == each]])

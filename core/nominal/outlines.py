@@ -7,7 +7,7 @@ from rakelight.core.estimates.estimate import SIGNIFICANT
 from rakelight.core.nominal.coverage import Cover
 from rakelight.core.nominal.good import GoodPart
 from rakelight.core.support.arrays import Floats
-from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import quick_tree
 from rakelight.core.surface.surface import Surface
 
 SAME_OUTLINE = 0.95  # share of either outline that must lie within a pitch of the other

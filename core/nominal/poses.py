@@ -9,8 +9,7 @@ from rakelight.core.estimates.matching import rigid
 from rakelight.core.nominal.model import Samples
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, inner, kernel
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import dot
+from rakelight.core.surface.links import dot, quick_tree
 from rakelight.core.surface.normals import frames_of, tangent_planes
 from rakelight.core.surface.thinning import spread_out
 

@@ -7,8 +7,7 @@ import numpy as np
 from rakelight.core.geometry.forms import largest_plane
 from rakelight.core.nominal.model import Landing, Model, Placed
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import components, widened
+from rakelight.core.surface.links import components, quick_tree, widened
 from rakelight.core.surface.surface import Surface
 
 FAR = 0.15  # in radii of the part: no mark stands so high on an abrupt foot

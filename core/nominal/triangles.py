@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.support.arrays import Floats, Ints
-from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import groups, quick_tree
 
 WELD = 1e-6  # in radii of the mesh: closer vertices differ only by rounding
 CRACK = 1e-3  # in radii: faces that were meshed one by one may end so far apart, which no scan resolves
@@ -47,12 +45,6 @@ class Triangles:
         out, along = np.random.default_rng(0).random((2, len(face), 1))
         a, b, c = np.moveaxis(self.corners[face], 1, 0)
         return a + np.sqrt(out) * (b - a + along * (c - b))  # type: ignore[no-any-return]
-
-
-def groups(count: int, first: Ints, second: Ints) -> Ints:
-    """A number for each of `count` things, which those that are paired share."""
-    pairs = coo_array((np.ones(len(first), bool), (first, second)), (count, count))
-    return connected_components(pairs, directed=False)[1].astype(np.int64)  # type: ignore[no-any-return]
 
 
 def welded(triangles: Triangles) -> Ints:

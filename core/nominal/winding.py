@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rakelight.core.nominal.hierarchy import crossings, hierarchy_of
-from rakelight.core.nominal.triangles import Triangles, across, groups, row_numbers, welded
+from rakelight.core.nominal.triangles import Triangles, across, row_numbers, welded
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
+from rakelight.core.surface.links import groups
 
 RAYS = 20_000  # from each side of the mesh, spread by area
 RAYS_PER_PATCH = 12  # more, so that the smallest has a vote

@@ -5,7 +5,7 @@ import numpy as np
 from rakelight.core.nominal.nominal import Zone
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.kernels import THREADS
-from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import quick_tree
 from rakelight.core.surface.thinning import spread_out
 
 MOST_BALLS = 1500  # of a zone, which keeps a recipe small

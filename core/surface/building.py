@@ -8,19 +8,19 @@ from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.kernels import THREADS, kernel
 from rakelight.core.surface.cloud import Frame, canonical
-from rakelight.core.surface.density import quick_tree, seeds_of
+from rakelight.core.surface.density import seeds_of
 from rakelight.core.surface.intake import FEWEST_POINTS, height_stretch, require_area, require_together
-from rakelight.core.surface.links import NEIGHBOURS, mutual
+from rakelight.core.surface.links import NEIGHBOURS, mutual, quick_tree
 from rakelight.core.surface.loose import loose_of
 from rakelight.core.surface.noise import PLANE_FIT, depth_floor
 from rakelight.core.surface.normals import sharpened, tangent_planes
 from rakelight.core.surface.pieces import bridged, oriented, stepped
-from rakelight.core.surface.strays import Clusters, strays_of
+from rakelight.core.surface.strays import RARE, Clusters, strays_of
 from rakelight.core.surface.surface import Surface
 from rakelight.core.surface.thinning import owners_of
 from rakelight.core.surface.view import facing
 
-SIEVINGS, RARE = 3, 0.002  # strays that are commoner than this hide each other, and are looked for again
+SIEVINGS = 3  # times that strays are looked for, unless they are rare
 MOST_EXCLUDED = 50_000  # points that show where the scan was cut away
 STAGE = "Finding neighbours"
 

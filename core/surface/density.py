@@ -1,12 +1,11 @@
 """Seeds for the sites, as far apart as the budget and the scanner's pattern require at each place."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import in_chunks, kernel
 from rakelight.core.support.statistics import quantile
-from rakelight.core.surface.links import NEIGHBOURS, gap_squared
+from rakelight.core.surface.links import NEIGHBOURS, gap_squared, quick_tree
 from rakelight.core.surface.normals import tangent_planes
 from rakelight.core.surface.thinning import spread_out
 
@@ -18,11 +17,6 @@ BLOCK = 128  # points along the curve that share one estimate of the spacing
 NEAR = 32  # points around a probe: enough to reach across scan lines
 LINE, BLOB = 0.08, 0.12  # ratios of principal variances beyond which a neighbourhood is no sheet
 PROBES = 400  # neighbourhoods that are asked whether they are sheets
-
-
-def quick_tree(points: Floats) -> cKDTree:
-    """Built for a few queries, not for many."""
-    return cKDTree(points, balanced_tree=False, compact_nodes=False)
 
 
 def seeds_of(points: Floats) -> tuple[Floats, float]:

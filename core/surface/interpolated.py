@@ -3,7 +3,7 @@
 import numpy as np
 
 from rakelight.core.support.arrays import Floats, evenly
-from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import quick_tree
 from rakelight.core.surface.strays import Clusters
 
 PROBES = 24  # places at which the scatter is measured

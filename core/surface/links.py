@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
 
 from rakelight.core.support.arrays import Array, Bools, Floats, Ints
 from rakelight.core.support.kernels import at, in_chunks, inner, kernel
 
 NEIGHBOURS = 8  # linked to each site
+POOLED = 8  # rounds of averaging, over some sixty sites, after which what is left is not noise
 LONGEST = 4.0  # in neighbourhood radii of either end: longer links lead to stray points
 
 
@@ -17,6 +20,11 @@ class Links(NamedTuple):
 
     start: Ints
     to: Ints
+
+
+def quick_tree(points: Floats) -> cKDTree:
+    """Built for a few queries, not for many."""
+    return cKDTree(points, balanced_tree=False, compact_nodes=False)
 
 
 def as_matrix(links: Links) -> csr_array:
@@ -35,6 +43,13 @@ def mutual(neighbours: Ints, distances: Floats) -> Links:
     kept = distances <= LONGEST * distances[:, -1][neighbours]
     one_way = as_matrix(Links(np.r_[0, np.cumsum(kept.sum(axis=1))], neighbours[kept]))
     return as_links(one_way + one_way.T)
+
+
+def groups(count: int, first: Ints, second: Ints) -> Ints:
+    """A number for each of `count` things, which those that are paired share."""
+    pairs = coo_array((np.ones(len(first), bool), (first, second)), (count, count))
+    numbers: Ints = connected_components(pairs, directed=False)[1].astype(np.int64)
+    return numbers
 
 
 def widened(links: Links, chosen: Bools, steps: int = 1) -> Bools:

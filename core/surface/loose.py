@@ -3,9 +3,8 @@
 import numpy as np
 
 from rakelight.core.support.arrays import Bools, Floats
-from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.intake import FEWEST_POINTS
-from rakelight.core.surface.links import components, mutual
+from rakelight.core.surface.links import components, mutual, quick_tree
 from rakelight.core.surface.strays import ALONE, Clusters
 
 FEW = 0.05  # of the scan: if small groups hold more, they are the surface, as the tips of pins are

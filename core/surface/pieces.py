@@ -7,8 +7,15 @@ from scipy.sparse.csgraph import connected_components
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import inner, kernel
 from rakelight.core.surface.borders import borders_of
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import Links, as_links, as_matrix, dot, gap_squared, towards_neighbours
+from rakelight.core.surface.links import (
+    Links,
+    as_links,
+    as_matrix,
+    dot,
+    gap_squared,
+    quick_tree,
+    towards_neighbours,
+)
 
 SMALL = 0.15  # of a piece: a smaller one beside it is a part of it that the scanner could not join up
 STEP = 0.25  # a link between parallel faces that leaves both by over 30° climbs a step or crosses a wall

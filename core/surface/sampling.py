@@ -7,8 +7,9 @@ import numpy as np
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Floats, Ints
 from rakelight.core.support.kernels import THREADS
-from rakelight.core.surface.density import BASE_SITES, PACKING, quick_tree
+from rakelight.core.surface.density import BASE_SITES, PACKING
 from rakelight.core.surface.facets import Facets
+from rakelight.core.surface.links import quick_tree
 from rakelight.core.surface.thinning import spread_out
 
 MOST_SAMPLES = 250_000  # unless the mesh has more vertices than that

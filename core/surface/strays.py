@@ -10,6 +10,7 @@ from rakelight.core.surface.links import dot, gap_squared
 from rakelight.core.surface.normals import plane_of
 
 STRAY = 5.0  # in scatters: noise goes this far once in two million points
+RARE = 0.002  # of the points: strays that are commoner than this hide each other
 COMPANY = 2  # neighbours that leave the surface with a point, which makes it part of a mark
 CLOSE = 4.0  # in deviations of the neighbours across their plane: company is about three points away at most
 OWN, TRIMMED = 4, 3  # neighbours taken from a point's own site; and those that the plane may ignore

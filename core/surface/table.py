@@ -6,9 +6,9 @@ from scipy.spatial import cKDTree
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import THREADS
-from rakelight.core.surface.density import quick_tree
 from rakelight.core.surface.intake import FEWEST_POINTS, PROBED
 from rakelight.core.surface.interpolated import NEAREST, quadric_scatter
+from rakelight.core.surface.links import quick_tree
 from rakelight.core.surface.noise import FINEST
 from rakelight.core.surface.normals import tangent_planes
 from rakelight.core.surface.strays import ALONE

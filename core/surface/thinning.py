@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from rakelight.core.support.arrays import Floats, Ints, evenly
 from rakelight.core.support.kernels import THREADS, at, in_chunks, inner, kernel
-from rakelight.core.surface.links import Links, contracted, gap_squared
+from rakelight.core.surface.links import Links, contracted, gap_squared, quick_tree
 
 PROBED, CROWDED = 400, 64  # seeds that show their spacing; and those around a point that slow a hash grid
 
@@ -50,7 +49,7 @@ def spread_out(points: Floats, radius: float) -> Ints:
 
 def owners_of(points: Floats, seeds: Floats) -> Ints:
     """Each point's nearest seed. Nearly all have one within the seeds' spacing, which a hash grid finds."""
-    tree, owners = cKDTree(seeds, balanced_tree=False, compact_nodes=False), np.empty(len(points), np.int64)
+    tree, owners = quick_tree(seeds), np.empty(len(points), np.int64)
     radius = float(np.median(tree.query(evenly(seeds, PROBED), [2])[0]))
     in_chunks(_owners, len(points), points, seeds, radius, _hashed(seeds, radius), owners)
     left = np.flatnonzero(owners < 0)

@@ -4,8 +4,7 @@ import numpy as np
 
 from rakelight.core.scan import Scan
 from rakelight.core.support.arrays import Bools, Floats
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import as_matrix, components
+from rakelight.core.surface.links import as_matrix, components, quick_tree
 from rakelight.core.surface.pieces import PARALLEL
 from rakelight.core.surface.surface import Surface
 

@@ -27,7 +27,15 @@ def random_marks(kind, count=4000):
     for name in COLUMNS:
         marks[name] = rng.random(count) if name in SHARES.split() else 10 ** rng.uniform(-1, 2, count)
     marks.kind, marks.facing, marks.slenderness = kind, rng.integers(-1, 2, count), marks.slenderness + 1
+    marks.dust = 0
     return marks
+
+
+@pytest.mark.parametrize("kind", [Kind.SPAN, Kind.TWINS, Kind.NOVEL])
+def test_dust_is_left_to_the_specks(kind):
+    marks = random_marks(kind)
+    marks.dust = 1
+    assert not evidence_of(marks).any()
 
 
 @pytest.mark.parametrize("kind", Kind)

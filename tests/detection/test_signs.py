@@ -69,15 +69,47 @@ def test_repeated_blows_are_one_suspect_and_not_design(plate):
     assert np.isin(np.flatnonzero(marks < -0.4), only_suspect(findings, Doubt.BLOWS).indices).all()
 
 
-@pytest.mark.parametrize("aside", [0, 2, 4])
-def test_a_dent_across_an_edge_whose_floor_gave_no_returns_is_a_suspect(aside):
-    rng, grid = np.random.default_rng(0), np.mgrid[-29.5:30, -29.5:30].reshape(2, -1).T
-    faces = [(grid + rng.uniform(-0.3, 0.3, grid.shape), a, at) for a in range(3) for at in (-30, 30)]
-    box = np.concatenate([np.insert(face, a, at, axis=1) for face, a, at in faces])
+def box_without_a_floor(seed, depth, aside, at_random):
+    rng, grid = np.random.default_rng(seed), np.mgrid[-29.5:30, -29.5:30].reshape(2, -1).T
+    spread, faces = 30 if at_random else 0.3, [(a, at) for a in range(3) for at in (-30, 30)]
+    box = np.concatenate(
+        [
+            np.insert(grid * (not at_random) + rng.uniform(-spread, spread, grid.shape), *f, axis=1)
+            for f in faces
+        ]
+    )
     box += rng.normal(0, 0.04, box.shape)
-    box[:, 0] += (push := dent(10, 1.5)(np.linalg.norm(box - (30, 30 - aside, 10), axis=1), 0))
-    findings = inspect(Scan(box[push > -0.45], unit="mm"), None, Tolerances(max_depth_mm=0.75))
+    box[:, 0] += (push := dent(10, depth)(np.linalg.norm(box - (30, 30 - aside, 10), axis=1), 0))
+    return inspect(Scan(box[push > -0.3 * depth], unit="mm"), None, Tolerances(max_depth_mm=depth / 2))
+
+
+@pytest.mark.parametrize(("depth", "aside"), [(1.5, 0), (1.5, 2), (1.5, 4), (0.6, 0), (0.6, 3)])
+def test_a_dent_across_an_edge_whose_floor_gave_no_returns_is_a_suspect(depth, aside):
+    findings = box_without_a_floor(0, depth, aside, at_random=False)
     assert only_suspect(findings, Doubt.HOLE).reach == pytest.approx(14, rel=0.2)
+
+
+@pytest.mark.parametrize(("seed", "depth", "aside"), [(0, 1.5, 0), (21, 1.5, 1), (23, 0.8, 3), (2, 0.6, 2)])
+def test_so_it_is_where_the_points_lie_at_random(seed, depth, aside):
+    suspect = only_suspect(box_without_a_floor(seed, depth, aside, at_random=True), Doubt.HOLE)
+    assert suspect.position == pytest.approx((30, 30 - aside, 10), abs=10)
+
+
+@pytest.mark.parametrize(("count", "passes"), [(0, True), (5, False), (7, False)])
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_pit_of_a_few_points_blocks_a_pass_in_a_dusty_scan(plate, seed, count, passes):
+    rng = np.random.default_rng(seed)
+    dust = rng.choice(plate, len(plate) // 30) + rng.normal(0, 6, (len(plate) // 30, 3))
+    gaps = np.linalg.norm(plate - rng.choice(plate[np.abs(plate).max(axis=1) < 20]), axis=1)
+    pitted = lifted(plate, -1.5 * (np.argsort(np.argsort(gaps)) < count))
+    assert (judged(np.r_[pitted, dust], 1).verdict.outcome == "pass") == passes
+
+
+@pytest.mark.parametrize("seed", [12, 27])
+def test_a_pair_of_specks_that_is_left_of_much_dust_is_no_mark(plate, seed):
+    rng = np.random.default_rng(seed)
+    dust = rng.choice(plate, len(plate) // 10) + rng.normal(0, 6, (len(plate) // 10, 3))
+    assert judged(np.r_[plate, dust], 1).verdict.outcome == "pass"
 
 
 def test_a_puncture_is_a_suspect_but_a_row_of_holes_or_an_exclusion_is_not(plate):

@@ -144,8 +144,9 @@ class Bank:
         ):
             own = np.flatnonzero(source == n)
             met = compare(donor.target, movers, motions, which.take(own), sites[own // weights.shape[1]])
-            offsets.ravel()[own], twins.ravel()[own] = met.offset / factor, met.twin
-            thickness.ravel()[own] = donor.surface.thickness[met.twin] / factor
+            offsets.put(own, met.offset / factor)
+            twins.put(own, met.twin)
+            thickness.put(own, donor.surface.thickness[met.twin] / factor)
         weights *= np.isfinite(offsets)
         middle, disagreement = np.zeros(len(sites), np.int64), np.empty(len(sites))
         in_chunks(_medians, len(sites), offsets, weights, middle, disagreement)

@@ -10,14 +10,13 @@ from rakelight.core.estimates.lookalikes.patches import RADIUS, patches_at
 from rakelight.core.estimates.lookalikes.sweep import KEPT, LEVELS, TRIED, Sweep
 from rakelight.core.support.arrays import Bools, Floats, Ints, evenly
 from rakelight.core.support.statistics import quantiles
-from rakelight.core.surface.links import Links, around, averaged, within
+from rakelight.core.surface.links import POOLED, Links, around, averaged, within
 from rakelight.core.surface.surface import Surface
 
 MARGIN = 0.6  # area left out around a region, over the region's: damage fades out beyond its outline
 RING = 700  # sites in a ring, at least: as many as reach the next rib or turn of a thread
 FITTED = 160  # of those, that a fit reads
 LARGEST = 2500  # sites in a region: beyond that, a ring has no like
-JUMP_ROUNDS = 8  # of averaging, over some sixty sites: patches cannot bend into anything smaller
 ASKED = 6  # places in the ring whose patches' motions are tried
 
 
@@ -135,6 +134,6 @@ def on_one_face(windows: Windows, predicted: Prediction, sweep: Sweep) -> Predic
     """Two predictions of one face differ smoothly. Where they jump apart, the ring's has met another face."""
     gaps = predicted.offset - sweep.offset[windows.sites]
     both = np.isfinite(gaps) & sweep.known[windows.sites]
-    usual = averaged(windows.links, np.nan_to_num(gaps), both * 1.0, JUMP_ROUNDS)
+    usual = averaged(windows.links, np.nan_to_num(gaps), both * 1.0, POOLED)
     jumps = both & (np.abs(gaps - usual) > np.maximum(np.abs(usual), windows.surface.site_spacing))
     return predicted._replace(offset=predicted.offset - np.where(jumps, gaps - usual, 0))

@@ -9,8 +9,7 @@ from rakelight.core.estimates.lookalikes.laying import Bank, Poses, Prediction, 
 from rakelight.core.estimates.lookalikes.patches import RADIUS, patches_at
 from rakelight.core.support.arrays import Bools, Floats, Ints
 from rakelight.core.support.kernels import THREADS
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import averaged
+from rakelight.core.surface.links import averaged, quick_tree
 
 LEVELS = (2, 1)  # of the patches' members. Narrower patches follow damage, and wider ones have no like
 TRIED, KEPT = 12, 5  # look-alikes of a patch

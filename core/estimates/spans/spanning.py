@@ -186,9 +186,7 @@ def _distinct(surface: Surface, scales: list[Scale], spans: Spans) -> Spans:
 @kernel
 def _is_new(widest: Ints, region: Ints) -> bool:
     """Whether it is much larger than the median of the `widest` so far on its sites, which it then joins."""
-    seen = widest[region].astype(np.float64)
-    below, above = quantile(seen, (len(seen) // 2 - 0.5 + len(seen) % 2) / len(seen)), quantile(seen, 0.5)
-    new = len(region) > SAME * (below + above) / 2
+    new = len(region) > SAME * quantile(widest[region].astype(np.float64), 0.5)
     for i in region:
         widest[i] = max(widest[i], new * len(region))
     return bool(new)

@@ -36,7 +36,7 @@ def absences(repeats: Repeats) -> Floats:
     # A site that its twins do not vouch for is in a region already.
     vouched = np.zeros(len(surface.sites), bool)
     for twins in repeats.twins:
-        vouched |= twins.estimate.known & (np.abs(twins.regions.level) < AGREED * twins.estimate.sigma)
+        vouched |= twins.regions.agree_with(twins.estimate)
     # Beside a shadow, the rest of a pattern lands on whatever the scanner happened to see.
     vouched &= ~widened(surface.links, surface.borders, 2)
     sites, heights = level.sites, np.zeros(len(level.sites))

@@ -1,38 +1,44 @@
-"""Holes in plain surface, but for shadows (something stands over them) and bores (they have a wall)."""
+"""Holes in the surface, but for shadows (something stands over them) and bores (they have a wall)."""
 
 from itertools import compress
 
 import numpy as np
 
-from rakelight.core.support.arrays import Bools, Floats
-from rakelight.core.surface.density import quick_tree
-from rakelight.core.surface.links import widened
+from rakelight.core.support.arrays import Bools, Floats, evenly
+from rakelight.core.surface.links import around, quick_tree, widened
 from rakelight.core.surface.loops import Hole, holes_of
 from rakelight.core.surface.surface import Surface
 
 NARROWEST = 5.0  # in pitches: points that are sampled at random leave smaller gaps
 FLAT = 0.95  # the length of the mean normal around a hole in one face
+ROUND = 0.6  # the roundness of a hole that is about twice as long as wide
 REGULAR = 0.1  # relative difference of width or spacing within a pattern
 PATTERN = 3  # holes that make one
+PROBES = 20_000  # sites that may cast a shadow
 
 
 def punctures(surface: Surface, featured: Bools, outward: Floats, accounted: Bools) -> Floats:
     """The width of the hole that a site is on the rim of, unless like holes lie at like distances.
 
-    `outward` is 1 or −1 per site where the outside is known, or 0. A wide hole counts wherever it lies, if
-    most of its rim is not `accounted` for: that may be the wall of a dent whose floor gave no returns.
+    `outward` is 1 or −1 per site where the outside is known, or 0. A wide hole may be a dent whose floor gave
+    no returns, so it counts among features too: if it is round, since a flank that turns away from the
+    scanner leaves a slit, or if most of its rim is not `accounted` for, as the wall of that dent is not.
     """
-    widths, near = np.zeros(len(featured)), widened(surface.links, featured, 3)
-    unaccounted = surface.smoothed(~accounted, 3)
+    widths, holes = np.zeros(len(featured)), holes_of(surface)
+    if not holes:
+        return widths
+    near, unaccounted = widened(surface.links, featured, 3), surface.smoothed(~accounted, 3)
 
     def counts(hole: Hole) -> bool:
         size = hole.width / NARROWEST / np.median(surface.pitch[hole.rim])
         if size > 2 and unaccounted[hole.rim].mean() > 1 / 2:
             return True
-        plain = near[hole.rim].mean() < 0.25 and np.linalg.norm(surface.normals[hole.rim].mean(axis=0)) > FLAT
-        return bool(size > 1 and plain and not _is_shadow(surface, hole, outward))
+        flatness = np.linalg.norm(surface.normals[hole.rim].mean(axis=0))  # 0 at the open end of a bore
+        plain = near[hole.rim].mean() < 0.25 and flatness > FLAT
+        wide_and_round = size > 2 and hole.roundness > ROUND and flatness > 1 / 2
+        return bool(size > 1 and (plain or wide_and_round) and not _is_shadow(surface, hole, outward))
 
-    holes = list(filter(counts, holes_of(surface)))
+    holes = list(filter(counts, holes))
     if holes and len(surface.excluded):
         gaps = quick_tree(surface.excluded).query([each.centre for each in holes])[0]
         holes = [each for each, gap in zip(holes, gaps, strict=True) if gap > each.width / 2]
@@ -51,13 +57,12 @@ def punctures(surface: Surface, featured: Bools, outward: Floats, accounted: Boo
 
 
 def _is_shadow(surface: Surface, hole: Hole, outward: Floats) -> bool:
-    """Whether something stands over it, as a part does over its table."""
+    """Whether something stands over it and its whole rim, as a part does over its table."""
     up = surface.normals[hole.rim].mean(axis=0)
-    steps = surface.sites[:: 1 + len(outward) // 20_000] - hole.centre
-    rise = steps @ up / np.linalg.norm(up)
-    over = rise * side if (side := np.sign(outward[hole.rim].sum())) else np.abs(rise)
-    return bool(
-        np.any(
-            (over > hole.width / 20) & (np.vecdot(steps, steps) - rise**2 < hole.width**2 / 4 + rise**2 / 4)
-        )
-    )
+    up /= np.linalg.norm(up)
+    lip = around(surface.links, hole.rim, 3 * len(hole.rim), np.zeros(len(outward), bool))
+    steps, rim = evenly(surface.sites, PROBES) - hole.centre, (surface.sites[lip] - hole.centre) @ up
+    rise, side = steps @ up, np.sign(outward[hole.rim].sum())
+    over = (side >= 0) & (rise > rim.max() + hole.width / 20)
+    over |= (side <= 0) & (rise < rim.min() - hole.width / 20)
+    return bool(np.any(over & (np.vecdot(steps, steps) - rise**2 < (hole.width**2 + rise**2) / 4)))

@@ -1,14 +1,12 @@
 """A few points that stand off plain surface together: too few for a region, and too many for strays."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from rakelight.core.estimates.estimate import SIGNIFICANT, Estimate
 from rakelight.core.marks.points import agreeing
 from rakelight.core.support.arrays import Bools, Floats
 from rakelight.core.support.statistics import quantiles
-from rakelight.core.surface.density import quick_tree
+from rakelight.core.surface.links import groups, quick_tree
 from rakelight.core.surface.surface import Surface
 
 BESIDE = 1.6  # in point spacings along the surface: as far as the diagonal neighbours on a grid
@@ -32,14 +30,13 @@ def specks(surface: Surface, estimate: Estimate, deviation: Floats, free: Bools)
         return depths
     pairs = quick_tree(feet).query_pairs(BESIDE * surface.spacing, output_type="ndarray")
     pairs = pairs[heights[pairs].prod(axis=1) > 0]
-    speck = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (len(site),) * 2), directed=False)[
-        1
-    ]
+    speck = groups(len(site), *pairs.T)
     sizes = np.bincount(speck)
-    # Each further point is beside a stray, and to the same side, by this chance.
-    singles = np.count_nonzero(sizes == 1) + 1
-    chance = min(singles / len(surface.points) * np.pi * BESIDE**2, 0.9)
-    least = max(LEAST_SPECK_POINTS, 1 + np.log(CHANCE / singles) / np.log(chance))
-    deepest = quantiles(np.abs(heights), speck, len(sizes), 1.0) * (sizes >= least)
-    np.maximum.at(depths, site, deepest[speck])
+    low, high = (quantiles(heights, speck, len(sizes), share) for share in (0.0, 1.0))
+    # Each further point is beside a stray, and about as far off, by this chance.
+    singles = np.sort(heights[sizes[speck] == 1])
+    ends = np.searchsorted(singles, (low - np.abs(low) / 2, high + np.abs(high) / 2))
+    chance = np.minimum((ends[1] - ends[0] + 1) / len(surface.points) * np.pi * BESIDE**2, 0.9)
+    least = np.maximum(LEAST_SPECK_POINTS, 1 + np.log(CHANCE / (len(singles) + 1)) / np.log(chance))
+    np.maximum.at(depths, site, (np.maximum(high, -low) * (sizes >= least))[speck])
     return depths
