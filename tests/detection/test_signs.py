@@ -112,6 +112,13 @@ def test_a_pair_of_specks_that_is_left_of_much_dust_is_no_mark(plate, seed):
     assert judged(np.r_[plate, dust], 1).verdict.outcome == "pass"
 
 
+@pytest.mark.parametrize(("x", "listed"), [(0, True), (12, False)])
+def test_a_round_hole_on_a_ridge_is_a_suspect_and_one_on_its_flank_is_not(plate, x, listed):
+    ridge = lifted(plate, 16 * np.exp(-((plate[:, 0] / 14) ** 2)) + 0.4 * np.sin(1.5 * plate[:, 1]))
+    holed = ridge[np.hypot(plate[:, 0] - x, plate[:, 1]) > 5]
+    assert any(each.reason == REASONS[Doubt.HOLE] for each in judged(holed).result.suspects) == listed
+
+
 def test_a_puncture_is_a_suspect_but_a_row_of_holes_or_an_exclusion_is_not(plate):
     hole = np.hypot(plate[:, 0] - 7, plate[:, 1]) < 4
     suspect = only_suspect(judged(plate[~hole]), Doubt.HOLE)

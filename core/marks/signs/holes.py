@@ -11,7 +11,6 @@ from rakelight.core.surface.surface import Surface
 
 NARROWEST = 5.0  # in pitches: points that are sampled at random leave smaller gaps
 FLAT = 0.95  # the length of the mean normal around a hole in one face
-ROUND = 0.6  # the roundness of a hole that is about twice as long as wide
 REGULAR = 0.1  # relative difference of width or spacing within a pattern
 PATTERN = 3  # holes that make one
 PROBES = 20_000  # sites that may cast a shadow
@@ -21,22 +20,25 @@ def punctures(surface: Surface, featured: Bools, outward: Floats, accounted: Boo
     """The width of the hole that a site is on the rim of, unless like holes lie at like distances.
 
     `outward` is 1 or −1 per site where the outside is known, or 0. A wide hole may be a dent whose floor gave
-    no returns, so it counts among features too: if it is round, since a flank that turns away from the
-    scanner leaves a slit, or if most of its rim is not `accounted` for, as the wall of that dent is not.
+    no returns, so it counts among features too: if most of its rim is not `accounted` for, as the wall of
+    that dent is not, or if it is round and in full view.
     """
     widths, holes = np.zeros(len(featured)), holes_of(surface)
     if not holes:
         return widths
     near, unaccounted = widened(surface.links, featured, 3), surface.smoothed(~accounted, 3)
+    view = surface.normals.mean(axis=0)  # 0 if the part was scanned from all sides
 
     def counts(hole: Hole) -> bool:
         size = hole.width / NARROWEST / np.median(surface.pitch[hole.rim])
         if size > 2 and unaccounted[hole.rim].mean() > 1 / 2:
             return True
-        flatness = np.linalg.norm(surface.normals[hole.rim].mean(axis=0))  # 0 at the open end of a bore
-        plain = near[hole.rim].mean() < 0.25 and flatness > FLAT
-        wide_and_round = size > 2 and hole.roundness > ROUND and flatness > 1 / 2
-        return bool(size > 1 and (plain or wide_and_round) and not _is_shadow(surface, hole, outward))
+        up = surface.normals[hole.rim].mean(axis=0)  # 0 at the open end of a bore
+        plain = near[hole.rim].mean() < 0.25 and np.linalg.norm(up) > FLAT
+        # A flank that turns further from the scanner than most of the part may give no returns.
+        in_view = np.linalg.norm(up) > 1 / 2 and (view - up) @ view < 1 - FLAT
+        exposed = size > 2 and hole.roundness > 1 / 2 and in_view
+        return bool(size > 1 and (plain or exposed) and not _is_shadow(surface, hole, outward))
 
     holes = list(filter(counts, holes))
     if holes and len(surface.excluded):
