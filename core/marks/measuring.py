@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rakelight.core.estimates.estimate import AGREED, NOTABLE, Estimate
+from rakelight.core.estimates.estimate import AGREED, NOTABLE, SIGNIFICANT, Estimate
 from rakelight.core.estimates.lookalikes.novelty import Lookalikes
 from rakelight.core.estimates.lookalikes.patches import RADIUS
 from rakelight.core.estimates.lookalikes.rings import LARGEST, predict_from_rings
@@ -252,10 +252,14 @@ class Measures:
         if len(surface.stray_points) < RARE * len(surface.points):
             return np.zeros(count, bool)
         _, site, deviation = self._points
-        number, heights, tops = self.regions.number[site], np.abs(deviation), np.zeros(count)
-        np.maximum.at(tops, number, heights)
-        body = np.bincount(number, heights > BODY * tops[number], count)
-        return (body > 0) & (body <= COMPANY)
+        number, tops = self.regions.number[site], np.zeros(count)
+        np.maximum.at(tops, number, heights := np.abs(deviation) / self.estimate.scatter[site])
+        rest = heights <= BODY * tops[number]
+        body, others, excess = (
+            np.bincount(number, each, count) for each in (~rest, rest, rest * (heights**2 - 1))
+        )
+        # The pair may lie in a dent, so the other points must scatter as sound surface does.
+        return (body > 0) & (body <= COMPANY) & (excess <= SIGNIFICANT * np.sqrt(2 * others))
 
     def doubled(self) -> Floats:
         surface, estimate, number = self.surface, self.estimate, self.regions.number

@@ -63,7 +63,7 @@ COLUMNS = {
     "flatness": "the share of it that has nearly its full height",
     "fading": "the share of it that is in its lowest third: 0.28 for a rivet's head, and 0.45 for a dent",
     "doubled": "the share of it beneath which the surface is still there",
-    "dust": "1 if its body is only a pair of points, on a scan with many strays",
+    "dust": "1 if only a pair of its points are off, on a scan with many strays",
     "holding": "1 if another estimate finds a mark in it that is far shallower",
     "featured": "the share of the scan that is featured; for a novel mark, mostly of its surroundings",
     "novelty": "the greatest miss of its look-alikes, once pooled, over what is usual on the scan",

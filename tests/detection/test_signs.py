@@ -1,14 +1,18 @@
 """Damage that is no region off its surroundings still keeps a part from passing."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from rakelight.core import RakelightError, Scan, detect
+from rakelight.core.estimates.estimate import Estimate, Source
+from rakelight.core.estimates.regions import regions_of
 from rakelight.core.inspection.edits import Edits
 from rakelight.core.inspection.findings import inspect
 from rakelight.core.inspection.tolerances import Tolerances
+from rakelight.core.marks.measuring import Measures
 from rakelight.core.marks.reasons import REASONS, Doubt
 from rakelight.core.marks.signs.unmatched import unmatched
 from rakelight.core.report import wording
@@ -110,6 +114,21 @@ def test_a_pair_of_specks_that_is_left_of_much_dust_is_no_mark(plate, seed):
     rng = np.random.default_rng(seed)
     dust = rng.choice(plate, len(plate) // 10) + rng.normal(0, 6, (len(plate) // 10, 3))
     assert judged(np.r_[plate, dust], 1).verdict.outcome == "pass"
+
+
+@pytest.mark.parametrize(("depth", "strays", "dust"), [(0, 100, True), (0, 10, False), (0.2, 100, False)])
+def test_such_a_pair_is_dust_only_among_strays_and_outside_a_dent(plate, depth, strays, dust):
+    pair = np.argsort(np.argsort(np.hypot(*plate[:, :2].T))) < 2
+    surface = build_surface(lifted(plate, dent(4, depth)(*plate[:, :2].T) - 2.4 * pair), joined=True)
+    surface = replace(surface, stray_points=surface.points[:strays])
+    origin, top = surface.frame.inward(np.array([[0, 0, 0.0], [0, 0, surface.frame.scale]]))
+    normal, noise = (
+        np.broadcast_to(top - origin, surface.sites.shape),
+        np.full(len(surface.sites), NOISE / surface.frame.scale),
+    )
+    level = Estimate.of(Source.RING, np.vecdot(surface.sites - origin, normal), normal, noise / 2, noise)
+    regions = regions_of(surface, level)
+    assert Measures(surface, level, regions).dust()[np.argmax(regions.depth)] == dust
 
 
 @pytest.mark.parametrize(("x", "listed"), [(0, True), (12, False)])
