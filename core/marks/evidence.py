@@ -110,7 +110,9 @@ def discounts(marks: Table) -> dict[str, Floats]:
     boss = 1 + (24 * proud * _ramp(_wide(marks), 0.3, 0.6) * marks.height / np.sqrt(marks.sites + 1)) ** 2
     explained = np.maximum(_most(marks.repeated), _not_by_chance(marks, marks.explained))
     unsure = np.sqrt((marks.looseness + 0.5) * (1 + 4 * _wide(marks) * marks.one_sided))
-    unsure *= 1 + 5 * among * marks.rim  # Among features, a scan ends at shadows, where scanners err.
+    # Among features a scan ends at shadows, where scanners err. Twins meet a sheer wall at other heights.
+    on_a_wall = (marks.kind == Kind.TWINS) * _ramp(marks.steepness, 0.5, 0.8)
+    unsure *= 1 + 5 * np.maximum(among, on_a_wall) * marks.rim
     return {
         "repeats": (1.02 - explained**2) ** 2
         * np.sqrt(1.02 - _not_by_chance(marks, marks.foretold))

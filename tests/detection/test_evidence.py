@@ -38,6 +38,15 @@ def test_dust_is_left_to_the_specks(kind):
     assert not evidence_of(marks).any()
 
 
+def test_a_few_sites_off_their_twins_on_a_sheer_wall_are_no_defect_where_the_wall_was_barely_seen():
+    marks = np.zeros(2, MARK).view(np.recarray)
+    marks.kind, marks.significance, marks.sites, marks.twins, marks.clarity = Kind.TWINS, 30, 6, 6, 12
+    marks.looseness, marks.misfit, marks.miss, marks.ring_miss, marks.slenderness = 0.5, 5, 2, 0.15, 1.3
+    marks.plain, marks.held, marks.flatness, marks.steepness, marks.rim = 1, 1, 0.3, 0.9, (0, 0.3)
+    whole, barely = evidence_of(marks)
+    assert whole > SIGNIFICANT > barely > NOTABLE
+
+
 @pytest.mark.parametrize("kind", Kind)
 def test_evidence_changes_little_when_a_measure_does(kind):
     marks = random_marks(kind)
